@@ -1,0 +1,56 @@
+# The library three times over, from one set of objects:
+#   crout           shared
+#   crout_static    static, with every name but crout_* made local
+#   crout_internal  static, with those names and their headers, for the tests
+
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/algorithms/*.c src/base/*.c src/cpu/*.c src/io/*.c)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/cuda/kernels/*.cu)
+set(system_libraries Threads::Threads OpenMP::OpenMP_C ZLIB::ZLIB ${CMAKE_DL_LIBS} m rt)
+
+add_library(crout_objects OBJECT ${sources})
+target_include_directories(crout_objects PRIVATE include src)
+target_link_libraries(crout_objects PRIVATE ${system_libraries})
+set_target_properties(crout_objects PROPERTIES
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+set(objects $<TARGET_OBJECTS:crout_objects>)
+
+if(CROUT_HAS_CUDA)
+    target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources})
+    target_include_directories(crout_objects PRIVATE src/cuda/kernels)
+    target_include_directories(crout_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    get_target_property(cuda_runtime CUDA::cudart_static IMPORTED_LOCATION)
+elseif(CROUT_CUDA STREQUAL "EMULATED")
+    include(tests/emulator/Emulator.cmake)
+else()
+    target_sources(crout_objects PRIVATE src/no_cuda.c)
+endif()
+
+add_library(crout SHARED ${objects})
+target_link_libraries(crout PRIVATE ${cuda_runtime} ${system_libraries})
+# Threads keep default contexts, whose destructor must stay loaded.
+target_link_options(crout PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+set_target_properties(crout PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C)
+
+set(merged ${PROJECT_BINARY_DIR}/crout_merged.o)
+add_custom_command(OUTPUT ${merged}
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} ${objects} ${cuda_runtime}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=crout_* ${merged}
+    DEPENDS crout_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM)
+add_library(crout_static STATIC ${merged})
+target_link_libraries(crout_static PRIVATE ${system_libraries})
+set_target_properties(crout_static PROPERTIES OUTPUT_NAME crout LINKER_LANGUAGE C)
+
+foreach(library crout crout_static)
+    target_include_directories(${library} PUBLIC
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    add_library(crout::${library} ALIAS ${library})
+endforeach()
+
+add_library(crout_internal STATIC EXCLUDE_FROM_ALL ${objects})
+target_include_directories(crout_internal PUBLIC include src)
+target_link_libraries(crout_internal PUBLIC ${cuda_runtime} ${system_libraries})

@@ -1,0 +1,88 @@
+/* How a verdict gets from the code that finds it, on the host or in a kernel, to the caller. */
+#ifndef CROUT_BASE_VERDICT_H
+#define CROUT_BASE_VERDICT_H
+
+#include "base/scalar.h"
+
+#include <math.h>
+
+/* What inspecting a member found, as one int32 of which the least wins. A value from 0 up is the first zero pivot. */
+enum { FOUND_BAD_PIVOTS = -2, FOUND_NOT_FINITE = -1, FOUND_BAD_RESULT = INT32_MAX - 1, FOUND_NOTHING = INT32_MAX };
+
+/* The first bad verdict: that of the earliest call that had one, and within it the least key. Clear when all ones. */
+typedef struct first_verdict {
+    unsigned long long call, key;
+} first_verdict;
+
+#define NO_VERDICT (~0ULL)
+
+/* Where an operation's verdicts go. The pointers are into the memory of the device that does the work. */
+typedef struct verdict_sink {
+    crout_report *reports; /* one a member, or NULL */
+    first_verdict *first;
+    unsigned long long call;
+    int64_t members_before; /* in the caller's batch, when this is a piece of it */
+    bool singular_is_fine;  /* as for a determinant: reported, but no bad verdict */
+} verdict_sink;
+
+/* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, and the status. */
+enum { KEY_STATUS_BITS = 5, KEY_PIVOT_BITS = 22, KEY_MEMBER_BITS = 36 };
+
+HOST_AND_DEVICE unsigned long long verdict_key(int64_t member, int verdict, int64_t pivot)
+{
+    unsigned long long key = verdict == CROUT_NEARLY_SINGULAR;
+    key = key << KEY_MEMBER_BITS | (unsigned long long)smaller(member, (1LL << KEY_MEMBER_BITS) - 1);
+    key = key << KEY_PIVOT_BITS | (unsigned long long)(pivot + 1 < 1 << KEY_PIVOT_BITS ? pivot + 1 : 0);
+    return key << KEY_STATUS_BITS | (unsigned)verdict;
+}
+
+/* Whether the solution or inverse is to be NaN. */
+HOST_AND_DEVICE bool spoils_result(int32_t finding)
+{
+    return finding < FOUND_BAD_RESULT;
+}
+
+HOST_AND_DEVICE crout_report report_of(int32_t finding)
+{
+    crout_report report = {CROUT_OK, 0, -1, NAN, NAN, NAN, 0, {0}};
+    if (finding == FOUND_BAD_PIVOTS) {
+        report.verdict = CROUT_BAD_ARGUMENT;
+    } else if (finding == FOUND_NOT_FINITE || finding == FOUND_BAD_RESULT) {
+        report.verdict = CROUT_NOT_FINITE;
+    } else if (finding != FOUND_NOTHING) {
+        report.verdict = CROUT_SINGULAR;
+        report.pivot = finding;
+        report.rcond = 0;
+    }
+    return report;
+}
+
+HOST_AND_DEVICE void keep_if_first(first_verdict *first, unsigned long long call, unsigned long long key)
+{
+#ifdef __CUDA_ARCH__
+    unsigned long long holder = atomicCAS(&first->call, NO_VERDICT, call);
+    if (holder == NO_VERDICT || holder == call)
+        atomicMin(&first->key, key);
+#else
+    unsigned long long seen = NO_VERDICT;
+    if (!__atomic_compare_exchange_n(&first->call, &seen, call, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
+        seen != call)
+        return;
+    seen = NO_VERDICT;
+    while (key < seen &&
+           !__atomic_compare_exchange_n(&first->key, &seen, key, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        ;
+#endif
+}
+
+/* Once for each member, from any thread. A good member with no report to fill costs no memory traffic. */
+HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_report report)
+{
+    bool singular = report.verdict == CROUT_SINGULAR || report.verdict == CROUT_NEARLY_SINGULAR;
+    if (sink.reports)
+        sink.reports[member] = report;
+    if (report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))
+        keep_if_first(sink.first, sink.call, verdict_key(sink.members_before + member, report.verdict, report.pivot));
+}
+
+#endif

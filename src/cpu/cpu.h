@@ -1,0 +1,11 @@
+/* The CPU back end, as api sees it. Its queue is a plain `queue` with this table. */
+#ifndef CROUT_CPU_CPU_H
+#define CROUT_CPU_CPU_H
+
+#include "backend.h"
+
+extern const backend cpu_backend;
+
+crout_status cpu_describe(crout_device_info *info);
+
+#endif

@@ -1,0 +1,42 @@
+// A block's place among kernels, and its shared memory.
+#pragma once
+
+#include <cstdint>
+
+// Whether this pass compiles for sm_90a. Other passes leave out the bodies of kernels that need it.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define HOPPER_CODE 1
+#else
+#define HOPPER_CODE 0
+#endif
+
+// Waits for the kernel before this one in its stream, then lets the next one take its seats.
+__device__ inline void await_previous_kernel()
+{
+#if HOPPER_CODE
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Aligned to 16 bytes.
+template <class T> __device__ inline T *dynamic_shared()
+{
+    extern __shared__ __align__(16) unsigned char dynamic_shared_bytes[];
+    return reinterpret_cast<T *>(dynamic_shared_bytes);
+}
+
+__device__ inline uint32_t shared_address(const void *pointer)
+{
+    return uint32_t(__cvta_generic_to_shared(pointer));
+}
+
+// Hides where a value came from, or the compiler rereads slow special registers rather than keep it.
+__device__ inline int kept_in_register(int value)
+{
+    return __shfl_sync(~0u, value, int(threadIdx.x % 32));
+}
+
+template <class T> __device__ inline T *kept_in_register(T *shared)
+{
+    return static_cast<T *>(__cvta_shared_to_generic(uint32_t(kept_in_register(int(shared_address(shared))))));
+}

@@ -1,0 +1,18 @@
+// Reductions over a whole warp: one instruction from compute capability 8.0, shuffles before.
+#pragma once
+
+__device__ inline unsigned warp_max(unsigned value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0u, value);
+#else
+    for (int step = 16; step > 0; step /= 2)
+        value = max(value, __shfl_xor_sync(~0u, value, step));
+    return value;
+#endif
+}
+
+__device__ inline unsigned warp_min(unsigned value)
+{
+    return ~warp_max(~value);
+}
