@@ -1,0 +1,97 @@
+/* The CPU's table. Its work is done when a slot returns, so lanes and events mean nothing here. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "cpu/blas.h"
+#include "cpu/cpu.h"
+#include "cpu/kernels.h"
+#include "cpu/primitives.h"
+#include "cpu/threads.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void *allocate(queue *q, size_t bytes)
+{
+    (void)q;
+    return host_allocate(bytes);
+}
+
+static void release(queue *q, void *memory)
+{
+    (void)q;
+    host_release(memory);
+}
+
+static void finish(queue *q)
+{
+    (void)q;
+}
+
+static void ignore_event(queue *q, int event)
+{
+    (void)q;
+    (void)event;
+}
+
+static int64_t leaf_size(queue *q, int type)
+{
+    (void)q;
+    (void)type;
+    return 32;
+}
+
+static lu_tuning tune_lu(queue *q, view a)
+{
+    (void)q;
+    (void)a;
+    return (lu_tuning){.outer_block = 128, .inner_block = 32, .by_rows = false};
+}
+
+static int64_t panel_width(queue *q, view a)
+{
+    (void)q;
+    (void)a;
+    return 16;
+}
+
+static const takeovers cpu_takeovers = {NULL};
+
+const backend cpu_backend = {
+    .allocate = allocate,
+    .release = release,
+    .finish = finish,
+    .signal = ignore_event,
+    .await = ignore_event,
+    .fill = cpu_fill,
+    .copy = cpu_copy,
+    .add = cpu_add,
+    .transpose = cpu_transpose,
+    .multiply = cpu_multiply,
+    .leaf_size = leaf_size,
+    .solve_leaf = cpu_solve_leaf,
+    .tune_lu = tune_lu,
+    .panel_width = panel_width,
+    .factor_panel = cpu_factor_panel,
+    .compose_moves = cpu_compose_moves,
+    .move_rows = cpu_move_rows,
+    .move_and_solve = cpu_move_and_solve,
+    .order_rows = cpu_order_rows,
+    .permute_rows = cpu_permute_rows,
+    .inspect = cpu_inspect,
+    .conclude = cpu_conclude,
+    .determinant = cpu_determinant,
+    .takeovers = &cpu_takeovers,
+};
+
+crout_status cpu_describe(crout_device_info *info)
+{
+    const char *problem = NULL, *blas = blas_description(&problem);
+    if (!blas)
+        return fail(CROUT_NO_DEVICE, "%s", problem);
+    instruction_set set = chosen_instruction_set();
+    *info = (crout_device_info){.memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                                .processors = available_threads(),
+                                .tuned = set != SET_PORTABLE};
+    (void)snprintf(info->name, sizeof info->name, "%.200s; %s kernels", blas, instruction_set_name(set));
+    return CROUT_OK;
+}

@@ -1,0 +1,134 @@
+/* Fill, copy, add and transpose: bound by memory, so large ones are spread over the cores. */
+#include "cpu/kernels.h"
+#include "cpu/primitives.h"
+#include "cpu/threads.h"
+
+enum { CONVERSION_BAND = 64, TRANSPOSE_TILE = 64 };
+
+typedef struct operands {
+    view out, a, b;
+    scalar alpha, beta;
+} operands;
+
+static bool members_adjoin(view a)
+{
+    return a.batch_stride == a.cols * a.col_stride;
+}
+
+static view members_side_by_side(view a)
+{
+    a.cols *= a.count;
+    a.count = 1;
+    return a;
+}
+
+static bool columns_adjoin(view a)
+{
+    return a.col_stride == a.rows * a.row_stride;
+}
+
+static view columns_end_to_end(view a)
+{
+    a.rows *= a.cols;
+    a.cols = 1;
+    return a;
+}
+
+static void reshape(operands *job, view (*change)(view))
+{
+    job->out = change(job->out);
+    job->a = change(job->a);
+    job->b = change(job->b);
+}
+
+/* Makes the columns of the output as long and as dense as they can be, then covers it. */
+static void run_entrywise(operands job, piece_body *body)
+{
+    if (runs_along_rows(job.out))
+        reshape(&job, transposed);
+    if (job.out.row_stride < 0)
+        reshape(&job, rows_reversed);
+    if (columns_adjoin(job.out) && columns_adjoin(job.a) && columns_adjoin(job.b) && members_adjoin(job.out) &&
+        members_adjoin(job.a) && members_adjoin(job.b))
+        reshape(&job, members_side_by_side);
+    if (columns_adjoin(job.out) && columns_adjoin(job.a) && columns_adjoin(job.b))
+        reshape(&job, columns_end_to_end);
+    run_pieces(job.out, CUT_ANYWHERE, 0.05 * (double)entry_bytes(job.out.type), body, &job);
+}
+
+static void fill_piece(const void *data, piece p)
+{
+    const operands *job = data;
+    kernels_for(job->out.type)->fill(piece_of(job->out, p), job->alpha);
+}
+
+void cpu_fill(queue *q, view out, scalar value)
+{
+    (void)q;
+    run_entrywise((operands){.out = out, .a = out, .b = out, .alpha = value}, fill_piece);
+}
+
+static void copy_piece(const void *data, piece p)
+{
+    const operands *job = data;
+    kernels_for(job->out.type)->copy(piece_of(job->out, p), piece_of(job->a, p));
+}
+
+static void convert_column(view out, view in)
+{
+    for (int64_t i = 0; i < out.rows; i++)
+        store_scalar(out.data, out.type, i * out.row_stride, scalar_at(in, i, 0, 0));
+}
+
+static void convert_piece(const void *data, piece p)
+{
+    const operands *job = data;
+    int64_t band = runs_along_rows(job->a) ? CONVERSION_BAND : p.rows;
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        for (int64_t top = 0; top < p.rows; top += band) {
+            for (int64_t j = p.col; j < p.col + p.cols; j++) {
+                piece column = {p.row + top, j, member, smaller(band, p.rows - top), 1, 1};
+                convert_column(piece_of(job->out, column), piece_of(job->a, column));
+            }
+        }
+    }
+}
+
+void cpu_copy(queue *q, view out, view in)
+{
+    (void)q;
+    run_entrywise((operands){.out = out, .a = in, .b = in}, out.type == in.type ? copy_piece : convert_piece);
+}
+
+static void add_piece(const void *data, piece p)
+{
+    const operands *job = data;
+    kernels_for(job->out.type)
+        ->add(piece_of(job->out, p), job->alpha, piece_of(job->a, p), job->beta, piece_of(job->b, p));
+}
+
+void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
+{
+    (void)q;
+    run_entrywise((operands){out, a, scalar_equals(beta, 0) ? a : b, alpha, beta}, add_piece);
+}
+
+static void transpose_band(const void *data, int64_t task, int thread)
+{
+    (void)thread;
+    const view *batch = data;
+    int64_t bands = divide_up(batch->cols, TRANSPOSE_TILE), left = task % bands * TRANSPOSE_TILE;
+    view a = member_of(*batch, task / bands);
+    int64_t cols = smaller(TRANSPOSE_TILE, a.cols - left);
+    for (int64_t top = left; top < a.rows; top += TRANSPOSE_TILE) {
+        int64_t rows = smaller(TRANSPOSE_TILE, a.rows - top);
+        kernels_for(a.type)->exchange_transposed(block(a, top, left, rows, cols), block(a, left, top, cols, rows));
+    }
+}
+
+void cpu_transpose(queue *q, view a)
+{
+    (void)q;
+    run_tasks(threads_for(0.1 * (double)packed_bytes(a)), a.count * divide_up(a.cols, TRANSPOSE_TILE), transpose_band,
+              &a);
+}

@@ -1,0 +1,91 @@
+/* Looking for NaN, Inf and zero pivots, and delivering verdicts and determinants. */
+#include "cpu/kernels.h"
+#include "cpu/primitives.h"
+#include "cpu/threads.h"
+
+typedef struct inspecting {
+    view a, findings;
+    inspection kind;
+    bool upper; /* the triangle, once the matrix has been turned to run down its columns */
+} inspecting;
+
+/* Several threads may share a member. */
+static void lower_finding(int32_t *finding, int32_t found)
+{
+    int32_t seen = __atomic_load_n(finding, __ATOMIC_RELAXED);
+    while (found < seen &&
+           !__atomic_compare_exchange_n(finding, &seen, found, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        ;
+}
+
+static bool columns_are_finite(const inspecting *job, view a, int64_t first, int64_t end)
+{
+    const kernels *k = kernels_for(a.type);
+    if (job->kind == INSPECT_FACTORS || job->kind == INSPECT_RESULT)
+        return k->all_finite(col_range(a, first, end));
+    int64_t skipped = job->kind == INSPECT_UNIT_LOWER;
+    for (int64_t j = first; j < end; j++) {
+        int64_t top = job->upper ? 0 : j + skipped, bottom = job->upper ? smaller(j + 1 - skipped, a.rows) : a.rows;
+        if (top < bottom && !k->all_finite(block(a, top, j, bottom - top, 1)))
+            return false;
+    }
+    return true;
+}
+
+static void inspect_piece(const void *data, piece p)
+{
+    const inspecting *job = data;
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        view a = member_of(job->a, member);
+        int32_t *finding = integer_at(job->findings, 0, 0, member);
+        if (!columns_are_finite(job, a, p.col, p.col + p.cols))
+            lower_finding(finding, job->kind == INSPECT_RESULT ? FOUND_BAD_RESULT : FOUND_NOT_FINITE);
+        if (p.col == 0 && (job->kind == INSPECT_FACTORS || job->kind == INSPECT_LOWER))
+            lower_finding(finding, kernels_for(a.type)->first_zero(diagonal(a)));
+    }
+}
+
+void cpu_inspect(queue *q, view a, inspection kind, view findings)
+{
+    (void)q;
+    bool turn = runs_along_rows(a);
+    inspecting job = {turn ? transposed(a) : a, findings, kind, turn};
+    run_pieces(job.a, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), inspect_piece, &job);
+}
+
+void cpu_conclude(queue *q, view findings, view result, verdict_sink sink)
+{
+    for (int64_t member = 0; member < findings.count; member++) {
+        int32_t finding = *integer_at(findings, 0, 0, member);
+        deliver_report(sink, member, report_of(finding));
+        if (spoils_result(finding) && !is_empty(result))
+            cpu_fill(q, member_of(result, member), (scalar){NAN, NAN});
+    }
+}
+
+typedef struct determining {
+    view diagonal, pivots, exponents, findings;
+    determinant_sink sink;
+} determining;
+
+static void determine_members(const void *data, piece p)
+{
+    const determining *job = data;
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        double start = *integer_at(job->findings, 0, 0, member) < 0 ? NAN : 1;
+        for (int64_t i = 0; i < job->pivots.rows; i++)
+            start = *integer_at(job->pivots, i, 0, member) == i ? start : -start;
+        int64_t exponent = is_empty(job->exponents) ? 0 : *integer_at(job->exponents, 0, 0, member);
+        crout_determinant product = make_determinant(real_scalar(start), exponent);
+        for (int64_t i = 0; i < job->diagonal.rows; i++)
+            product = determinant_product(product, make_determinant(scalar_at(job->diagonal, i, 0, member), 0));
+        deliver_determinant(job->sink, member, product);
+    }
+}
+
+void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink)
+{
+    (void)q;
+    determining job = {diagonal, pivots, exponents, findings, sink};
+    run_pieces(findings, CUT_MEMBERS, 30 * (double)diagonal.rows, determine_members, &job);
+}

@@ -1,0 +1,5 @@
+#define KERNELS c128_avx512
+#define REAL_BYTES 8
+#define PARTS 2
+#define VECTOR_BYTES 64
+#include "cpu/typed/instance.h"

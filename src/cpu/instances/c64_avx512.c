@@ -1,0 +1,5 @@
+#define KERNELS c64_avx512
+#define REAL_BYTES 4
+#define PARTS 2
+#define VECTOR_BYTES 64
+#include "cpu/typed/instance.h"

@@ -1,0 +1,64 @@
+/* The code that touches entries. It is written once, in typed/, and compiled for each type and instruction set by the
+ * files in instances/. Kernels run on the calling thread. They take one member, unless they say otherwise. */
+#ifndef CROUT_CPU_KERNELS_H
+#define CROUT_CPU_KERNELS_H
+
+#include "backend.h"
+
+typedef struct kernels {
+    /* These four take batches. `copy` keeps the type, and all but `all_finite` are fastest down the columns of `out`.
+     */
+    void (*fill)(view out, scalar value);
+    void (*copy)(view out, view in);
+    void (*add)(view out, scalar alpha, view a, scalar beta, view b);
+    bool (*all_finite)(view a);
+    /* Exchanges a with the transpose of b. The two are disjoint, or the same square. */
+    void (*exchange_transposed)(view a, view b);
+    /* The first zero of a column, or FOUND_NOTHING. */
+    int32_t (*first_zero)(view column);
+
+    /* Swaps row i with row pivots(i) - offset, for each i in turn. */
+    void (*swap_rows)(view a, view pivots, int64_t offset);
+    /* `spare` has room for an entry for each move. */
+    void (*move_rows)(view a, view moves, void *spare);
+    void (*permute_rows)(view out, view in, view order, bool backwards);
+
+    void (*multiply)(view c, scalar alpha, view a, view b, scalar beta);
+    void (*substitute)(view lower, bool unit, view b);
+    /* Pivots are stored plus `offset`. */
+    void (*factor)(view a, view pivots, int64_t offset);
+} kernels;
+
+typedef enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, SET_COUNT } instruction_set;
+
+/* The widest that the processor has and the environment variable CROUT_CPU_KERNELS allows. */
+instruction_set chosen_instruction_set(void);
+const char *instruction_set_name(instruction_set set);
+/* For tests. Returns false if the processor lacks it. */
+bool choose_instruction_set(instruction_set set);
+
+/* CROUT_I32 gets those of CROUT_F32, whose copies keep every bit. */
+const kernels *kernels_for(int type);
+
+static inline int32_t *integer_at(view a, int64_t row, int64_t col, int64_t member)
+{
+    return (int32_t *)a.data + row * a.row_stride + col * a.col_stride + member * a.batch_stride;
+}
+
+static inline scalar scalar_at(view a, int64_t row, int64_t col, int64_t member)
+{
+    const float *singles = entry_address(a, row, col, member);
+    const double *doubles = entry_address(a, row, col, member);
+    scalar value = {is_single(a.type) ? singles[0] : doubles[0], 0};
+    if (is_complex(a.type))
+        value.im = is_single(a.type) ? singles[1] : doubles[1];
+    value.im = is_conjugated(a) ? -value.im : value.im;
+    return value;
+}
+
+static inline view member_of(view a, int64_t member)
+{
+    return members(a, member, 1);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* The slots of cpu_backend, which backend.h describes. */
+#ifndef CROUT_CPU_PRIMITIVES_H
+#define CROUT_CPU_PRIMITIVES_H
+
+#include "backend.h"
+
+void cpu_fill(queue *q, view out, scalar value);
+void cpu_copy(queue *q, view out, view in);
+void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b);
+void cpu_transpose(queue *q, view a);
+
+void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
+void cpu_solve_leaf(queue *q, view lower, bool unit, view b);
+void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves);
+
+void cpu_compose_moves(queue *q, view pivots, int64_t offset, view moves);
+void cpu_move_rows(queue *q, view a, view moves);
+void cpu_move_and_solve(queue *q, view unit_lower, view moves, view left, view right);
+void cpu_order_rows(queue *q, view pivots, view order, view findings);
+void cpu_permute_rows(queue *q, view out, view in, view order, bool backwards);
+
+void cpu_inspect(queue *q, view a, inspection kind, view findings);
+void cpu_conclude(queue *q, view findings, view result, verdict_sink sink);
+void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+
+#endif

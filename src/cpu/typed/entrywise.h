@@ -1,0 +1,141 @@
+/* Kernels that visit each entry once. Where operands run in different directions, they go tile by tile. */
+#pragma once
+
+#include "cpu/typed/entry.h"
+
+enum { TILE_EDGE = 16 };
+
+static void fill(view out, scalar value)
+{
+    entry filler = entry_of(value);
+    if (out.type == CROUT_I32) {
+        int32_t integer = (int32_t)value.re;
+        memcpy(&filler, &integer, sizeof integer);
+    }
+    for (int64_t member = 0; member < out.count; member++) {
+        matrix to = matrix_of(out, member);
+        for (int64_t j = 0; j < to.cols; j++) {
+            for (int64_t i = 0; i < to.rows; i++)
+                memcpy(at(to, i, j), &filler, sizeof filler);
+        }
+    }
+}
+
+static void copy_matrix(matrix to, matrix from)
+{
+    if (to.down == 1 && from.down == 1 && !from.conjugated) {
+        bool packed = to.across == to.rows && from.across == to.rows;
+        for (int64_t j = 0; j < (packed ? 1 : to.cols); j++)
+            memmove(at(to, 0, j), at(from, 0, j), (size_t)(to.rows * (packed ? to.cols : 1)) * sizeof(entry));
+        return;
+    }
+    int64_t band = distance(from.down) > distance(from.across) ? TILE_EDGE : to.rows;
+    for (int64_t top = 0; top < to.rows; top += band) {
+        for (int64_t j = 0; j < to.cols; j++) {
+            for (int64_t i = top; i < smaller(top + band, to.rows); i++)
+                *at(to, i, j) = value_at(from, i, j);
+        }
+    }
+}
+
+static void copy(view out, view in)
+{
+    for (int64_t member = 0; member < out.count; member++)
+        copy_matrix(matrix_of(out, member), matrix_of(in, member));
+}
+
+/* Columns that are contiguous and not conjugated, with real factors. */
+static void add_reals(real *out, real alpha, const real *a, real beta, const real *b, int64_t length)
+{
+    if (!b) {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            out[i] = alpha * a[i];
+    } else {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            out[i] = alpha * a[i] + beta * b[i];
+    }
+}
+
+static void add_matrices(matrix out, entry alpha, matrix a, entry beta, matrix b)
+{
+    bool both = !is_zero(beta);
+    if (out.down == 1 && a.down == 1 && b.down == 1 && !a.conjugated && !b.conjugated && imaginary_part(alpha) == 0 &&
+        imaginary_part(beta) == 0) {
+        for (int64_t j = 0; j < out.cols; j++)
+            add_reals((real *)at(out, 0, j), real_part(alpha), (real *)at(a, 0, j), real_part(beta),
+                      both ? (real *)at(b, 0, j) : NULL, out.rows * PARTS);
+        return;
+    }
+    bool crossed = distance(a.down) > distance(a.across) || distance(b.down) > distance(b.across);
+    int64_t band = crossed ? TILE_EDGE : out.rows;
+    for (int64_t top = 0; top < out.rows; top += band) {
+        for (int64_t j = 0; j < out.cols; j++) {
+            for (int64_t i = top; i < smaller(top + band, out.rows); i++) {
+                entry first = scaled(alpha, value_at(a, i, j));
+                *at(out, i, j) = both ? plus(first, scaled(beta, value_at(b, i, j))) : first;
+            }
+        }
+    }
+}
+
+static void add(view out, scalar alpha, view a, scalar beta, view b)
+{
+    for (int64_t member = 0; member < out.count; member++)
+        add_matrices(matrix_of(out, member), entry_of(alpha), matrix_of(a, member), entry_of(beta),
+                     matrix_of(b, member));
+}
+
+static bool reals_are_finite(const real *x, int64_t length, int64_t step)
+{
+    int bad = 0;
+    if (step == 1) {
+#pragma omp simd reduction(| : bad)
+        for (int64_t i = 0; i < length; i++)
+            bad |= !(absolute(x[i]) <= REAL_MAX);
+    } else {
+        for (int64_t i = 0; i < length; i++)
+            bad |= !(absolute(x[i * step]) <= REAL_MAX);
+    }
+    return !bad;
+}
+
+static bool all_finite(view batch)
+{
+    batch = runs_along_rows(batch) ? transposed(batch) : batch;
+    batch = batch.row_stride < 0 ? rows_reversed(batch) : batch;
+    bool finite = true;
+    for (int64_t member = 0; member < batch.count; member++) {
+        matrix a = matrix_of(batch, member);
+        for (int64_t j = 0; j < a.cols && finite; j++) {
+            const real *column = (real *)at(a, 0, j);
+            finite = a.down == 1 ? reals_are_finite(column, a.rows * PARTS, 1)
+                                 : reals_are_finite(column, a.rows, a.down * PARTS) &&
+                                       (PARTS == 1 || reals_are_finite(column + 1, a.rows, a.down * PARTS));
+        }
+    }
+    return finite;
+}
+
+static void exchange_transposed(view first, view second)
+{
+    matrix a = matrix_of(first, 0), b = matrix_of(second, 0);
+    for (int64_t top = 0; top < a.rows; top += TILE_EDGE / 2) {
+        for (int64_t j = 0; j < a.cols; j++) {
+            int64_t end = smaller(top + TILE_EDGE / 2, a.data == b.data ? j : a.rows);
+            for (int64_t i = top; i < end; i++)
+                exchange(at(a, i, j), at(b, j, i));
+        }
+    }
+}
+
+static int32_t first_zero(view column)
+{
+    matrix a = matrix_of(column, 0);
+    for (int64_t i = 0; i < a.rows; i++) {
+        if (is_zero(*at(a, i, 0)))
+            return (int32_t)i;
+    }
+    return FOUND_NOTHING;
+}
