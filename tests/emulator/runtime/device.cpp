@@ -1,0 +1,176 @@
+// The emulated device's properties, and errors.
+#include "machine.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+namespace emulator {
+namespace {
+
+thread_local cudaError_t last_error;
+thread_local int current_device;
+
+int from_environment(const char *name, int otherwise)
+{
+    const char *text = getenv(name);
+    return text && *text ? int(strtol(text, nullptr, 10)) : otherwise;
+}
+
+Device describe_device()
+{
+    Device made;
+    made.count = from_environment("CROUT_EMULATOR_DEVICES", 1);
+    made.capability = from_environment("CROUT_EMULATOR_CAPABILITY", 90);
+    made.multiprocessors = from_environment("CROUT_EMULATOR_MULTIPROCESSORS", 8);
+    made.largest_cluster = made.capability >= 90 ? std::min(made.multiprocessors, MOST_BLOCKS) : 1;
+    made.shared_bytes = (made.capability >= 90 ? 227 : made.capability >= 80 ? 99 : 64) << 10;
+    made.memory_bytes = size_t(from_environment("CROUT_EMULATOR_MEGABYTES", 2048)) << 20;
+    made.reversed = from_environment("CROUT_EMULATOR_REVERSED", 0);
+    return made;
+}
+
+cudaError_t check_device(int number)
+{
+    return noted(device().count == 0                      ? cudaErrorNoDevice
+                 : number < 0 || number >= device().count ? cudaErrorInvalidDevice
+                                                          : cudaSuccess);
+}
+
+int attribute_of(const cudaDeviceProp &properties, cudaDeviceAttr attribute)
+{
+    switch (attribute) {
+    case cudaDevAttrMaxThreadsPerBlock: return properties.maxThreadsPerBlock;
+    case cudaDevAttrMaxSharedMemoryPerBlock: return int(properties.sharedMemPerBlock);
+    case cudaDevAttrWarpSize: return properties.warpSize;
+    case cudaDevAttrMaxPitch: return int(properties.memPitch);
+    case cudaDevAttrMultiProcessorCount: return properties.multiProcessorCount;
+    case cudaDevAttrL2CacheSize: return properties.l2CacheSize;
+    case cudaDevAttrMaxThreadsPerMultiProcessor: return properties.maxThreadsPerMultiProcessor;
+    case cudaDevAttrComputeCapabilityMajor: return properties.major;
+    case cudaDevAttrComputeCapabilityMinor: return properties.minor;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return int(properties.sharedMemPerMultiprocessor);
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return int(properties.sharedMemPerBlockOptin);
+    case cudaDevAttrClusterLaunch: return properties.clusterLaunch;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return properties.major == 9 ? 2 : 32;
+    }
+    fail("no device attribute %d", attribute);
+}
+
+} // namespace
+
+const Device &device()
+{
+    static const Device described = describe_device();
+    return described;
+}
+
+cudaError_t noted(cudaError_t error)
+{
+    if (error != cudaSuccess)
+        last_error = error;
+    return error;
+}
+
+void require_capability(int least, const char *feature)
+{
+    if (device().capability < least)
+        fail("%s needs compute capability %d.%d", feature, least / 10, least % 10);
+}
+
+} // namespace emulator
+
+using namespace emulator;
+
+cudaError_t cudaGetLastError()
+{
+    return std::exchange(last_error, cudaSuccess);
+}
+
+cudaError_t cudaPeekAtLastError()
+{
+    return last_error;
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    switch (error) {
+    case cudaSuccess: return "no error";
+    case cudaErrorInvalidValue: return "invalid argument";
+    case cudaErrorMemoryAllocation: return "out of memory";
+    case cudaErrorInvalidConfiguration: return "invalid grid or block size";
+    case cudaErrorInvalidPitchValue: return "invalid pitch";
+    case cudaErrorNoDevice: return "no device";
+    case cudaErrorInvalidDevice: return "invalid device number";
+    case cudaErrorInvalidResourceHandle: return "invalid handle";
+    case cudaErrorInvalidClusterSize: return "invalid cluster size";
+    default: return "unknown error";
+    }
+}
+
+const char *cudaGetErrorName(cudaError_t error)
+{
+    return cudaGetErrorString(error);
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = device().count;
+    return check_device(0);
+}
+
+cudaError_t cudaGetDevice(int *number)
+{
+    *number = current_device;
+    return check_device(current_device);
+}
+
+cudaError_t cudaSetDevice(int number)
+{
+    const cudaError_t error = check_device(number);
+    if (error == cudaSuccess)
+        current_device = number;
+    return error;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int number)
+{
+    *properties = {};
+    snprintf(properties->name, sizeof properties->name, "Emulated GPU");
+    properties->totalGlobalMem = device().memory_bytes;
+    properties->sharedMemPerBlock = 48 << 10;
+    properties->sharedMemPerBlockOptin = device().shared_bytes;
+    properties->sharedMemPerMultiprocessor = device().shared_bytes + (device().capability >= 80 ? 1024 : 0);
+    properties->memPitch = INT32_MAX;
+    properties->major = device().capability / 10;
+    properties->minor = device().capability % 10;
+    properties->multiProcessorCount = device().multiprocessors;
+    properties->warpSize = WARP;
+    properties->maxThreadsPerBlock = MOST_THREADS;
+    properties->maxThreadsPerMultiProcessor = device().capability >= 80 ? 2048 : 1024;
+    properties->regsPerBlock = properties->regsPerMultiprocessor = 65536;
+    properties->l2CacheSize = 4 << 20;
+    properties->clusterLaunch = device().capability >= 90;
+    properties->asyncEngineCount = 2;
+    return check_device(number);
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int number)
+{
+    cudaDeviceProp properties;
+    const cudaError_t error = cudaGetDeviceProperties(&properties, number);
+    *value = attribute_of(properties, attribute);
+    return error;
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    return cudaRuntimeGetVersion(version);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version)
+{
+    *version = CUDART_VERSION;
+    return cudaSuccess;
+}
