@@ -95,7 +95,7 @@ CROUT_API crout_view crout_transposed(crout_view a);
 CROUT_API crout_view crout_conjugated(crout_view a);
 CROUT_API crout_view crout_adjoint(crout_view a);
 CROUT_API crout_view crout_read_only(crout_view a);
-/* `count` matrices like `first`, each right after the one before. */
+/* `count` matrices like `first`, a batch stride apart. For a packed view, each is right after the one before. */
 CROUT_API crout_view crout_batch(crout_view first, int64_t count);
 CROUT_API crout_view crout_members(crout_view batch, int64_t first, int64_t count);
 CROUT_API crout_view crout_with_strides(crout_view a, int64_t row_stride, int64_t col_stride, int64_t batch_stride);
@@ -184,7 +184,7 @@ enum {
 typedef struct crout_report {
     int32_t verdict; /* CROUT_OK, CROUT_SINGULAR, CROUT_NEARLY_SINGULAR or CROUT_NOT_FINITE */
     uint32_t flags;
-    int64_t pivot;         /* the first zero pivot, from 0, or -1 */
+    int64_t pivot;         /* the first zero pivot (of a triangle, any one), from 0, or -1 */
     double rcond;          /* the estimated reciprocal 1-norm condition number, after any scaling */
     double backward_error; /* componentwise, of a solution's worst column */
     double forward_error;  /* the estimated relative error of a solution's worst column */

@@ -1,8 +1,8 @@
 /* The primitives that the algorithms call, and that the CPU and the GPU implement.
  *
  * Views are in the queue's memory, with any strides, and those of one call have the same count; inputs may be
- * broadcast or conjugated. Unless a slot says otherwise, they have one type and aren't empty. No slot is called
- * once the queue has failed. A slot reports its own failure with queue_fail. */
+ * broadcast or conjugated. Unless a slot says otherwise, they have one type and aren't empty. Once the queue has
+ * failed, only memory and ordering slots are called. A slot reports its own failure with queue_fail. */
 #ifndef CROUT_BACKEND_H
 #define CROUT_BACKEND_H
 
@@ -40,7 +40,7 @@ typedef struct takeovers {
 typedef struct lu_tuning {
     int64_t outer_block; /* columns between two updates of the whole trailing matrix */
     int64_t inner_block; /* columns between two updates of the outer block */
-    bool by_rows;        /* whether a square column-major matrix is worth transposing there and back */
+    bool by_rows;        /* whether rows beat columns so far that a square matrix is worth transposing twice */
 } lu_tuning;
 
 /* `pivots`, `order` and `findings` are columns of CROUT_I32. `moves` is d x 2 of them, and is the outcome of swapping

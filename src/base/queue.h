@@ -64,7 +64,7 @@ void queue_fail(queue *q, crout_status status, const char *format, ...) __attrib
  * scratch_release with an earlier mark; work that is queued by then may still use it. */
 void *scratch_take(queue *q, size_t bytes); /* when memory is short, fails the queue and returns NULL */
 void *scratch_try(queue *q, size_t bytes);  /* when memory is short, only returns NULL */
-/* Room for `shape`, which comes from shaped() or shaped_like(). If the queue fails, the view is empty. */
+/* Room for `shape`, from shaped() or shaped_like() and perhaps padded(). If the queue fails, the view is empty. */
 view scratch_view(queue *q, view shape);
 int scratch_mark(const queue *q);
 void scratch_release(queue *q, int mark);

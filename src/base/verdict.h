@@ -22,7 +22,9 @@ typedef struct verdict_sink {
     first_verdict *first;
     unsigned long long call;
     int64_t members_before; /* in the caller's batch, when this is a piece of it */
-    bool singular_is_fine;  /* as for a determinant: reported, but no bad verdict */
+    int64_t
+        pivots_reversed_from; /* the order of a triangle that is seen reversed, so that its pivots count back; or 0 */
+    bool singular_is_fine;    /* as for a determinant: reported, but no bad verdict */
 } verdict_sink;
 
 /* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, and the status. */
@@ -79,6 +81,8 @@ HOST_AND_DEVICE void keep_if_first(first_verdict *first, unsigned long long call
 HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_report report)
 {
     bool singular = report.verdict == CROUT_SINGULAR || report.verdict == CROUT_NEARLY_SINGULAR;
+    if (sink.pivots_reversed_from && report.pivot >= 0)
+        report.pivot = sink.pivots_reversed_from - 1 - report.pivot;
     if (sink.reports)
         sink.reports[member] = report;
     if (report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))

@@ -45,7 +45,7 @@ static inline view block(view a, int64_t row, int64_t col, int64_t rows, int64_t
 {
     a.rows = rows;
     a.cols = cols;
-    if (!is_empty(a))
+    if (a.data && !is_empty(a))
         a.data = entry_address(a, row, col, 0);
     return a;
 }
@@ -63,7 +63,7 @@ static inline view col_range(view a, int64_t first, int64_t end)
 static inline view members(view a, int64_t first, int64_t count)
 {
     a.count = count;
-    if (!is_empty(a))
+    if (a.data && !is_empty(a))
         a.data = entry_address(a, 0, 0, first);
     return a;
 }
@@ -103,7 +103,7 @@ static inline view conjugated(view a)
 
 static inline view rows_reversed(view a)
 {
-    if (!is_empty(a))
+    if (a.data && !is_empty(a))
         a.data = entry_address(a, a.rows - 1, 0, 0);
     a.row_stride = -a.row_stride;
     return a;
@@ -154,6 +154,19 @@ static inline view shaped(int type, int64_t rows, int64_t cols, int64_t count, b
 static inline view shaped_like(view a)
 {
     return shaped(a.type, a.rows, a.cols, a.count, runs_along_rows(a));
+}
+
+/* A shape whose rows or columns, if they are long, all start on a cache line. */
+static inline view padded(view shape)
+{
+    int64_t line = 128 / entry_bytes(shape.type);
+    bool by_rows = runs_along_rows(shape);
+    int64_t length = by_rows ? shape.cols : shape.rows, lines = by_rows ? shape.rows : shape.cols;
+    if (lines > 1 && length > 128) {
+        *(by_rows ? &shape.row_stride : &shape.col_stride) = round_up(length, line);
+        shape.batch_stride = round_up(length, line) * lines;
+    }
+    return shape;
 }
 
 static inline int64_t packed_bytes(view a)

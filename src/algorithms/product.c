@@ -1,0 +1,45 @@
+#include "algorithms/product.h"
+
+#include "algorithms/progress.h"
+
+static void multiply_watched(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    double operations = operation_count(c, c.rows, c.cols, a.cols);
+    if (!queue_ok(q))
+        return;
+    if (!too_long_to_watch(q, operations) || larger(c.rows, c.cols) == 1) {
+        q->backend->multiply(q, c, alpha, a, b, beta);
+        advance(q, operations);
+    } else if (c.rows < c.cols) {
+        multiply_watched(q, transposed(c), alpha, transposed(b), transposed(a), beta);
+    } else {
+        int64_t half = c.rows > 512 ? round_up(c.rows / 2, 128) : c.rows / 2;
+        halves out = split_rows(c, half), in = split_rows(a, half);
+        multiply_watched(q, out.top, alpha, in.top, b, beta);
+        multiply_watched(q, out.bottom, alpha, in.bottom, b, beta);
+    }
+}
+
+void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (!has_work(q, c))
+        return;
+    if (a.cols == 0 || scalar_equals(alpha, 0)) {
+        scale(q, c, beta, c);
+        return;
+    }
+    /* Upper triangles reach here as reversed lower ones. Each index runs through two operands, so it can turn round. */
+    if (c.row_stride < 0) {
+        c = rows_reversed(c);
+        a = rows_reversed(a);
+    }
+    if (c.col_stride < 0) {
+        c = cols_reversed(c);
+        b = cols_reversed(b);
+    }
+    if (a.col_stride < 0 && b.row_stride < 0) {
+        a = cols_reversed(a);
+        b = rows_reversed(b);
+    }
+    multiply_watched(q, c, alpha, a, b, beta);
+}

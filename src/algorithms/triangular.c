@@ -1,0 +1,142 @@
+#include "algorithms/triangular.h"
+
+#include "algorithms/product.h"
+#include "algorithms/progress.h"
+
+/* Below this depth, skipping the zeros of a triangular factor saves less than the smaller products lose. */
+enum { SHALLOWEST_SPLIT_PRODUCT = 1024 };
+
+static bool becomes_upper(unsigned flags)
+{
+    return ((flags & CROUT_UPPER) != 0) != ((flags & CROUT_RIGHT) != 0);
+}
+
+static view as_lower(unsigned flags, view t)
+{
+    t = flags & CROUT_RIGHT ? transposed(t) : t;
+    return becomes_upper(flags) ? reversed(t) : t;
+}
+
+/* B or X, to go with as_lower. */
+static view as_columns(unsigned flags, view b)
+{
+    b = flags & CROUT_RIGHT ? transposed(b) : b;
+    return becomes_upper(flags) ? rows_reversed(b) : b;
+}
+
+int64_t leaf_size(queue *q, int type)
+{
+    return block_size(q, q->backend->leaf_size(q, type));
+}
+
+/* Near the middle, and so that the pieces start on whole leaves as memory runs, which keeps products aligned. */
+static int64_t half(view l, int64_t leaf)
+{
+    int64_t whole_leaves = round_up(l.rows / 2, leaf);
+    return l.row_stride < 0 ? l.rows - whole_leaves : whole_leaves;
+}
+
+/* Solves L X = B in place. Halving turns nearly all of the work into matrix products. */
+static void solve_lower(queue *q, view l, bool unit, view b)
+{
+    if (!has_work(q, b))
+        return;
+    double operations = operation_count(b, l.rows, l.rows, b.cols) / 2;
+    const takeovers *better = takeovers_for(q, b);
+    if (better->substitute && !too_long_to_watch(q, operations) && better->substitute(q, l, unit, b)) {
+        advance(q, operations);
+        return;
+    }
+    int64_t leaf = leaf_size(q, l.type);
+    if (l.rows <= leaf) {
+        q->backend->solve_leaf(q, l, unit, b);
+        return;
+    }
+    quadrants part = split_diagonal(l, half(l, leaf));
+    halves x = split_rows(b, part.top_left.rows);
+
+    solve_lower(q, part.top_left, unit, x.top);
+    subtract_product(q, x.bottom, part.bottom_left, x.top);
+    solve_lower(q, part.bottom_right, unit, x.bottom);
+}
+
+/* C -= A B, where B is a trapezoid: its last columns form a lower triangle. */
+static void subtract_trapezoid_product(queue *q, view c, view a, view b)
+{
+    int64_t shallowest = block_size(q, SHALLOWEST_SPLIT_PRODUCT);
+    if (b.rows < 2 * shallowest || b.cols > 4 * b.rows) {
+        subtract_product(q, c, a, b);
+        return;
+    }
+    halves part = split_rows(b, round_up(b.rows / 2, shallowest));
+    int64_t nonzero = b.cols - part.bottom.rows;
+
+    subtract_trapezoid_product(q, col_range(c, 0, nonzero), col_range(a, 0, part.top.rows),
+                               col_range(part.top, 0, nonzero));
+    subtract_trapezoid_product(q, c, col_range(a, part.top.rows, a.cols), part.bottom);
+}
+
+/* solve_lower for a trapezoid B, whose zeros stay zeros. */
+static void solve_trapezoid(queue *q, view l, bool unit, view b)
+{
+    int64_t leaf = leaf_size(q, l.type);
+    if (l.rows <= leaf) {
+        solve_lower(q, l, unit, b);
+        return;
+    }
+    quadrants part = split_diagonal(l, half(l, leaf));
+    halves x = split_rows(b, part.top_left.rows);
+    int64_t nonzero = b.cols - x.bottom.rows;
+    x.top = col_range(x.top, 0, nonzero);
+
+    solve_trapezoid(q, part.top_left, unit, x.top);
+    subtract_trapezoid_product(q, col_range(x.bottom, 0, nonzero), part.bottom_left, x.top);
+    solve_trapezoid(q, part.bottom_right, unit, x.bottom);
+}
+
+void substitute(queue *q, unsigned flags, view t, view b)
+{
+    solve_lower(q, as_lower(flags, t), flags & CROUT_UNIT, as_columns(flags, b));
+}
+
+/* Solves X T = I rather than T X = I, because it is I - X T that is promised to be small. */
+void invert_by_substitution(queue *q, unsigned flags, view t, view x)
+{
+    flags |= CROUT_RIGHT;
+    fill_identity(q, x);
+    solve_trapezoid(q, as_lower(flags, t), flags & CROUT_UNIT, as_lower(flags, x));
+}
+
+static void judge(queue *q, unsigned flags, view t, view x, verdict_sink sink)
+{
+    view findings = scratch_findings(q, x.count);
+    /* Transposed, not reversed, so that a zero on the diagonal keeps its number. */
+    inspect(q, flags & CROUT_UPPER ? transposed(t) : t, flags & CROUT_UNIT ? INSPECT_UNIT_LOWER : INSPECT_LOWER,
+            findings);
+    inspect(q, x, INSPECT_RESULT, findings);
+    conclude(q, findings, x, sink);
+}
+
+void trsm(queue *q, unsigned flags, scalar alpha, view t, view b, view x, verdict_sink sink)
+{
+    if (scalar_equals(alpha, 0)) {
+        fill(q, x, 0);
+        conclude(q, scratch_findings(q, x.count), nothing(), sink);
+        return;
+    }
+    const takeovers *better = takeovers_for(q, x);
+    verdict_sink turned = sink;
+    turned.pivots_reversed_from = becomes_upper(flags) ? t.rows : 0;
+    if (better->trsm && better->trsm(q, as_lower(flags, t), flags & CROUT_UNIT, alpha, as_columns(flags, b),
+                                     as_columns(flags, x), turned))
+        return;
+    scale(q, x, alpha, b);
+    substitute(q, flags, t, x);
+    judge(q, flags, t, x, sink);
+}
+
+void invert_triangle(queue *q, unsigned flags, view t, view x, verdict_sink sink)
+{
+    invert_by_substitution(q, flags, t, x);
+    judge(q, flags, t, x, sink);
+}

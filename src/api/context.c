@@ -1,0 +1,123 @@
+#include "api/context.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "cpu/cpu.h"
+
+#include <pthread.h>
+
+static _Thread_local crout_context *thread_context;
+static pthread_key_t thread_exit;
+static bool watches_thread_exit;
+
+static void free_thread_context(void *context)
+{
+    crout_context_free(context);
+    thread_context = NULL;
+}
+
+static void watch_thread_exit(void)
+{
+    watches_thread_exit = pthread_key_create(&thread_exit, free_thread_context) == 0;
+}
+
+crout_context *context_or_default(crout_context *context)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (context)
+        return context;
+    if (!thread_context && crout_context_create(CROUT_AUTO, &thread_context) == CROUT_OK) {
+        (void)pthread_once(&once, watch_thread_exit);
+        if (watches_thread_exit)
+            (void)pthread_setspecific(thread_exit, thread_context);
+    }
+    return thread_context;
+}
+
+crout_status crout_context_create(int device, crout_context **context)
+{
+    if (!context)
+        return fail(CROUT_BAD_ARGUMENT, "context is NULL; pass the address of a crout_context pointer");
+    *context = NULL;
+    crout_status status = device == CROUT_AUTO ? CROUT_OK : require_device(device);
+    if (status != CROUT_OK)
+        return status;
+    crout_context *made = host_allocate_zeroed(sizeof *made);
+    if (!made)
+        return fail(CROUT_NO_MEMORY, "not enough host memory for a context");
+    made->device = device;
+    made->check = CHECK_HOST_DATA;
+    made->cpu.backend = &cpu_backend;
+    made->cpu.device = made->statistics.device = CROUT_CPU;
+    *context = made;
+    return CROUT_OK;
+}
+
+void crout_context_free(crout_context *context)
+{
+    if (!context)
+        return;
+    scratch_free_all(&context->cpu);
+    for (int device = 0; device < MOST_GPUS; device++)
+        if (context->gpus[device])
+            cuda_close(context->gpus[device]);
+    host_release(context);
+}
+
+crout_status context_enter(crout_context *context, int device, queue **q)
+{
+    bool on_gpu = device != CROUT_CPU;
+    if (on_gpu && !context->gpus[device]) {
+        crout_status status = cuda_open(device, &context->gpus[device]);
+        if (status != CROUT_OK)
+            return status;
+    }
+    queue *entered = *q = on_gpu ? context->gpus[device] : &context->cpu;
+    entered->status = CROUT_OK;
+    entered->settings = context->settings;
+    entered->progress = (progress){0};
+    if (on_gpu) {
+        cuda_enter(entered, context->stream);
+        entered->scratch.limit = context->gpu_memory;
+        if (context->gpu_memory && entered->scratch.held > context->gpu_memory)
+            scratch_trim(entered);
+    }
+    return CROUT_OK;
+}
+
+crout_status context_leave(queue *q)
+{
+    scratch_release(q, 0);
+    if (q->device != CROUT_CPU)
+        cuda_leave(q);
+    return q->status;
+}
+
+crout_status crout_trim(crout_context *context)
+{
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    crout_status status = CROUT_OK;
+    for (int device = CROUT_CPU; device < MOST_GPUS && status == CROUT_OK; device++) {
+        queue *q = NULL;
+        if ((device == CROUT_CPU || context->gpus[device]) && context_enter(context, device, &q) == CROUT_OK) {
+            scratch_trim(q);
+            q->scratch.peak = q->scratch.held;
+            status = context_leave(q);
+        }
+    }
+    return status;
+}
+
+crout_status crout_get_statistics(crout_context *context, crout_statistics *statistics)
+{
+    if (!statistics)
+        return fail(CROUT_BAD_ARGUMENT, "statistics is NULL");
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    *statistics = context->statistics;
+    const queue *q = statistics->device == CROUT_CPU ? &context->cpu : context->gpus[statistics->device];
+    statistics->scratch_bytes = (int64_t)q->scratch.held;
+    statistics->peak_scratch_bytes = (int64_t)q->scratch.peak;
+    return CROUT_OK;
+}

@@ -1,0 +1,42 @@
+/* Contexts, and the queues that they keep. */
+#ifndef CROUT_API_CONTEXT_H
+#define CROUT_API_CONTEXT_H
+
+#include "cuda/cuda.h"
+
+enum { CHECK_HOST_DATA = -1 };
+
+struct crout_context {
+    int device;
+    int check;
+    settings settings;
+    size_t gpu_memory;
+    void *stream;
+    progress listener;
+    unsigned long long calls;
+    crout_statistics statistics;
+    queue cpu;
+    queue *gpus[MOST_GPUS]; /* opened on first use */
+};
+
+/* The context itself or, for NULL, this thread's. Returns NULL, with the sentence set, if there's no memory for it. */
+crout_context *context_or_default(crout_context *context);
+
+/* CROUT_OK if `device` is CROUT_CPU or a GPU that is there. */
+crout_status require_device(int device);
+
+/* Readies the queue of a device that is there for one call. Unless this fails, context_leave must follow, which
+ * releases the call's scratch memory and returns the queue's status. */
+crout_status context_enter(crout_context *context, int device, queue **q);
+crout_status context_leave(queue *q);
+
+/* The status for a key from base/verdict.h, with the sentence set. */
+crout_status explain_verdict(unsigned long long key, const char *matrix, bool in_batch);
+
+/* Who listens to long work. The callback is NULL if nobody does. */
+progress context_progress(crout_context *context);
+
+/* For tests: see settings.shrunk_block. 0 goes back to normal. */
+void context_shrink_blocks(crout_context *context, int64_t block);
+
+#endif

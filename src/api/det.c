@@ -1,0 +1,66 @@
+#include "algorithms/square.h"
+#include "api/job.h"
+
+static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    determinant_sink out = {(determinant_form)j->flags, views[0].type, views[1].data, views[1].batch_stride, NULL, 0};
+    if (out.form == DETERMINANT_LOG) {
+        out.logs = views[2].data;
+        out.log_stride = views[2].batch_stride;
+    }
+    determinant(q, views[0], out, sink);
+}
+
+static void start_det(job *j, view a, determinant_form form)
+{
+    job_start(j, OPERATION_DET, run_det);
+    job_matrix(j, "A", a, READ);
+    require_square(j, "A", a);
+    j->flags = form;
+    j->singular_is_fine = true;
+    j->operations = lu_operation_count(a);
+}
+
+crout_status crout_det(crout_context *context, crout_view a, crout_determinant *determinants, crout_report *reports)
+{
+    job j;
+    start_det(&j, a, DETERMINANT_SPLIT);
+    job_records(&j, "determinants", determinants, sizeof *determinants);
+    job_reports(&j, reports);
+    return run_job(context, &j);
+}
+
+crout_status crout_det_plain(crout_context *context, crout_view a, crout_view value, crout_report *reports)
+{
+    job j;
+    start_det(&j, a, DETERMINANT_PLAIN);
+    job_numbers(&j, "value", value, a.type);
+    job_reports(&j, reports);
+    return run_job(context, &j);
+}
+
+crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign, crout_view log_magnitude,
+                           crout_report *reports)
+{
+    job j;
+    start_det(&j, a, DETERMINANT_LOG);
+    job_numbers(&j, "sign", sign, a.type);
+    job_numbers(&j, "log_magnitude", log_magnitude, real_type(a.type));
+    job_reports(&j, reports);
+    return run_job(context, &j);
+}
+
+crout_scalar crout_determinant_value(crout_determinant determinant)
+{
+    return determinant_value(determinant);
+}
+
+crout_scalar crout_determinant_sign(crout_determinant determinant)
+{
+    return determinant_sign(determinant);
+}
+
+double crout_determinant_log(crout_determinant determinant)
+{
+    return determinant_log(determinant);
+}

@@ -1,0 +1,16 @@
+/* Which device does a job. */
+#ifndef CROUT_API_PLACEMENT_H
+#define CROUT_API_PLACEMENT_H
+
+#include "api/job.h"
+
+typedef struct placement {
+    int device;
+    bool has_device_data; /* an operand of the caller's is in a GPU's memory */
+    bool touches_host;    /* an operand is in the host's, so the call has to wait */
+} placement;
+
+/* Also finds out where the job's records are. */
+crout_status place_job(const crout_context *context, job *j, placement *where);
+
+#endif

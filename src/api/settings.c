@@ -1,0 +1,106 @@
+#include "api/context.h"
+#include "base/error.h"
+
+#include <limits.h>
+
+static bool *switch_for(crout_context *context, crout_setting setting)
+{
+    switch (setting) {
+    case CROUT_SETTING_STRICT: return &context->settings.strict;
+    case CROUT_SETTING_MIXED: return &context->settings.mixed;
+    case CROUT_SETTING_PORTABLE: return &context->settings.portable;
+    default: return NULL;
+    }
+}
+
+static crout_status unknown(crout_setting setting)
+{
+    return fail(CROUT_BAD_ARGUMENT, "setting %d is not one of crout_setting", (int)setting);
+}
+
+static crout_status require_range(crout_setting setting, int64_t value, int64_t least, int64_t most)
+{
+    if (value >= least && value <= most)
+        return CROUT_OK;
+    return fail(CROUT_BAD_ARGUMENT, "value is %lld, but setting %d goes from %lld to %lld", (long long)value,
+                (int)setting, (long long)least, (long long)most);
+}
+
+crout_status crout_set(crout_context *context, crout_setting setting, int64_t value)
+{
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    crout_status status = CROUT_OK;
+    bool *on = switch_for(context, setting);
+    if (on) {
+        if ((status = require_range(setting, value, 0, 1)) == CROUT_OK)
+            *on = value;
+    } else if (setting == CROUT_SETTING_DEVICE) {
+        status = require_range(setting, value, CROUT_AUTO, INT_MAX);
+        if (status == CROUT_OK && (value == CROUT_AUTO || (status = require_device((int)value)) == CROUT_OK))
+            context->device = (int)value;
+    } else if (setting == CROUT_SETTING_CHECK) {
+        if ((status = require_range(setting, value, CHECK_HOST_DATA, 1)) == CROUT_OK)
+            context->check = (int)value;
+    } else if (setting == CROUT_SETTING_GPU_MEMORY) {
+        if ((status = require_range(setting, value, 0, INT64_MAX)) == CROUT_OK)
+            context->gpu_memory = (size_t)value;
+    } else {
+        status = unknown(setting);
+    }
+    return status;
+}
+
+crout_status crout_get(crout_context *context, crout_setting setting, int64_t *value)
+{
+    if (!value)
+        return fail(CROUT_BAD_ARGUMENT, "value is NULL");
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    const bool *on = switch_for(context, setting);
+    if (on)
+        *value = *on;
+    else if (setting == CROUT_SETTING_DEVICE)
+        *value = context->device;
+    else if (setting == CROUT_SETTING_CHECK)
+        *value = context->check;
+    else if (setting == CROUT_SETTING_GPU_MEMORY)
+        *value = (int64_t)context->gpu_memory;
+    else
+        return unknown(setting);
+    return CROUT_OK;
+}
+
+crout_status crout_set_stream(crout_context *context, void *stream)
+{
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    bool changes = context->stream != stream;
+    context->stream = stream;
+    /* Entering is what orders the new stream after the old, and the caller may use it before our next call. */
+    queue *q = NULL;
+    int last_used = context->statistics.device;
+    if (changes && last_used != CROUT_CPU && context_enter(context, last_used, &q) == CROUT_OK)
+        return context_leave(q);
+    return CROUT_OK;
+}
+
+crout_status crout_set_progress(crout_context *context, crout_progress callback, void *user_data)
+{
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    context->listener = (progress){.callback = callback, .user_data = user_data};
+    return CROUT_OK;
+}
+
+progress context_progress(crout_context *context)
+{
+    context = context_or_default(context);
+    return context ? context->listener : (progress){0};
+}
+
+void context_shrink_blocks(crout_context *context, int64_t block)
+{
+    if ((context = context_or_default(context)))
+        context->settings.shrunk_block = block;
+}

@@ -1,0 +1,58 @@
+/* Verdicts as statuses and sentences. */
+#include "api/context.h"
+#include "base/error.h"
+
+#include <stdio.h>
+
+static long long take_bits(unsigned long long *key, int bits)
+{
+    long long taken = (long long)(*key & ((1ULL << bits) - 1));
+    *key >>= bits;
+    return taken;
+}
+
+crout_status explain_verdict(unsigned long long key, const char *matrix, bool in_batch)
+{
+    if (key == NO_VERDICT)
+        return CROUT_OK;
+    crout_status status = (crout_status)take_bits(&key, KEY_STATUS_BITS);
+    long long pivot = take_bits(&key, KEY_PIVOT_BITS) - 1, member = take_bits(&key, KEY_MEMBER_BITS);
+    char where[48] = "";
+    if (in_batch || member > 0)
+        (void)snprintf(where, sizeof where, " in member %lld of the batch", member);
+
+    switch (status) {
+    case CROUT_SINGULAR:
+        if (pivot < 0)
+            return fail(status, "%s is singular%s", matrix, where);
+        return fail(status, "%s is singular%s: pivot %lld, counted from 0, is zero", matrix, where, pivot);
+    case CROUT_NEARLY_SINGULAR:
+        return fail(status,
+                    "%s is singular to working precision%s, so the result can't be trusted; "
+                    "in single precision, try f64 or c128",
+                    matrix, where);
+    case CROUT_NOT_FINITE:
+        return fail(status, "NaN or Inf was met or produced%s: an input is not finite, or the result overflowed",
+                    where);
+    default: return fail(status, "pivots has an entry out of range%s; they are row numbers from 0", where);
+    }
+}
+
+crout_status crout_wait(crout_context *context)
+{
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    unsigned long long first = NO_VERDICT;
+    for (int device = 0; device < MOST_GPUS; device++) {
+        queue *q = NULL;
+        if (!context->gpus[device] || context_enter(context, device, &q) != CROUT_OK)
+            continue;
+        if (q->capturing)
+            queue_fail(q, CROUT_BAD_ARGUMENT, "the stream is being captured; wait after the graph's launch instead");
+        unsigned long long key = cuda_take_verdict(q, FOR_WAIT);
+        if (context_leave(q) != CROUT_OK)
+            return q->status;
+        first = first == NO_VERDICT ? key : first;
+    }
+    return explain_verdict(first, "the matrix of a call since the last wait", false);
+}
