@@ -1,0 +1,167 @@
+// Products by ordinary multiply-adds, in the entries' own precision: the strict kernel, and the portable one.
+//
+// A thread keeps a block of sums in registers and reads its operands 16 bytes at a time, a depth ahead of their use,
+// so that nine instructions in ten are multiply-adds. Copies to shared memory run several slabs ahead.
+#include "cuda/kernels/product/loader.cuh"
+
+namespace {
+
+// The lines of one depth lie side by side, whatever the operand's direction.
+template <class T, int LINES> struct FlatLayout {
+    static constexpr int PITCH = LINES + Pack<T>::SIZE;
+
+    __device__ int operator()(int line, int depth) const { return line + depth * PITCH; }
+};
+
+template <class T, int ROWS_, int COLS_, int OWN_ROWS_, int OWN_COLS_, int DEPTH_, int STAGES_, int RESIDENT_>
+struct PlainTile {
+    using Entry = T;
+    static constexpr int ROWS = ROWS_, COLS = COLS_, OWN_ROWS = OWN_ROWS_, OWN_COLS = OWN_COLS_, DEPTH = DEPTH_;
+    static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / OWN_ROWS * (COLS / OWN_COLS);
+    static constexpr int A_SIZE = DEPTH * FlatLayout<T, ROWS>::PITCH;
+    static constexpr int STAGE_SIZE = A_SIZE + DEPTH * FlatLayout<T, COLS>::PITCH;
+    static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
+    static constexpr bool READS_C_FIRST = OWN_ROWS * OWN_COLS * sizeof(T) <= 128;
+    static_assert(SHARED_BYTES <= 64 << 10 && DEPTH % 2 == 0 && STAGES >= 2);
+};
+
+template <class T> struct Tiles {
+    using Thin = PlainTile<T, 64, 8, 2, 2, 16, 3, 4>;
+    using Small = PlainTile<T, 32, 32, 4, 2, 16, 2, 3>;
+    using Medium = Small;
+    using Large = PlainTile<T, 64, 64, 4, 4, 8, 3, sizeof(T) == 16 ? 1 : 2>;
+};
+
+template <> struct Tiles<float> {
+    using Thin = PlainTile<float, 64, 8, 2, 2, 16, 4, 4>;
+    using Small = PlainTile<float, 32, 32, 4, 2, 16, 3, 4>;
+    using Medium = PlainTile<float, 64, 64, 8, 4, 16, 3, 3>;
+    using Large = PlainTile<float, 128, 128, 16, 8, 16, 3, 2>;
+};
+
+// A thread's OWN lines of an operand: runs of up to 16 bytes, which alternate with those of the other LANES - 1 lanes.
+template <class T, int OWN, int LANES> struct Lines {
+    static constexpr int RUN = OWN < Pack<T>::SIZE ? OWN : Pack<T>::SIZE;
+
+    struct alignas(RUN * sizeof(T)) Run {
+        T entries[RUN];
+    };
+
+    Run runs[OWN / RUN];
+
+    __device__ static int first(int warp, int lane) { return warp * LANES * OWN + lane * RUN; }
+    __device__ static int offset(int index) { return index / RUN * RUN * LANES + index % RUN; }
+    __device__ T operator[](int index) const { return runs[index / RUN].entries[index % RUN]; }
+
+    __device__ void read(const T *first_entry)
+    {
+#pragma unroll
+        for (int run = 0; run < OWN / RUN; run++)
+            runs[run] = *reinterpret_cast<const Run *>(first_entry + offset(run * RUN));
+    }
+};
+
+template <class Tile>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const Problem<typename Tile::Entry> p)
+{
+    using T = typename Tile::Entry;
+    using Rows = Lines<T, Tile::OWN_ROWS, 8>;
+    using Cols = Lines<T, Tile::OWN_COLS, 4>;
+    constexpr int WARPS_DOWN = Tile::ROWS / (8 * Tile::OWN_ROWS);
+    const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    const int row = Rows::first(warp % WARPS_DOWN, lane / 2 % 8);
+    const int col = Cols::first(warp / WARPS_DOWN, lane / 16 * 2 + lane % 2);
+    const TilePlace place = p.tiles[blockIdx.x];
+
+    const auto each_entry = [&](int first_col, int end_col, auto visit) {
+        const int64_t top = int64_t(place.down) * Tile::ROWS + row, left = int64_t(place.across) * Tile::COLS + col;
+        const int rows = part_inside(top, Tile::ROWS, p.c.rows), cols = part_inside(left, Tile::COLS, p.c.cols);
+        T *const corner = p.c.data + place.member * p.c.batch_stride + top * p.c.row_stride + left * p.c.col_stride;
+#pragma unroll
+        for (int j = first_col; j < end_col; j++)
+#pragma unroll
+            for (int i = 0; i < Tile::OWN_ROWS; i++)
+                visit(i, j, corner + Rows::offset(i) * p.c.row_stride + Cols::offset(j) * p.c.col_stride,
+                      Rows::offset(i) < rows && Cols::offset(j) < cols);
+    };
+    T old[Tile::OWN_ROWS][Tile::OWN_COLS];
+    const auto read_old = [&](int i, int j, const T *entry, bool inside) {
+        old[i][j] = inside && p.update.reads_c ? *entry : T{};
+    };
+
+    const FlatLayout<T, Tile::ROWS> in_a;
+    const FlatLayout<T, Tile::COLS> in_b;
+    T *const stages = dynamic_shared<T>();
+    Feed<Tile> feed(p, place, in_a, in_b);
+    await_previous_kernel();
+    feed.fill(stages);
+    if constexpr (Tile::READS_C_FIRST)
+        each_entry(0, Tile::OWN_COLS, read_old);
+    await_copies<Tile::STAGES - 1>();
+    __syncthreads();
+
+    // conj(A) B is taken as the conjugate of A conj(B).
+    const bool conjugate_b = p.a.conjugated != p.b.conjugated;
+    T sums[Tile::OWN_ROWS][Tile::OWN_COLS] = {};
+    Rows a[2];
+    Cols b[2];
+    int stage = 0;
+    const auto read = [&](int depth) {
+        a[depth % 2].read(stages + stage + in_a(row, depth));
+        b[depth % 2].read(stages + stage + Tile::A_SIZE + in_b(col, depth));
+    };
+    const auto add = [&](int depth) {
+#pragma unroll
+        for (int j = 0; j < Tile::OWN_COLS; j++) {
+            const T factor = conjugate_if(conjugate_b, b[depth % 2][j]);
+#pragma unroll
+            for (int turn = 0; turn < Tile::OWN_ROWS; turn++) {
+                const int i = j % 2 ? Tile::OWN_ROWS - 1 - turn : turn; // to and fro, so an operand is always reused
+                sums[i][j] = multiply_add(a[depth % 2][i], factor, sums[i][j]);
+            }
+        }
+    };
+    read(0);
+#pragma unroll 1
+    for (int step = 0; step < feed.steps; step++) {
+#pragma unroll
+        for (int depth = 0; depth < Tile::DEPTH - 1; depth++) {
+            read(depth + 1);
+            add(depth);
+        }
+        await_copies<Tile::STAGES - 2>();
+        __syncthreads();
+        feed.load(step + Tile::STAGES, stages + stage);
+        stage = stage == (Tile::STAGES - 1) * Tile::STAGE_SIZE ? 0 : stage + Tile::STAGE_SIZE;
+        read(0);
+        add(Tile::DEPTH - 1);
+    }
+
+    constexpr int AT_ONCE = Tile::READS_C_FIRST ? Tile::OWN_COLS : 2;
+#pragma unroll
+    for (int first = 0; first < Tile::OWN_COLS; first += AT_ONCE) {
+        if constexpr (!Tile::READS_C_FIRST)
+            each_entry(first, first + AT_ONCE, read_old);
+        each_entry(first, first + AT_ONCE, [&](int i, int j, T *entry, bool inside) {
+            const T result = p.update(conjugate_if(p.a.conjugated, sums[i][j]), old[i][j]);
+            if (inside)
+                *entry = result;
+        });
+    }
+}
+
+} // namespace
+
+extern "C" tile_shape plain_tile_shape(int type, tile_size size)
+{
+    return for_tile<Tiles>(type, size, [](auto tile) { return tile_shape{tile.ROWS, tile.COLS}; });
+}
+
+extern "C" cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size)
+{
+    return for_tile<Tiles>(p->c.type, size, [&](auto tile) {
+        using Tile = decltype(tile);
+        const Problem<typename Tile::Entry> problem(*p, {Tile::ROWS, Tile::COLS});
+        return launch<plain_product<Tile>>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
+    });
+}
