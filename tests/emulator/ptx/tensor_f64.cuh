@@ -1,18 +1,27 @@
-// The FP64 tensor instruction, from shuffles and multiply-adds.
+// Twin of the FP64 tensor instruction.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "cuda_runtime.h"
+
+struct WarpMultiplyAdd {
+    double *sum;
+    const double *a, *b;
+
+    static void combine(WarpMultiplyAdd *const *lanes)
+    {
+        for (int lane = 0; lane < 32; lane++)
+            for (int i = 0; i < 4; i++)
+                for (int depth = 0; depth < 8; depth++) {
+                    const double left = lanes[lane / 4 * 4 + depth % 4]->a[depth / 4 * 2 + i / 2];
+                    const double right = lanes[(lane % 4 * 2 + i % 2) * 4 + depth % 4]->b[depth / 4];
+                    lanes[lane]->sum[i] = fma(left, right, lanes[lane]->sum[i]);
+                }
+    }
+};
 
 inline void warp_multiply_add(double (&sum)[4], const double (&a)[4], const double (&b)[2])
 {
-    const int group = threadIdx.x % 32 / 4, in_group = threadIdx.x % 4;
-    for (int depth = 0; depth < 8; depth++) {
-        double left[2], right[2];
-        for (int i = 0; i < 2; i++) {
-            left[i] = __shfl_sync(~0u, a[depth / 4 * 2 + i], group * 4 + depth % 4);
-            right[i] = __shfl_sync(~0u, b[depth / 4], (2 * in_group + i) * 4 + depth % 4);
-        }
-        for (int i = 0; i < 4; i++)
-            sum[i] = fma(left[i / 2], right[i % 2], sum[i]);
-    }
+    emulator::require_capability(90, "warp_multiply_add");
+    WarpMultiplyAdd mine{sum, a, b};
+    emulator::in_warp(mine);
 }
