@@ -1,0 +1,90 @@
+/* LU of rectangles, its pivots, and solves with its factors. */
+#include "support/harness.h"
+
+static void try_lu(wide a, test_layout layout)
+{
+    bool in_place = draw_bits() % 2;
+    view in = in_place ? in_out_of(a, layout) : input_of(a, layout), lu = in_place ? in : output_like(a, layout);
+    view pivots = output_of(CROUT_I32, smaller(a.rows, a.cols), 1, a.count, ANY_LAYOUT);
+    if (expect_ok(crout_lu(ctx, in, lu, draw_bits() % 2 ? pivots : transposed(pivots), NULL)))
+        expect_factors(a, fetched(lu), fetched(pivots));
+}
+
+TEST(known_factors, EVERYWHERE)
+{
+    FOR_EACH_TYPE (type) {
+        if (!begin_case(3, "lu"))
+            continue;
+        trial t = {.kind = TRY_LU, .a = wide_from_rows(type, 3, 3, (double[]){1, 1.5, 4, 2, 4, 4, 4, 4, 4})};
+        place_trial(&t, ANY_LAYOUT);
+        if (!expect_trial(&t))
+            continue;
+        expect_equal(fetched(t.result), wide_from_rows(type, 3, 3, (double[]){4, 4, 4, 0.5, 2, 2, 0.25, 0.25, 2.5}),
+                     "LU");
+        expect_equal(fetched(t.pivots), wide_from_rows(CROUT_F64, 3, 1, (double[]){2, 1, 2}), "pivots");
+    }
+}
+
+TEST(random_rectangles, EVERYWHERE)
+{
+    for (int round = 0; round < 200; round++)
+        if (begin_case(1, "lu")) {
+            int64_t most = smaller(case_size_limit(), 300), rows = draw_size(most), cols = draw_size(most);
+            try_lu(uniform_matrix(draw_type(), rows, cols, round % 4 ? 1 : 3), ANY_LAYOUT);
+        }
+}
+
+TEST(tall_and_wide, EVERYWHERE)
+{
+    const int shapes[][3] = {{300, 9, 40},    {9, 300, 40},    {1100, 35, 130}, {2100, 40, 300},
+                             {4200, 33, 400}, {40, 2100, 300}, {700, 300, 600}, {300, 700, 600}}; /* and the size */
+    FOR_EACH (s, shapes)
+        FOR_EACH_TYPE (type)
+            if (begin_case(shapes[s][2], "lu"))
+                try_lu(uniform_matrix(type, shapes[s][0], shapes[s][1], 1), ANY_DENSE);
+}
+
+TEST(many_blocks, ON_CPU | ON_CUDA | ON_CUDA_PORTABLE | NOT_WHEN_SMALL)
+{
+    if (begin_case(1500, "lu"))
+        try_lu(uniform_matrix(CROUT_F32, 1500, 1500, 1), BY_COLS);
+    if (begin_case(600, "lu"))
+        try_lu(uniform_matrix(CROUT_F64, 1300, 1300, 1), BY_ROWS);
+}
+
+/* Every column is all ties, and taking the first of them makes no swap. */
+TEST(ties_go_to_the_first_row, EVERYWHERE)
+{
+    const int heights[] = {7, 20, 70, 600, 3000};
+    FOR_EACH (h, heights)
+        FOR_EACH_TYPE (type) {
+            if (!begin_case(heights[h] / 5, "lu"))
+                continue;
+            int64_t cols = smaller(heights[h], 40);
+            wide a = wide_filled(type, heights[h], cols, 1 + type % 2, -1);
+            trial t = {.kind = TRY_LU, .a = wide_triangle(a, CROUT_LOWER | CROUT_UNIT)};
+            place_trial(&t, ANY_DENSE);
+            if (expect_trial(&t))
+                expect_equal(fetched(t.result), t.a, "LU");
+        }
+}
+
+TEST(solves_transposed_and_conjugated, EVERYWHERE)
+{
+    const unsigned flags[] = {0, CROUT_TRANSPOSE, CROUT_CONJUGATE, CROUT_TRANSPOSE | CROUT_CONJUGATE};
+    const int sides[] = {1, 3, 16, 50};
+    FOR_EACH (f, flags)
+        FOR_EACH (s, sides)
+            FOR_EACH_TYPE (type) {
+                if (!begin_case(1, "flags %u", flags[f]))
+                    continue;
+                int64_t n = draw_size(smaller(case_size_limit(), 140));
+                trial t = placed_trial(TRY_LU_SOLVE, type, n, sides[s], draw_between(1, 2), ANY_LAYOUT);
+                if (!expect_ok(crout_lu(ctx, t.in_a, t.factors, t.pivots, NULL)))
+                    continue;
+                wide lu = fetched(t.factors);
+                view kept = input_of(lu, ANY_LAYOUT), pivots = input_of(fetched(t.pivots), ANY_LAYOUT);
+                if (expect_ok(crout_lu_solve(ctx, flags[f], kept, pivots, t.in_b, t.result, NULL)))
+                    expect_solution(wide_flipped(t.a, flags[f]), t.b, fetched(t.result));
+            }
+}
