@@ -46,6 +46,7 @@ typedef struct queue {
     lane lane;
     bool lanes_busy; /* other lanes have work that must get its turn, so no kernel should hold the whole device */
     bool capturing;  /* the work is being recorded in a graph, not run */
+    const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     progress progress;
     scratch scratch;
 } queue;
