@@ -1,0 +1,121 @@
+/* How entries are made and summed, the same on the host and on the device, and with nothing of the library's. */
+#ifndef CROUT_BENCH_ENTRIES_H
+#define CROUT_BENCH_ENTRIES_H
+
+#include "crout.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+#ifdef __CUDACC__
+#define ANYWHERE __host__ __device__ inline
+#else
+#define ANYWHERE static inline
+#endif
+
+ANYWHERE int parts_of(int type)
+{
+    return type == CROUT_C64 || type == CROUT_C128 ? 2 : 1;
+}
+
+ANYWHERE bool has_floats(int type)
+{
+    return type == CROUT_F32 || type == CROUT_C64;
+}
+
+/* ---- Making ---- */
+
+typedef enum pattern {
+    UNIFORM,
+    HEAVY_DIAGONAL, /* because a uniform triangle's inverse overflows */
+    GRADED_COLUMNS, /* a huge first column and a tiny second one, */
+    GRADED_ROWS,    /* to meet a tiny first row and a huge second one */
+    IDENTITY,
+    ZEROS,
+    NANS
+} pattern;
+
+ANYWHERE uint64_t scrambled(uint64_t seed, uint64_t index)
+{
+    uint64_t bits = (index + (seed << 40) + 1) * 0x9e3779b97f4a7c15U;
+    for (int round = 0; round < 2; round++)
+        bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+    return bits ^ bits >> 32;
+}
+
+ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int64_t index)
+{
+    double uniform = (double)(int64_t)scrambled(seed, (uint64_t)index) * 0x1p-63;
+    if (kind == UNIFORM || kind == ZEROS || kind == NANS)
+        return kind == UNIFORM ? uniform : kind == ZEROS ? 0 : (double)NAN;
+    int64_t entry = index / parts_of(a->type);
+    int64_t row = entry / a->row_stride % a->rows, col = entry / a->col_stride % a->cols;
+    bool diagonal = row == col && index % parts_of(a->type) == 0;
+    switch (kind) {
+    case HEAVY_DIAGONAL: return diagonal ? uniform + 2 * sqrt((double)a->rows) : uniform;
+    case GRADED_COLUMNS: return uniform * (col == 0 ? 0x1p20 : col == 1 ? 0x1p-20 : 1);
+    case GRADED_ROWS: return uniform * (row == 0 ? 0x1p-20 : row == 1 ? 0x1p20 : 1);
+    default: return diagonal;
+    }
+}
+
+ANYWHERE int64_t reals_in(const crout_view *a)
+{
+    return a->rows * a->cols * a->count * parts_of(a->type);
+}
+
+/* Sets one real number of a packed view. */
+ANYWHERE void fill_real(const crout_view *a, pattern kind, uint64_t seed, int64_t index)
+{
+    if (has_floats(a->type))
+        ((float *)a->data)[index] = (float)patterned(a, kind, seed, index);
+    else
+        ((double *)a->data)[index] = patterned(a, kind, seed, index);
+}
+
+/* ---- Summing ---- */
+
+/* The unevaluated sum of two doubles, good to about 100 bits. */
+typedef struct wide_real {
+    double high, low;
+} wide_real;
+
+typedef struct wide {
+    wide_real re, im;
+    double bound; /* the sum of the magnitudes of the terms that made it */
+} wide;
+
+typedef enum part { WHOLE, UPPER, LOWER, UNIT_LOWER } part;
+
+ANYWHERE void add_real_product(wide_real *sum, double a, wide_real x)
+{
+    double product = a * x.high, total = sum->high + product, taken = total - sum->high;
+    sum->low += ((sum->high - (total - taken)) + (product - taken)) + (fma(a, x.high, -product) + a * x.low);
+    sum->high = total;
+}
+
+ANYWHERE double real_at(const crout_view *a, int64_t index)
+{
+    return has_floats(a->type) ? ((const float *)a->data)[index] : ((const double *)a->data)[index];
+}
+
+/* sum += A(row, col) x[col] */
+ANYWHERE void add_term(wide *sum, const crout_view *a, part taken, int64_t row, int64_t col, const wide *x)
+{
+    if (taken == UPPER ? row > col : taken != WHOLE && row < col)
+        return;
+    bool unit = taken == UNIT_LOWER && row == col;
+    int64_t index = (row * a->row_stride + col * a->col_stride) * parts_of(a->type);
+    double re = unit ? 1 : real_at(a, index), size = fabs(re);
+    add_real_product(&sum->re, re, x[col].re);
+    if (parts_of(a->type) == 2) {
+        double im = unit ? 0 : real_at(a, index + 1);
+        add_real_product(&sum->re, -im, x[col].im);
+        add_real_product(&sum->im, re, x[col].im);
+        add_real_product(&sum->im, im, x[col].re);
+        size = sqrt(re * re + im * im);
+    }
+    sum->bound += size * x[col].bound;
+}
+
+#endif

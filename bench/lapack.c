@@ -1,0 +1,114 @@
+/* OpenBLAS and its LAPACK as the peer on the CPU. A batch is an OpenMP loop of single-threaded calls. */
+#include "side.h"
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { GETRI_BLOCK = 64, CACHE_LINE = 128 };
+
+typedef void any_function(void);
+typedef const int *size;
+
+/* For the current case's type. The trailing size_t are the lengths of Fortran's strings. */
+static struct {
+    void (*gemm)(const char *, const char *, size, size, size, const void *, const void *, size, const void *, size,
+                 const void *, void *, size, size_t, size_t);
+    void (*trsm)(const char *, const char *, const char *, const char *, size, size, const void *, const void *, size,
+                 void *, size, size_t, size_t, size_t, size_t);
+    void (*getrf)(size, size, void *, size, int *, int *);
+    void (*gesv)(size, size, void *, size, int *, void *, size, int *);
+    void (*getri)(size, void *, size, const int *, void *, size, int *);
+    void (*set_threads)(int);
+    int (*threads)(void);
+    char *work; /* pivots, then getri's, for each thread */
+    size_t pivot_bytes, bytes_a_thread;
+} lapack;
+
+static any_function *find(const char *letter, const char *name)
+{
+    static void *library;
+    const char *chosen = getenv("CROUT_BLAS");
+    if (!library)
+        library = dlopen(chosen && *chosen ? chosen : "libopenblas.so.0", RTLD_LAZY);
+    if (!library)
+        give_up("%s", dlerror());
+    union {
+        void *object;
+        any_function *function;
+    } found = {NULL};
+    for (int prefixed = 0; prefixed < 2 && !found.object; prefixed++) {
+        char symbol[64];
+        (void)snprintf(symbol, sizeof symbol, "%s%s%s", prefixed ? "scipy_" : "", letter, name);
+        found.object = dlsym(library, symbol);
+    }
+    if (!found.object)
+        give_up("the CPU peer must be OpenBLAS with LAPACK, but has no %s%s", letter, name);
+    return found.function;
+}
+
+#define BIND(field, letter, name) (lapack.field = (__typeof__(lapack.field))find(letter, name))
+
+static void *member_data(crout_view batch, int64_t member)
+{
+    return (char *)batch.data + member * batch.batch_stride * parts_of(batch.type) * (has_floats(batch.type) ? 4 : 8);
+}
+
+static void run_member(const side *s, int64_t member, char *work)
+{
+    static const float float_one[2] = {1, 0};
+    static const double double_one[2] = {1, 0}, zero[2] = {0, 0};
+    const bench_case *c = &s->task;
+    const void *one = has_floats(c->type) ? (const void *)float_one : double_one;
+    void *a = member_data(s->operands.a, member), *x = member_data(s->operands.x, member);
+    int m = (int)c->m, n = (int)c->n, k = (int)c->k, work_entries = m * GETRI_BLOCK, info = 0, *pivots = (int *)work;
+    bool transposed = c->variants & TRANSPOSED;
+    switch (c->operation) {
+    case MUL:
+        lapack.gemm(transposed ? "T" : "N", "N", &m, &n, &k, one, a, transposed ? &k : &m,
+                    member_data(s->operands.b, member), &k, c->accumulates ? one : zero, x, &m, 1, 1);
+        break;
+    case TRSM: lapack.trsm("L", "U", "N", "N", &m, &n, one, a, &m, x, &m, 1, 1, 1, 1); break;
+    case SOLVE: lapack.gesv(&m, &n, a, &m, pivots, x, &m, &info); break;
+    default: lapack.getrf(&m, &n, x, &m, pivots, &info);
+    }
+    if (c->operation == INV)
+        lapack.getri(&m, x, &m, pivots, work + lapack.pivot_bytes, &work_entries, &info);
+}
+
+static bool run(const side *s)
+{
+    if (s->task.count == 1) {
+        run_member(s, 0, lapack.work);
+        return true;
+    }
+    int blas_threads = lapack.threads(), loop_threads = omp_get_max_threads();
+    lapack.set_threads(1);
+#pragma omp parallel for num_threads(loop_threads)
+    for (int64_t member = 0; member < s->task.count; member++)
+        run_member(s, member, lapack.work + (size_t)omp_get_thread_num() * lapack.bytes_a_thread);
+    lapack.set_threads(blas_threads);
+    return true;
+}
+
+int lapack_sides(const bench_case *c, side *sides)
+{
+    if (c->operation == ADD || c->operation == COPY || c->operation == LU_SOLVE)
+        return 0;
+    const char *letter = (const char *[]){"s", "d", "c", "z"}[c->type - CROUT_F32];
+    BIND(gemm, letter, "gemm_");
+    BIND(trsm, letter, "trsm_");
+    BIND(getrf, letter, "getrf_");
+    BIND(gesv, letter, "gesv_");
+    BIND(getri, letter, "getri_");
+    BIND(set_threads, "", "openblas_set_num_threads");
+    BIND(threads, "", "openblas_get_num_threads");
+    lapack.pivot_bytes = ((size_t)c->m * sizeof(int) / CACHE_LINE + 1) * CACHE_LINE;
+    lapack.bytes_a_thread = lapack.pivot_bytes + (size_t)c->m * GETRI_BLOCK * crout_type_size(c->type) + CACHE_LINE;
+    lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_a_thread);
+
+    start from = solves(c) ? FROM_B : c->operation != MUL ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+    sides[0] = (side){"OpenBLAS", *c, operands_of(c), from, .spoils_a = c->operation == SOLVE, .run = run};
+    return 1;
+}

@@ -1,0 +1,124 @@
+#include "operands.h"
+#include "gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct kept {
+    void *memory;
+    size_t bytes;
+} kept;
+
+static kept on_host[SLOT_COUNT], on_gpu[SLOT_COUNT];
+
+void *buffer(int device, slot which, size_t bytes)
+{
+    bool host = device == CROUT_CPU;
+    kept *held = &(host ? on_host : on_gpu)[which];
+    if (bytes > held->bytes) {
+        (host ? free : gpu_free)(held->memory);
+        *held = (kept){host ? malloc(bytes) : gpu_allocate(bytes), bytes};
+        if (!held->memory)
+            give_up("no host memory for %zu bytes", bytes);
+    }
+    return held->memory;
+}
+
+void free_gpu_buffers(void)
+{
+    for (int i = 0; i < SLOT_COUNT; i++) {
+        if (on_gpu[i].memory)
+            gpu_free(on_gpu[i].memory);
+        on_gpu[i] = (kept){NULL, 0};
+    }
+}
+
+void fetch(void *to, int device, const void *from, size_t bytes)
+{
+    if (device == CROUT_CPU)
+        memcpy(to, from, bytes);
+    else
+        gpu_copy(to, from, bytes);
+}
+
+size_t bytes_of(crout_view packed)
+{
+    return (size_t)(packed.rows * packed.cols * packed.count) * crout_type_size((crout_type)packed.type);
+}
+
+crout_view moved_to(slot which, crout_view model)
+{
+    model.data = buffer(model.device, which, bytes_of(model));
+    return model;
+}
+
+static crout_view packed(int device, const bench_case *c, int64_t rows, int64_t cols, bool by_rows)
+{
+    return (crout_view){.type = (int32_t)c->type,
+                        .device = device,
+                        .rows = rows,
+                        .cols = cols,
+                        .count = c->count,
+                        .row_stride = by_rows ? cols : 1,
+                        .col_stride = by_rows ? 1 : rows,
+                        .batch_stride = rows * cols};
+}
+
+operands operands_on(int device, const bench_case *c)
+{
+    bool by_rows = c->variants & ROW_MAJOR, transposed = c->variants & TRANSPOSED;
+    operands o = {.device = device};
+    o.a = moved_to(SLOT_A, packed(device, c, c->m, c->k, by_rows != transposed));
+    o.x = moved_to(SLOT_X, packed(device, c, c->m, c->n, by_rows));
+    if (c->operation == ADD || c->operation == MUL || solves(c))
+        o.b = moved_to(SLOT_B, packed(device, c, c->operation == MUL ? c->k : c->m, c->n, by_rows));
+    if (c->operation == LU || c->operation == LU_SOLVE || c->operation == DET) {
+        o.pivots = packed(device, c, c->m < c->k ? c->m : c->k, 1, false);
+        o.pivots.type = CROUT_I32;
+        o.pivots = moved_to(SLOT_PIVOTS, o.pivots);
+    }
+    if (c->operation == DET && c->count > 1 && c->m <= 32)
+        o.plain_determinants = moved_to(SLOT_DETERMINANTS, packed(device, c, 1, 1, false));
+    else if (c->operation == DET)
+        o.determinants = buffer(device, SLOT_DETERMINANTS, (size_t)c->count * sizeof *o.determinants);
+    return o;
+}
+
+operands operands_of(const bench_case *c)
+{
+    return operands_on(c->place == ON_DEVICE ? 0 : CROUT_CPU, c);
+}
+
+static pattern pattern_of(const bench_case *c, start contents)
+{
+    switch (contents) {
+    case FROM_A:
+        if (c->variants & (ALL_NAN | ALL_ZERO))
+            return c->variants & ALL_NAN ? NANS : ZEROS;
+        return c->variants & GRADED ? GRADED_COLUMNS : c->operation == TRSM ? HEAVY_DIAGONAL : UNIFORM;
+    case FROM_B: return c->variants & GRADED ? GRADED_ROWS : UNIFORM;
+    case FROM_ADDEND: return UNIFORM;
+    case FROM_IDENTITY: return IDENTITY;
+    default: return NANS;
+    }
+}
+
+void fill(const bench_case *c, crout_view packed_view, start contents)
+{
+    pattern kind = pattern_of(c, contents);
+    if (packed_view.device != CROUT_CPU) {
+        gpu_fill(packed_view, kind, contents);
+        return;
+    }
+    int64_t reals = reals_in(&packed_view);
+#pragma omp parallel for if (reals > 1 << 20)
+    for (int64_t i = 0; i < reals; i++)
+        fill_real(&packed_view, kind, contents, i);
+}
+
+void fill_inputs(const bench_case *c, const operands *o)
+{
+    fill(c, o->a, FROM_A);
+    if (o->b.data)
+        fill(c, o->b, FROM_B);
+}

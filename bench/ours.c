@@ -1,0 +1,93 @@
+/* crout's side, through the public header alone. */
+#include "gpu.h"
+#include "side.h"
+
+enum { ROLES = 3 };
+static crout_context *contexts[ROLES];
+
+/* Verdicts pass: among millions of random matrices a few are singular, and the check judges the result. */
+static void require(crout_status status)
+{
+    if (status >= CROUT_BAD_ARGUMENT)
+        give_up("%s", crout_last_error());
+}
+
+static crout_status call(const side *s)
+{
+    const operands *o = &s->operands;
+    switch (s->task.operation) {
+    case ADD: return crout_add(s->context, o->a, o->b, o->x);
+    case COPY: return crout_copy(s->context, o->a, o->x);
+    case MUL: return crout_mul_scaled(s->context, crout_real(1), o->a, o->b, crout_real(s->task.accumulates), o->x);
+    case TRSM: return crout_solve_triangular(s->context, CROUT_UPPER, o->a, o->x, o->x, NULL);
+    case LU_SOLVE: return crout_lu_solve(s->context, 0, moved_to(SLOT_SPARE, o->a), o->pivots, o->x, o->x, NULL);
+    case LU: return crout_lu(s->context, o->x, o->x, o->pivots, NULL);
+    case DET:
+        return o->determinants ? crout_det(s->context, o->a, o->determinants, NULL)
+                               : crout_det_plain(s->context, o->a, o->plain_determinants, NULL);
+    case SOLVE: return crout_solve(s->context, o->a, o->b, o->x, NULL);
+    default: return crout_inv(s->context, o->a, o->x, NULL);
+    }
+}
+
+static bool run(const side *s)
+{
+    require(call(s));
+    return true;
+}
+
+static start start_of(const bench_case *c)
+{
+    if (c->operation == TRSM || c->operation == LU_SOLVE)
+        return FROM_B;
+    return c->operation == LU ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+}
+
+static void configure(const side *s)
+{
+    const bench_case *c = &s->task;
+    const operands *o = &s->operands;
+    size_t bytes = bytes_of(o->a) + (o->b.data ? bytes_of(o->b) : 0) +
+                   (c->operation == LU || c->operation == DET ? 0 : bytes_of(o->x));
+    int device = c->place == ON_CPU ? CROUT_CPU : c->place == AUTOMATIC ? CROUT_AUTO : 0;
+    if (c->place == CAPPED)
+        require(crout_trim(s->context));
+    require(crout_set(s->context, CROUT_SETTING_DEVICE, device));
+    require(crout_set(s->context, CROUT_SETTING_GPU_MEMORY, c->place == CAPPED ? (int64_t)bytes / 4 : 0));
+    require(crout_set(s->context, CROUT_SETTING_STRICT, !!(c->variants & STRICT)));
+    require(crout_set(s->context, CROUT_SETTING_CHECK, !!(c->variants & CHECKED)));
+    require(crout_set(s->context, CROUT_SETTING_MIXED, !!(c->variants & MIXED)));
+    require(crout_set(s->context, CROUT_SETTING_PORTABLE, !!(c->variants & PORTABLE)));
+    if (c->place == ON_DEVICE)
+        require(crout_set_stream(s->context, gpu_stream()));
+}
+
+side our_side(const char *name, const bench_case *c, int role)
+{
+    if (!contexts[role])
+        require(crout_context_create(CROUT_AUTO, &contexts[role]));
+    side made = {name, *c, operands_of(c), start_of(c), .run = run, .context = contexts[role]};
+    configure(&made);
+    if (c->operation == LU_SOLVE)
+        our_factors(&made, moved_to(SLOT_SPARE, made.operands.a));
+    return made;
+}
+
+void our_factors(const side *ours, crout_view lu)
+{
+    fill(&ours->task, lu, FROM_A);
+    require(crout_lu(ours->context, lu, lu, ours->operands.pivots, NULL));
+}
+
+void our_wait(const side *ours)
+{
+    require(crout_wait(ours->context));
+}
+
+void trim_our_contexts(void)
+{
+    for (int role = 0; role < ROLES; role++) {
+        if (contexts[role])
+            require(crout_trim(contexts[role]));
+    }
+}

@@ -1,0 +1,33 @@
+/* One way to do a case's work: ours, or a peer's. All sides of a case share its buffers, and leave the result in X. */
+#ifndef CROUT_BENCH_SIDE_H
+#define CROUT_BENCH_SIDE_H
+
+#include "operands.h"
+
+enum { MOST_PEERS = 5 };
+
+typedef struct side side;
+struct side {
+    const char *name;
+    bench_case task;
+    operands operands;
+    start start;
+    bool spoils_a;
+    bool (*run)(const side *); /* false if a peer can't do it */
+    crout_context *context;    /* ours */
+    int route;                 /* a peer's choice among its ways */
+};
+
+/* Sides with one `role`, from 0 to 2, share a context, so only one of them can be in use. */
+side our_side(const char *name, const bench_case *c, int role);
+/* Factors A into `lu` and the side's pivots. */
+void our_factors(const side *ours, crout_view lu);
+/* Collects the verdicts of the calls so far, and gives up on a failure. */
+void our_wait(const side *ours);
+void trim_our_contexts(void);
+
+/* Each gets its workspace, and returns how many sides it made. The first is the plainest. Column-major data only. */
+int vendor_sides(const bench_case *c, side *sides);
+int lapack_sides(const bench_case *c, side *sides);
+
+#endif

@@ -1,0 +1,256 @@
+/* cuBLAS and cuSOLVER as peers, by each route that can be their fastest. */
+#include "gpu.h"
+#include "side.h"
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+/* Whether cublas?<name> succeeds, for the case's type. */
+#define BLAS(name, ...)                                                                                                \
+    ((c->type == CROUT_F32   ? cublasS##name(blas, __VA_ARGS__)                                                        \
+      : c->type == CROUT_F64 ? cublasD##name(blas, __VA_ARGS__)                                                        \
+      : c->type == CROUT_C64 ? cublasC##name(blas, __VA_ARGS__)                                                        \
+                             : cublasZ##name(blas, __VA_ARGS__)) == CUBLAS_STATUS_SUCCESS)
+
+enum route { PLAIN, BY_TRSV, BY_MATINV, REFINED_F32, REFINED_TF32, REFINED_F16, ROUTE_COUNT };
+
+static cublasHandle_t blas;
+static cusolverDnHandle_t solver;
+static cusolverDnParams_t solver_defaults;
+
+/* Of the current case, all on the device but for host_work. */
+static struct {
+    operands o;
+    int m, n, k, count;
+    cudaDataType type;
+    const void *one, *zero;
+    void *factors, *pivots, *info, *factor_pointers, *x_pointers, *work, *host_work;
+    size_t work_bytes, host_work_bytes;
+    cusolverDnIRSParams_t refinement[ROUTE_COUNT];
+    cusolverDnIRSInfos_t refinement_report[ROUTE_COUNT];
+} now;
+
+static void require(bool succeeded, const char *what)
+{
+    if (!succeeded)
+        give_up("%s failed", what);
+}
+
+static bool multiply(const bench_case *c)
+{
+    void *a = now.o.a.data, *b = now.o.b.data, *x = now.o.x.data;
+    const void *beta = c->accumulates ? now.one : now.zero;
+    bool transposed = c->variants & TRANSPOSED;
+    cublasOperation_t form = transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+    int m = now.m, n = now.n, k = now.k, leading = transposed ? k : m;
+    if (c->operation == ADD)
+        return BLAS(geam, form, CUBLAS_OP_N, m, n * now.count, now.one, a, leading, now.one, b, m, x, m);
+    if (now.count > 1)
+        return BLAS(gemmStridedBatched, form, CUBLAS_OP_N, m, n, k, now.one, a, leading, c->m * c->k, b, k, c->k * c->n,
+                    beta, x, m, c->m * c->n, now.count);
+    if (n == 1)
+        return BLAS(gemv, form, leading, transposed ? m : k, now.one, a, leading, b, 1, beta, x, 1);
+    return BLAS(gemm, form, CUBLAS_OP_N, m, n, k, now.one, a, leading, b, k, beta, x, m);
+}
+
+static bool solve_triangular(const bench_case *c)
+{
+    if (now.count > 1)
+        return BLAS(trsmBatched, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, now.m,
+                    now.n, now.one, now.factor_pointers, now.m, now.x_pointers, now.m, now.count);
+    return BLAS(trsm, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, now.m, now.n,
+                now.one, now.factors, now.m, now.o.x.data, now.m);
+}
+
+static bool factor(const bench_case *c)
+{
+    if (now.count > 1)
+        return now.m == now.k && BLAS(getrfBatched, now.m, now.factor_pointers, now.m, now.pivots, now.info, now.count);
+    return !cusolverDnXgetrf(solver, solver_defaults, now.m, now.k, now.type, now.factors, now.m, now.pivots, now.type,
+                             now.work, now.work_bytes, now.host_work, now.host_work_bytes, now.info);
+}
+
+/* The trsv route is spared the row swaps. */
+static bool substitute(const bench_case *c, int route)
+{
+    int m = now.m, refused = 0;
+    void *x = now.o.x.data;
+    if (now.count > 1 && c->operation == INV)
+        return BLAS(getriBatched, m, now.factor_pointers, m, now.pivots, now.x_pointers, m, now.info, now.count);
+    if (now.count > 1)
+        return BLAS(getrsBatched, CUBLAS_OP_N, m, now.n, now.factor_pointers, m, now.pivots, now.x_pointers, m,
+                    &refused, now.count);
+    if (route == BY_TRSV)
+        return BLAS(trsv, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, m, now.factors, m, x, 1) &&
+               BLAS(trsv, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, m, now.factors, m, x, 1);
+    return !cusolverDnXgetrs(solver, solver_defaults, CUBLAS_OP_N, m, now.n, now.type, now.factors, m, now.pivots,
+                             now.type, x, m, now.info);
+}
+
+static bool solve_refined(int route)
+{
+    int steps = 0;
+    return !cusolverDnIRSXgesv(solver, now.refinement[route], now.refinement_report[route], now.m, now.n, now.o.a.data,
+                               now.m, now.o.b.data, now.m, now.o.x.data, now.m, now.work, now.work_bytes, &steps,
+                               now.info);
+}
+
+static bool run_on_device(const side *s)
+{
+    const bench_case *c = &s->task;
+    if (s->route >= REFINED_F32)
+        return solve_refined(s->route);
+    if (s->route == BY_MATINV)
+        return BLAS(matinvBatched, now.m, now.factor_pointers, now.m, now.x_pointers, now.m, now.info, now.count);
+    switch (c->operation) {
+    case COPY:
+        return !cudaMemcpyAsync(now.o.x.data, now.o.a.data, bytes_of(now.o.a), cudaMemcpyDeviceToDevice, gpu_stream());
+    case ADD:
+    case MUL: return multiply(c);
+    case TRSM: return solve_triangular(c);
+    case LU_SOLVE: return substitute(c, s->route);
+    case LU:
+    case DET: return factor(c);
+    default: return factor(c) && substitute(c, s->route);
+    }
+}
+
+static bool run_from_host(const side *s)
+{
+    const operands *host = &s->operands;
+    if (s->task.operation != LU)
+        gpu_copy(now.o.a.data, host->a.data, bytes_of(host->a));
+    if (host->b.data && s->start != FROM_B)
+        gpu_copy(now.o.b.data, host->b.data, bytes_of(host->b));
+    if (s->start == FROM_IDENTITY)
+        fill(&s->task, now.o.x, FROM_IDENTITY);
+    else if (s->start != FROM_NOTHING)
+        gpu_copy(now.o.x.data, host->x.data, bytes_of(host->x));
+    bool done = run_on_device(s);
+    if (s->task.operation != DET)
+        gpu_copy(host->x.data, now.o.x.data, bytes_of(host->x));
+    gpu_wait();
+    return done;
+}
+
+/* Returns the bytes of workspace that the route needs. */
+static size_t prepare_refinement(const bench_case *c, int route)
+{
+    static const cusolverPrecType_t lowest[][2] = {
+        {CUSOLVER_R_32F, CUSOLVER_C_32F}, {CUSOLVER_R_TF32, CUSOLVER_C_TF32}, {CUSOLVER_R_16F, CUSOLVER_C_16F}};
+    bool is_complex = c->type == CROUT_C128;
+    cusolverDnIRSParams_t *settings = &now.refinement[route];
+    size_t bytes = 0;
+    require(*settings ||
+                !(cusolverDnIRSParamsCreate(settings) || cusolverDnIRSInfosCreate(&now.refinement_report[route])),
+            "cusolverDnIRSParamsCreate");
+    require(!cusolverDnIRSParamsSetSolverPrecisions(*settings, is_complex ? CUSOLVER_C_64F : CUSOLVER_R_64F,
+                                                    lowest[route - REFINED_F32][is_complex]) &&
+                !cusolverDnIRSParamsSetRefinementSolver(*settings, route == REFINED_F32 ? CUSOLVER_IRS_REFINE_CLASSICAL
+                                                                                        : CUSOLVER_IRS_REFINE_GMRES) &&
+                !cusolverDnIRSXgesv_bufferSize(solver, *settings, now.m, now.n, &bytes),
+            "cusolverDnIRSXgesv_bufferSize");
+    return bytes;
+}
+
+static bool offers(const bench_case *c, int route)
+{
+    bool one_column = c->count == 1 && c->n == 1;
+    switch (route) {
+    case PLAIN: return c->operation != ADD || c->count == 1 || !(c->variants & TRANSPOSED);
+    case BY_TRSV: return one_column && (c->operation == SOLVE || c->operation == LU_SOLVE);
+    case BY_MATINV: return c->operation == INV && c->count > 1 && c->m <= 32;
+    default: return one_column && c->operation == SOLVE && c->variants & (CHECKED | MIXED) && !has_floats(c->type);
+    }
+}
+
+static void prepare_solver(const bench_case *c)
+{
+    require(solver || !(cusolverDnCreate(&solver) || cusolverDnSetStream(solver, gpu_stream()) ||
+                        cusolverDnCreateParams(&solver_defaults)),
+            "cusolverDnCreate");
+    require(!cusolverDnXgetrf_bufferSize(solver, solver_defaults, now.m, now.k, now.type, now.factors, now.m, now.type,
+                                         &now.work_bytes, &now.host_work_bytes),
+            "cusolverDnXgetrf_bufferSize");
+    for (int route = REFINED_F32; route < ROUTE_COUNT && offers(c, route); route++) {
+        size_t bytes = prepare_refinement(c, route);
+        now.work_bytes = bytes > now.work_bytes ? bytes : now.work_bytes;
+    }
+    now.work = buffer(0, SLOT_PEER_WORK, now.work_bytes + 1);
+    now.host_work = buffer(CROUT_CPU, SLOT_PEER_WORK, now.host_work_bytes + 1);
+}
+
+static void prepare_factors(const bench_case *c)
+{
+    crout_view factors = c->operation == LU         ? now.o.x
+                         : c->operation == LU_SOLVE ? moved_to(SLOT_PEER_FACTORS, now.o.a)
+                                                    : now.o.a;
+    size_t count = (size_t)c->count;
+    now.factors = factors.data;
+    now.pivots = buffer(0, SLOT_PEER_PIVOTS, count * (size_t)c->m * sizeof(int64_t));
+    now.info = buffer(0, SLOT_PEER_INFO, count * sizeof(int));
+    if (count > 1) {
+        now.factor_pointers = buffer(0, SLOT_PEER_POINTERS, 2 * count * sizeof(void *));
+        now.x_pointers = (void **)now.factor_pointers + count;
+        gpu_point_at_members(now.factor_pointers, factors);
+        gpu_point_at_members(now.x_pointers, now.o.x);
+    } else if (c->operation != TRSM) {
+        prepare_solver(c);
+    }
+    if (c->operation == LU_SOLVE) {
+        fill(c, factors, FROM_A);
+        require(factor(c), "getrf");
+    }
+}
+
+static void prepare(const bench_case *c)
+{
+    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
+    static const cuComplex float_one = {1, 0};
+    static const cuDoubleComplex double_one = {1, 0}, zero = {0, 0};
+    require(blas || !(cublasCreate(&blas) || cublasSetStream(blas, gpu_stream())), "cublasCreate");
+    now.o = operands_on(0, c);
+    now.m = (int)c->m;
+    now.n = (int)c->n;
+    now.k = (int)c->k;
+    now.count = (int)c->count;
+    now.type = types[c->type - CROUT_F32];
+    now.one = has_floats(c->type) ? (const void *)&float_one : &double_one;
+    now.zero = &zero;
+    if (c->operation >= TRSM)
+        prepare_factors(c);
+}
+
+static const char *name_of(const bench_case *c, int route)
+{
+    static const char *const routes[] = {
+        NULL, "cuSOLVER with trsv", "cuBLAS matinv", "cuSOLVER IRS f32", "cuSOLVER IRS tf32", "cuSOLVER IRS f16"};
+    if (route != PLAIN)
+        return routes[route];
+    return c->operation == COPY ? "cudaMemcpy" : c->count > 1 || c->operation <= TRSM ? "cuBLAS" : "cuSOLVER";
+}
+
+static start start_of(const bench_case *c, int route)
+{
+    if (solves(c))
+        return route >= REFINED_F32 ? FROM_NOTHING : FROM_B;
+    if (c->operation == INV)
+        return c->count == 1 ? FROM_IDENTITY : FROM_NOTHING;
+    return c->operation == LU ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+}
+
+int vendor_sides(const bench_case *c, side *sides)
+{
+    prepare(c);
+    int made = 0;
+    for (int route = PLAIN; route < ROUTE_COUNT; route++) {
+        if (offers(c, route))
+            sides[made++] = (side){name_of(c, route),
+                                   *c,
+                                   operands_of(c),
+                                   start_of(c, route),
+                                   .run = c->place == ON_DEVICE ? run_on_device : run_from_host,
+                                   .route = route};
+    }
+    return made;
+}
