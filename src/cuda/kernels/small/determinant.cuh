@@ -1,0 +1,46 @@
+// A team's determinant, from the diagonal and the swaps that elimination leaves in its room.
+#pragma once
+
+#include "cuda/kernels/small/eliminate.cuh"
+
+#include "base/determinant.h"
+
+namespace small {
+
+template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
+
+// Brings x near 1, and adds to `exponent` the power of two that this took out.
+template <class T> __device__ inline T normalised(T x, int &exponent)
+{
+    double scale;
+    if constexpr (IS_COMPLEX<T>)
+        scale = normalising_scale(fmax(fabs(x.re), fabs(x.im)));
+    else
+        scale = normalising_scale(x);
+    exponent += 1023 - (__double2hiint(scale) >> 20);
+    return x * scale;
+}
+
+// Times 2^exponent, of which each lane brings a share.
+template <class S>
+__device__ inline crout_determinant team_determinant(const Seat<S> &seat, Room<S> &room, int n, int exponent)
+{
+    using W = Wide<typename S::T>;
+    static_assert(S::ROWS <= 6, "the product of a lane's single-precision pivots must fit in a double");
+    W product = from_real<W>(1);
+#pragma unroll
+    for (int r = 0; r < S::ROWS; r++) {
+        const int row = seat.row(r);
+        W pivot = from_scalar<W>(to_scalar(room.diagonal[row][seat.team]));
+        if constexpr (std::is_same_v<W, typename S::T>)
+            pivot = normalised(pivot, exponent);
+        product = product * (row < n && room.swaps[row][seat.team] != row ? -pivot : pivot);
+    }
+    if constexpr (S::LANES > 1) {
+        product = team_reduce<S::LANES>(normalised(product, exponent), [](W x, W y) { return x * y; });
+        exponent = team_reduce<S::LANES>(exponent, [](int x, int y) { return x + y; });
+    }
+    return make_determinant(to_scalar(product), exponent);
+}
+
+} // namespace small

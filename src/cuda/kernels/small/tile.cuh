@@ -1,0 +1,137 @@
+// A crew's matrices in shared memory, and their way there and back. Neighbouring threads follow whichever direction
+// is contiguous in global memory, and the tile is always column-major, so the arithmetic never knows the layout.
+#pragma once
+
+#include "cuda/kernels/small/crew.cuh"
+#include "ptx/async_copy.cuh"
+
+namespace small {
+
+constexpr int power_of_two_from(int value)
+{
+    return value <= 1 ? 1 : 2 * power_of_two_from((value + 1) / 2);
+}
+
+// A batch, cut into lines along its contiguous direction. Strides are in bytes, and short, so that an address costs
+// one multiply-add.
+template <class T> struct Lines {
+    char *data;
+    int entry_stride, line_stride, batch_stride;
+    int length, at_once; // a line's entries; the lines that are copied together
+    int pass_stride;     // from those to the next
+    int reciprocal;      // of the length, in 16-bit fixed point
+    bool along_rows, conjugated;
+};
+
+template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
+    using T = typename S::T;
+    static constexpr int COLS = Cols;
+    // Odd multiples spread rows, columns and members over the banks.
+    static constexpr int PITCH = S::SIZE * COLS <= WARP ? S::SIZE : S::SIZE + 1;
+    static constexpr int STRIDE = ((PITCH * COLS + S::LANES - 1) / S::LANES | 1) * S::LANES;
+    // The threads that copy one member.
+    static constexpr int SPAN = S::SIZE * COLS < S::THREADS && S::MEMBERS > 1 ? power_of_two_from(S::SIZE *COLS)
+                                                                              : S::THREADS;
+    static constexpr int SPANS = S::THREADS / SPAN;
+    static_assert(S::MEMBERS % SPANS == 0);
+
+    T entries[S::MEMBERS * STRIDE];
+
+    __device__ T &operator()(int member, int row, int col) { return entries[member * STRIDE + col * PITCH + row]; }
+
+    static Lines<T> lines_of(view a)
+    {
+        const bool along_rows = runs_along_rows(a);
+        const view v = along_rows ? transposed(a) : a;
+        const int length = int(larger(1, along_rows ? smaller(a.cols, COLS) : a.rows));
+        const auto bytes = [](int64_t stride) { return int(stride * int64_t(sizeof(T))); };
+        return {static_cast<char *>(a.data),
+                bytes(v.row_stride),
+                bytes(v.col_stride),
+                bytes(a.batch_stride),
+                length,
+                SPAN / length,
+                bytes(SPAN / length * v.col_stride),
+                65536 / length + 1,
+                along_rows,
+                is_conjugated(a)};
+    }
+
+    // Calls action(in the tile, in the batch, row, column) for `cols` columns of the batch from `first_col`.
+    template <class Action>
+    __device__ void visit(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col, Action action)
+    {
+        const int first = SPANS > 1 ? seat.thread / SPAN : 0, place = seat.thread % SPAN;
+        const int first_line = place * lines.reciprocal >> 16, along = place - first_line * lines.length;
+        const bool by_rows = lines.along_rows;
+        const int line_count = by_rows ? rows : cols, members = seat.members - first;
+        const bool takes_part = first_line < lines.at_once && along < (by_rows ? cols : rows) && members > 0;
+        const int own_count = takes_part ? line_count - first_line : 0;
+        char *outside = lines.data + (seat.first_member + first) * lines.batch_stride +
+                        int64_t(along + (by_rows ? first_col : 0)) * lines.entry_stride +
+                        int64_t(first_line + (by_rows ? 0 : first_col)) * lines.line_stride;
+        T *inside = &(*this)(first, by_rows ? first_line : along, by_rows ? along : first_line);
+        const int inside_step = lines.at_once * (by_rows ? 1 : PITCH);
+        constexpr int TURNS = S::MEMBERS / SPANS, PASSES = TURNS < 4 && SPAN * 4 <= S::SIZE * COLS ? 4 : 1;
+        // The count of iterations is the same for all threads, which keeps warps converged in the compiler's eyes.
+#pragma unroll 1
+        for (int done = 0; done < line_count;) {
+#pragma unroll
+            for (int pass = 0; pass < PASSES; pass++, done += lines.at_once, inside += inside_step) {
+                const int line = first_line + done, wanted = done < own_count ? members : 0;
+                char *entry = outside + int64_t(pass) * lines.pass_stride;
+#pragma unroll
+                for (int turn = 0; turn < TURNS; turn++)
+                    if (turn == 0 ? done < own_count : turn * SPANS < wanted)
+                        action(inside[turn * SPANS * STRIDE],
+                               *reinterpret_cast<T *>(entry + int64_t(turn * SPANS) * lines.batch_stride),
+                               by_rows ? line : along, by_rows ? along : line);
+            }
+            outside += int64_t(PASSES) * lines.pass_stride;
+        }
+    }
+
+    // The entries arrive as they are stored, not conjugated, and are there after await_loads.
+    __device__ void load(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col = 0)
+    {
+#ifdef PLAIN_LOADS
+        visit(seat, lines, rows, cols, first_col,
+              [](T &inside, const T &outside, int, int) { inside = __ldg(&outside); });
+#else
+        visit(seat, lines, rows, cols, first_col,
+              [](T &inside, const T &outside, int, int) { copy_async(&inside, &outside); });
+#endif
+    }
+
+    __device__ void store(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col = 0)
+    {
+        seat.sync();
+        visit(seat, lines, rows, cols, first_col, [](const T &inside, T &outside, int, int) { outside = inside; });
+    }
+
+    __device__ void clear(const Seat<S> &seat)
+    {
+        constexpr int PACKS = sizeof(Tile) / sizeof(Pack<T>);
+#pragma unroll
+        for (int i = 0; i < PACKS; i += S::THREADS)
+            if (i + S::THREADS <= PACKS || i + seat.thread < PACKS)
+                reinterpret_cast<Pack<T> *>(this)[i + seat.thread] = {};
+        seat.sync();
+    }
+
+    // Zeros fill what the matrices don't.
+    __device__ void load_padded(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols)
+    {
+        if (rows < S::SIZE || cols < COLS)
+            clear(seat);
+        load(seat, lines, rows, cols);
+    }
+};
+
+template <class S> __device__ inline void await_loads(const Seat<S> &seat)
+{
+    await_all_copies();
+    seat.sync();
+}
+
+} // namespace small
