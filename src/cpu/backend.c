@@ -37,24 +37,32 @@ static int64_t leaf_size(queue *q, int type)
 {
     (void)q;
     (void)type;
-    return 32;
+    return CPU_BLOCK;
 }
 
 static lu_tuning tune_lu(queue *q, view a)
 {
     (void)q;
     (void)a;
-    return (lu_tuning){.outer_block = 128, .inner_block = 32, .by_rows = false};
+    return (lu_tuning){.outer_block = CPU_BLOCK, .inner_block = CPU_BLOCK, .by_rows = false};
 }
 
 static int64_t panel_width(queue *q, view a)
 {
     (void)q;
     (void)a;
-    return 16;
+    return CPU_BLOCK;
 }
 
-static const takeovers cpu_takeovers = {NULL};
+static const takeovers cpu_takeovers = {
+    .lu = lu_small,
+    .solve = solve_small,
+    .invert = invert_small,
+    .determinant = determinant_small,
+    .trsm = trsm_small,
+    .factor = cpu_factor,
+    .substitute = cpu_substitute,
+};
 
 const backend cpu_backend = {
     .allocate = allocate,

@@ -105,17 +105,11 @@ static operand as_operand(view a)
     return (operand){is_conjugated(a) ? CBLAS_ADJOINT : CBLAS_TRANSPOSED, leading_dimension(transposed(a))};
 }
 
-static bool multiply_by_columns(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+static void multiply_member(view c, scalar alpha, view a, view b, scalar beta)
 {
     operand left = as_operand(a), right = as_operand(b);
     int leading = leading_dimension(c), m = (int)c.rows, n = (int)c.cols, k = (int)a.cols;
-    if (!leading || !left.leading || !right.leading)
-        return false;
-
-    const char *problem = NULL;
-    if (!blas_description(&problem)) {
-        queue_fail(q, CROUT_NO_DEVICE, "%s", problem);
-    } else if (c.type == CROUT_F32) {
+    if (c.type == CROUT_F32) {
         ((sgemm *)blas.gemm[c.type])(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, (float)alpha.re, a.data,
                                      left.leading, b.data, right.leading, (float)beta.re, c.data, leading);
     } else if (c.type == CROUT_F64) {
@@ -128,6 +122,17 @@ static bool multiply_by_columns(queue *q, view c, scalar alpha, view a, view b, 
         ((complex_gemm *)blas.gemm[c.type])(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, first, a.data,
                                             left.leading, b.data, right.leading, second, c.data, leading);
     }
+}
+
+static bool multiply_by_columns(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (!leading_dimension(c) || !as_operand(a).leading || !as_operand(b).leading)
+        return false;
+    const char *problem = NULL;
+    if (!blas_description(&problem))
+        queue_fail(q, CROUT_NO_DEVICE, "%s", problem);
+    for (int64_t member = 0; member < c.count && queue_ok(q); member++)
+        multiply_member(members(c, member, 1), alpha, members(a, member, 1), members(b, member, 1), beta);
     return true;
 }
 

@@ -42,7 +42,7 @@ static void reshape(operands *job, view (*change)(view))
 }
 
 /* Makes the columns of the output as long and as dense as they can be, then covers it. */
-static void run_entrywise(operands job, piece_body *body)
+static void run_entrywise(queue *q, operands job, void (*body)(const void *, piece))
 {
     if (runs_along_rows(job.out))
         reshape(&job, transposed);
@@ -53,7 +53,8 @@ static void run_entrywise(operands job, piece_body *body)
         reshape(&job, members_side_by_side);
     if (columns_adjoin(job.out) && columns_adjoin(job.a) && columns_adjoin(job.b))
         reshape(&job, columns_end_to_end);
-    run_pieces(job.out, CUT_ANYWHERE, 0.05 * (double)entry_bytes(job.out.type), body, &job);
+    run_pieces(q, job.out, (piece_work){body, CUT_COLUMNS_THEN_ROWS, 0.05 * (double)entry_bytes(job.out.type), 0},
+               &job);
 }
 
 static void fill_piece(const void *data, piece p)
@@ -64,8 +65,7 @@ static void fill_piece(const void *data, piece p)
 
 void cpu_fill(queue *q, view out, scalar value)
 {
-    (void)q;
-    run_entrywise((operands){.out = out, .a = out, .b = out, .alpha = value}, fill_piece);
+    run_entrywise(q, (operands){.out = out, .a = out, .b = out, .alpha = value}, fill_piece);
 }
 
 static void copy_piece(const void *data, piece p)
@@ -87,7 +87,7 @@ static void convert_piece(const void *data, piece p)
     for (int64_t member = p.member; member < p.member + p.count; member++) {
         for (int64_t top = 0; top < p.rows; top += band) {
             for (int64_t j = p.col; j < p.col + p.cols; j++) {
-                piece column = {p.row + top, j, member, smaller(band, p.rows - top), 1, 1};
+                piece column = {p.row + top, j, member, smaller(band, p.rows - top), 1, 1, NULL};
                 convert_column(piece_of(job->out, column), piece_of(job->a, column));
             }
         }
@@ -96,8 +96,7 @@ static void convert_piece(const void *data, piece p)
 
 void cpu_copy(queue *q, view out, view in)
 {
-    (void)q;
-    run_entrywise((operands){.out = out, .a = in, .b = in}, out.type == in.type ? copy_piece : convert_piece);
+    run_entrywise(q, (operands){.out = out, .a = in, .b = in}, out.type == in.type ? copy_piece : convert_piece);
 }
 
 static void add_piece(const void *data, piece p)
@@ -109,8 +108,7 @@ static void add_piece(const void *data, piece p)
 
 void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
 {
-    (void)q;
-    run_entrywise((operands){out, a, scalar_equals(beta, 0) ? a : b, alpha, beta}, add_piece);
+    run_entrywise(q, (operands){out, a, scalar_equals(beta, 0) ? a : b, alpha, beta}, add_piece);
 }
 
 static void transpose_band(const void *data, int64_t task, int thread)

@@ -47,10 +47,9 @@ static void inspect_piece(const void *data, piece p)
 
 void cpu_inspect(queue *q, view a, inspection kind, view findings)
 {
-    (void)q;
     bool turn = runs_along_rows(a);
     inspecting job = {turn ? transposed(a) : a, findings, kind, turn};
-    run_pieces(job.a, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), inspect_piece, &job);
+    run_pieces(q, job.a, (piece_work){inspect_piece, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), 0}, &job);
 }
 
 void cpu_conclude(queue *q, view findings, view result, verdict_sink sink)
@@ -76,16 +75,15 @@ static void determine_members(const void *data, piece p)
         for (int64_t i = 0; i < job->pivots.rows; i++)
             start = *integer_at(job->pivots, i, 0, member) == i ? start : -start;
         int64_t exponent = is_empty(job->exponents) ? 0 : *integer_at(job->exponents, 0, 0, member);
-        crout_determinant product = make_determinant(real_scalar(start), exponent);
+        crout_determinant product = {real_scalar(start), exponent};
         for (int64_t i = 0; i < job->diagonal.rows; i++)
-            product = determinant_product(product, make_determinant(scalar_at(job->diagonal, i, 0, member), 0));
-        deliver_determinant(job->sink, member, product);
+            product = extend_determinant(product, scalar_at(job->diagonal, i, 0, member));
+        deliver_determinant(job->sink, member, make_determinant(product.mantissa, product.exponent));
     }
 }
 
 void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink)
 {
-    (void)q;
     determining job = {diagonal, pivots, exponents, findings, sink};
-    run_pieces(findings, CUT_MEMBERS, 30 * (double)diagonal.rows, determine_members, &job);
+    run_pieces(q, findings, (piece_work){determine_members, CUT_NOWHERE, 40 + 4 * (double)diagonal.rows, 0}, &job);
 }

@@ -3,10 +3,12 @@
 #ifndef CROUT_CPU_KERNELS_H
 #define CROUT_CPU_KERNELS_H
 
-#include "backend.h"
+#include "cpu/small.h"
+
+enum { WORKSPACE_BYTES = 400 << 10 };
 
 typedef struct kernels {
-    /* These four take batches. `copy` keeps the type, and all but `all_finite` are fastest down the columns of `out`.
+    /* These four take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`.
      */
     void (*fill)(view out, scalar value);
     void (*copy)(view out, view in);
@@ -23,10 +25,14 @@ typedef struct kernels {
     void (*move_rows)(view a, view moves, void *spare);
     void (*permute_rows)(view out, view in, view order, bool backwards);
 
-    void (*multiply)(view c, scalar alpha, view a, view b, scalar beta);
-    void (*substitute)(view lower, bool unit, view b);
-    /* Pivots are stored plus `offset`. */
-    void (*factor)(view a, view pivots, int64_t offset);
+    /* `workspace` has WORKSPACE_BYTES. */
+    void (*multiply)(view c, scalar alpha, view a, view b, scalar beta, void *workspace);
+    void (*substitute)(view lower, bool unit, view b, void *workspace);
+    /* The columns of `a` are contiguous. Pivots are stored plus `offset`. */
+    void (*factor)(view a, view pivots, int64_t offset, void *workspace);
+
+    /* Members `first` to `end` of a batch. `workspace` has small_workspace_bytes. */
+    void (*run_small)(const small_job *job, int64_t first, int64_t end, void *workspace);
 } kernels;
 
 typedef enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, SET_COUNT } instruction_set;
@@ -39,6 +45,12 @@ bool choose_instruction_set(instruction_set set);
 
 /* CROUT_I32 gets those of CROUT_F32, whose copies keep every bit. */
 const kernels *kernels_for(int type);
+
+/* Roughly, on one core. */
+static inline double nanoseconds_a_multiply_add(int type)
+{
+    return (is_complex(type) ? 4 : 1) * (is_single(type) ? 0.03 : 0.06);
+}
 
 static inline int32_t *integer_at(view a, int64_t row, int64_t col, int64_t member)
 {

@@ -1,13 +1,42 @@
+/* The choice of product: lanes for tiny matrices, BLAS for large ones, and own tiles for what lies between. */
 #include "cpu/blas.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
+#include "cpu/threads.h"
+
+typedef struct product {
+    view c, a, b;
+    scalar alpha, beta;
+} product;
+
+static void multiply_piece(const void *data, piece p)
+{
+    const product *job = data;
+    view c = block(job->c, p.row, p.col, p.rows, p.cols);
+    view a = row_range(job->a, p.row, p.row + p.rows), b = col_range(job->b, p.col, p.col + p.cols);
+    for (int64_t member = p.member; member < p.member + p.count; member++)
+        kernels_for(c.type)->multiply(member_of(c, member), job->alpha, member_of(a, member), member_of(b, member),
+                                      job->beta, p.workspace);
+}
+
+/* BLAS has its own threads, and after each turn one set spins against the other, so it must have a lot to do. */
+static bool suits_blas(view c, int64_t depth)
+{
+    int64_t shortest = smaller(smaller(c.rows, c.cols), depth);
+    return shortest >= (chosen_instruction_set() == SET_PORTABLE ? CPU_BLOCK / 2 : 4 * CPU_BLOCK);
+}
 
 void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    bool large = (double)c.rows * (double)c.cols * (double)a.cols > 4096;
-    for (int64_t member = 0; member < c.count && queue_ok(q); member++) {
-        view out = member_of(c, member), left = member_of(a, member), right = member_of(b, member);
-        if (!large || !blas_multiply(q, out, alpha, left, right, beta))
-            kernels_for(c.type)->multiply(out, alpha, left, right, beta);
-    }
+    if (multiply_small(q, c, alpha, a, b, beta))
+        return;
+    if (suits_blas(c, a.cols) && blas_multiply(q, c, alpha, a, b, beta))
+        return;
+    product job = {c, a, b, alpha, beta};
+    if (runs_along_rows(c))
+        job = (product){transposed(c), transposed(b), transposed(a), alpha, beta};
+    /* A thin product waits for memory. */
+    double thinness = (double)larger(1, 8 / smaller(c.rows, c.cols));
+    double an_entry = (double)(a.cols + 8) * thinness * nanoseconds_a_multiply_add(c.type);
+    run_pieces(q, job.c, (piece_work){multiply_piece, CUT_SQUARES, an_entry, WORKSPACE_BYTES}, &job);
 }

@@ -4,6 +4,9 @@
 
 #include "backend.h"
 
+/* The most rows of a leaf, and columns of a panel. Larger problems are cut by the algorithms, or taken over. */
+enum { CPU_BLOCK = 256 };
+
 void cpu_fill(queue *q, view out, scalar value);
 void cpu_copy(queue *q, view out, view in);
 void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b);
@@ -11,6 +14,8 @@ void cpu_transpose(queue *q, view a);
 
 void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 void cpu_solve_leaf(queue *q, view lower, bool unit, view b);
+bool cpu_substitute(queue *q, view lower, bool unit, view b);
+bool cpu_factor(queue *q, view a, view pivots);
 void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves);
 
 void cpu_compose_moves(queue *q, view pivots, int64_t offset, view moves);

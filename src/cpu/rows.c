@@ -27,13 +27,22 @@ void cpu_compose_moves(queue *q, view pivots, int64_t offset, view moves)
         compose_member(member_of(pivots, member), offset, member_of(moves, member));
 }
 
+typedef struct moving {
+    view a, moves;
+} moving;
+
+static void move_piece(const void *data, piece p)
+{
+    const moving *job = data;
+    view a = col_range(job->a, p.col, p.col + p.cols);
+    for (int64_t member = p.member; member < p.member + p.count; member++)
+        kernels_for(a.type)->move_rows(member_of(a, member), member_of(job->moves, member), p.workspace);
+}
+
 void cpu_move_rows(queue *q, view a, view moves)
 {
-    int mark = scratch_mark(q);
-    void *spare = scratch_take(q, (size_t)(moves.rows * entry_bytes(a.type)));
-    for (int64_t member = 0; spare && member < a.count; member++)
-        kernels_for(a.type)->move_rows(member_of(a, member), member_of(moves, member), spare);
-    scratch_release(q, mark);
+    piece_work work = {move_piece, CUT_COLUMNS, 4, (size_t)(moves.rows * entry_bytes(a.type))};
+    run_pieces(q, row_range(a, 0, moves.rows), work, &(moving){a, moves});
 }
 
 void cpu_move_and_solve(queue *q, view unit_lower, view moves, view left, view right)
@@ -72,8 +81,7 @@ static void order_members(const void *data, piece p)
 
 void cpu_order_rows(queue *q, view pivots, view order, view findings)
 {
-    (void)q;
-    run_pieces(order, CUT_MEMBERS, 2, order_members, &(ordering){pivots, order, findings});
+    run_pieces(q, order, (piece_work){order_members, CUT_NOWHERE, 2, 0}, &(ordering){pivots, order, findings});
 }
 
 typedef struct permuting {
@@ -92,6 +100,5 @@ static void permute_piece(const void *data, piece p)
 
 void cpu_permute_rows(queue *q, view out, view in, view order, bool backwards)
 {
-    (void)q;
-    run_pieces(out, CUT_COLUMNS, 1, permute_piece, &(permuting){out, in, order, backwards});
+    run_pieces(q, out, (piece_work){permute_piece, CUT_COLUMNS, 1, 0}, &(permuting){out, in, order, backwards});
 }

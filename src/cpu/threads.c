@@ -2,8 +2,9 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
-enum { NANOSECONDS_A_THREAD = 25000, PIECES_A_THREAD = 4, PIECE_EDGE = 16 };
+enum { NANOSECONDS_A_THREAD = 25000, PIECES_A_THREAD = 8, ROW_STEP = 48, COLUMN_STEP = 8, PAGE_BYTES = 4096 };
 
 static bool forked;
 
@@ -31,6 +32,28 @@ int threads_for(double nanoseconds)
     return 4 * nanoseconds < (double)threads * NANOSECONDS_A_THREAD ? 1 : threads;
 }
 
+typedef struct team {
+    task_body *body;
+    const void *job;
+    int64_t count;
+    _Atomic int64_t next;
+} team;
+
+/* The counter also orders memory between the caller and its threads, in a way that ThreadSanitizer can see. */
+__attribute__((noinline)) static void take_tasks(team *t)
+{
+    (void)atomic_load(&t->next);
+    int64_t count = t->count;
+    for (int64_t task = atomic_fetch_add(&t->next, 1); task < count; task = atomic_fetch_add(&t->next, 1))
+        t->body(t->job, task, omp_get_thread_num());
+}
+
+__attribute__((noinline, no_sanitize("thread"))) static void start_team(int threads, team *t)
+{
+#pragma omp parallel num_threads(threads)
+    take_tasks(t);
+}
+
 void run_tasks(int threads, int64_t count, task_body *body, const void *job)
 {
     if (threads == 1 || count == 1) {
@@ -38,48 +61,75 @@ void run_tasks(int threads, int64_t count, task_body *body, const void *job)
             body(job, task, 0);
         return;
     }
-#pragma omp parallel for num_threads(threads) schedule(monotonic : dynamic)
-    for (int64_t task = 0; task < count; task++)
-        body(job, task, omp_get_thread_num());
+    team t = {.body = body, .job = job, .count = count};
+    atomic_store(&t.next, 0);
+    start_team(threads, &t);
+    (void)atomic_load(&t.next);
+}
+
+workspaces take_workspaces(queue *q, int threads, size_t bytes)
+{
+    bytes = (size_t)round_up((int64_t)bytes, PAGE_BYTES);
+    return (workspaces){bytes ? scratch_take(q, (size_t)threads * bytes) : NULL, bytes};
 }
 
 typedef struct tiling {
     piece whole, step;
-    piece_body *body;
+    piece_work work;
     const void *job;
+    workspaces spaces;
 } tiling;
 
 static void run_piece(const void *job, int64_t task, int thread)
 {
-    (void)thread;
     const tiling *t = job;
     int64_t down = divide_up(t->whole.rows, t->step.rows), across = divide_up(t->whole.cols, t->step.cols);
     piece p = {.row = task % down * t->step.rows,
                .col = task / down % across * t->step.cols,
-               .member = task / down / across * t->step.count};
+               .member = task / down / across * t->step.count,
+               .workspace = workspace_of(t->spaces, thread)};
     p.rows = smaller(t->step.rows, t->whole.rows - p.row);
     p.cols = smaller(t->step.cols, t->whole.cols - p.col);
     p.count = smaller(t->step.count, t->whole.count - p.member);
-    t->body(t->job, p);
+    t->work.body(t->job, p);
 }
 
-void run_pieces(view shape, cut finest, double nanoseconds_an_entry, piece_body *body, const void *job)
+static int64_t piece_count(piece whole, piece step)
 {
-    piece whole = {0, 0, 0, shape.rows, shape.cols, shape.count};
-    int threads = threads_for((double)shape.rows * (double)shape.cols * (double)shape.count * nanoseconds_an_entry);
-    if (threads == 1) {
-        body(job, whole);
-        return;
-    }
+    return divide_up(whole.rows, step.rows) * divide_up(whole.cols, step.cols) * divide_up(whole.count, step.count);
+}
 
-    tiling t = {whole, whole, body, job};
-    int64_t wanted = (int64_t)threads * PIECES_A_THREAD;
-    t.step.count = divide_up(shape.count, wanted);
-    int64_t pieces = divide_up(shape.count, t.step.count);
-    if (finest >= CUT_COLUMNS)
-        t.step.cols = round_up(divide_up(shape.cols, larger(1, wanted / pieces)), PIECE_EDGE);
-    pieces *= divide_up(shape.cols, t.step.cols);
-    if (finest >= CUT_ANYWHERE)
-        t.step.rows = round_up(divide_up(shape.rows, larger(1, wanted / pieces)), PIECE_EDGE);
-    run_tasks(threads, pieces * divide_up(shape.rows, t.step.rows), run_piece, &t);
+/* Members are cut only into a piece a thread, or two for squares, since each piece reads shared operands again. */
+static piece piece_size(piece whole, cut how, int64_t threads)
+{
+    piece step = whole;
+    step.count = divide_up(whole.count, threads * PIECES_A_THREAD);
+    int64_t parts = divide_up(how == CUT_SQUARES ? 2 * threads : threads, whole.count), across = parts;
+    if (how == CUT_NOWHERE || parts == 1)
+        return step;
+    if (how == CUT_SQUARES) {
+        while (across > 1 && whole.cols / across * parts < whole.rows * across)
+            across /= 2;
+    }
+    step.cols = round_up(divide_up(whole.cols, across), COLUMN_STEP);
+    if (how != CUT_COLUMNS)
+        step.rows = round_up(divide_up(whole.rows, larger(1, parts / divide_up(whole.cols, step.cols))), ROW_STEP);
+    return step;
+}
+
+void run_pieces(queue *q, view shape, piece_work work, const void *job)
+{
+    bool divisible = shape.count > 1 || work.cut != CUT_NOWHERE;
+    int threads =
+        divisible ? threads_for((double)(shape.rows * shape.cols * shape.count) * work.nanoseconds_an_entry) : 1;
+    int mark = scratch_mark(q);
+    workspaces spaces = take_workspaces(q, threads, work.workspace_bytes);
+    piece whole = {0, 0, 0, shape.rows, shape.cols, shape.count, spaces.memory};
+    if (queue_ok(q) && threads == 1) {
+        work.body(job, whole);
+    } else if (queue_ok(q)) {
+        tiling t = {whole, piece_size(whole, work.cut, threads), work, job, spaces};
+        run_tasks(threads, piece_count(whole, t.step), run_piece, &t);
+    }
+    scratch_release(q, mark);
 }

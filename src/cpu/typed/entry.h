@@ -169,3 +169,13 @@ INLINE matrix flipped(matrix a)
 {
     return (matrix){a.data, a.cols, a.rows, a.across, a.down, a.conjugated};
 }
+
+INLINE matrix upside_down(matrix a)
+{
+    return (matrix){at(a, a.rows - 1, 0), a.rows, a.cols, -a.down, a.across, a.conjugated};
+}
+
+INLINE bool lies_along_rows(matrix a)
+{
+    return a.cols > 1 && (a.rows == 1 || distance(a.across) < distance(a.down));
+}

@@ -1,7 +1,7 @@
 /* Kernels that visit each entry once. Where operands run in different directions, they go tile by tile. */
 #pragma once
 
-#include "cpu/typed/entry.h"
+#include "cpu/typed/square.h"
 
 enum { TILE_EDGE = 16 };
 
@@ -29,6 +29,18 @@ static void copy_matrix(matrix to, matrix from)
             memmove(at(to, 0, j), at(from, 0, j), (size_t)(to.rows * (packed ? to.cols : 1)) * sizeof(entry));
         return;
     }
+    if (to.down == 1 && from.across == 1 && !from.conjugated && to.rows * to.cols > LANES) {
+        for (int64_t top = 0; top < to.rows; top += TILE_EDGE) {
+            for (int64_t left = 0; left < to.cols; left += VECTOR_ENTRIES) {
+                for (int64_t i = top; i < smaller(top + TILE_EDGE, to.rows); i += VECTOR_ENTRIES) {
+                    vector columns[VECTOR_ENTRIES];
+                    load_square(columns, from, i, left);
+                    store_square(to, i, left, columns);
+                }
+            }
+        }
+        return;
+    }
     int64_t band = distance(from.down) > distance(from.across) ? TILE_EDGE : to.rows;
     for (int64_t top = 0; top < to.rows; top += band) {
         for (int64_t j = 0; j < to.cols; j++) {
@@ -40,8 +52,10 @@ static void copy_matrix(matrix to, matrix from)
 
 static void copy(view out, view in)
 {
-    for (int64_t member = 0; member < out.count; member++)
-        copy_matrix(matrix_of(out, member), matrix_of(in, member));
+    for (int64_t member = 0; member < out.count; member++) {
+        matrix to = matrix_of(out, member), from = matrix_of(in, member);
+        copy_matrix(lies_along_rows(to) ? flipped(to) : to, lies_along_rows(to) ? flipped(from) : from);
+    }
 }
 
 /* Columns that are contiguous and not conjugated, with real factors. */
@@ -87,24 +101,23 @@ static void add(view out, scalar alpha, view a, scalar beta, view b)
                      matrix_of(b, member));
 }
 
+/* Zero times a real is NaN unless the real is finite, and or-ing more bits into a NaN leaves a NaN. */
 static bool reals_are_finite(const real *x, int64_t length, int64_t step)
 {
-    int bad = 0;
-    if (step == 1) {
-#pragma omp simd reduction(| : bad)
-        for (int64_t i = 0; i < length; i++)
-            bad |= !(absolute(x[i]) <= REAL_MAX);
-    } else {
-        for (int64_t i = 0; i < length; i++)
-            bad |= !(absolute(x[i * step]) <= REAL_MAX);
-    }
-    return !bad;
+    integers seen = {0};
+    for (int64_t i = 0; i < length; i += step == 1 ? LANES : 1)
+        seen |= (integers)((step == 1 ? load_first(x + i, length - i) : splat(x[i * step])) * 0);
+    return !any(is_nan((vector)seen));
 }
 
 static bool all_finite(view batch)
 {
     batch = runs_along_rows(batch) ? transposed(batch) : batch;
     batch = batch.row_stride < 0 ? rows_reversed(batch) : batch;
+    if (batch.col_stride == batch.rows * batch.row_stride) {
+        batch.rows *= batch.cols;
+        batch.cols = 1;
+    }
     bool finite = true;
     for (int64_t member = 0; member < batch.count; member++) {
         matrix a = matrix_of(batch, member);

@@ -25,6 +25,7 @@
 #include "cpu/typed/factor.h"
 #include "cpu/typed/product.h"
 #include "cpu/typed/rows.h"
+#include "cpu/typed/small.h"
 #include "cpu/typed/substitute.h"
 
 #if VECTOR_BYTES > 16 && defined(__clang__)
@@ -44,6 +45,7 @@ const kernels KERNELS = {
     .multiply = multiply,
     .substitute = substitute,
     .factor = factor,
+    .run_small = run_small,
 };
 
 #endif

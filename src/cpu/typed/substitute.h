@@ -1,17 +1,69 @@
-/* Forward substitution. */
+/* L X = B on one thread. Halving turns nearly all of the work into products; the leaves divide by the diagonal, since
+ * the reciprocal of a subnormal overflows. */
 #pragma once
 
-#include "cpu/typed/entry.h"
+#include "cpu/typed/lanes.h"
+#include "cpu/typed/product.h"
 
-static void substitute(view lower, bool unit, view right)
+enum { LEAF_ROWS = 8 };
+
+/* A lane for each column of B. */
+static void substitute_leaf(matrix l, bool unit, matrix b)
 {
-    matrix l = matrix_of(lower, 0), b = matrix_of(right, 0);
-    for (int64_t j = 0; j < b.cols; j++) {
-        for (int64_t i = 0; i < b.rows; i++) {
-            entry sum = *at(b, i, j);
-            for (int64_t k = 0; k < i; k++)
-                sum = minus_product(sum, *at(b, k, j), value_at(l, i, k));
-            *at(b, i, j) = unit ? sum : quotient(sum, value_at(l, i, i));
+    for (int64_t j = 0; j < b.cols; j += LANES) {
+        pack x[LEAF_ROWS];
+        grid column = {x, b.rows, 1, 1, LEAF_ROWS};
+        group columns = {submatrix(b, 0, j, b.rows, 1), b.across, smaller(LANES, b.cols - j)};
+        load_grid(column, columns);
+        UNROLLED
+        for (int i = 0; i < LEAF_ROWS; i++) {
+            if (i >= b.rows)
+                break;
+            UNROLLED
+            for (int k = 0; k < i; k++)
+                x[i] = pack_minus_product(x[i], x[k], pack_of(value_at(l, i, k)));
+            if (!unit)
+                x[i] = pack_quotient(x[i], pack_of(value_at(l, i, i)));
         }
+        store_grid(columns, column);
     }
+}
+
+static void substitute_column(matrix l, bool unit, matrix b)
+{
+    for (int64_t i = 0; i < b.rows; i++) {
+        entry sum = *at(b, i, 0);
+        for (int64_t k = 0; k < i; k++)
+            sum = minus_product(sum, *at(b, k, 0), value_at(l, i, k));
+        *at(b, i, 0) = unit ? sum : quotient(sum, value_at(l, i, i));
+    }
+}
+
+/* About half, in whole leaves. */
+INLINE int64_t first_half(int64_t size)
+{
+    return round_up(size / 2, LEAF_ROWS);
+}
+
+static void solve_lower(matrix l, bool unit, matrix b, void *workspace)
+{
+    if (b.cols == 1 && l.rows <= 2L * LEAF_ROWS) {
+        substitute_column(l, unit, b);
+        return;
+    }
+    if (l.rows <= LEAF_ROWS) {
+        substitute_leaf(l, unit, b);
+        return;
+    }
+    int64_t top = first_half(l.rows), bottom = l.rows - top;
+    matrix first = submatrix(b, 0, 0, top, b.cols), second = submatrix(b, top, 0, bottom, b.cols);
+
+    solve_lower(submatrix(l, 0, 0, top, top), unit, first, workspace);
+    subtract_product(second, submatrix(l, top, 0, bottom, top), first, workspace);
+    solve_lower(submatrix(l, top, top, bottom, bottom), unit, second, workspace);
+}
+
+static void substitute(view lower, bool unit, view b, void *workspace)
+{
+    solve_lower(matrix_of(lower, 0), unit, matrix_of(b, 0), workspace);
 }

@@ -1,0 +1,53 @@
+/* Whole operations on batches of small matrices: threads over the batch, and a matrix in each vector lane. */
+#ifndef CROUT_CPU_SMALL_H
+#define CROUT_CPU_SMALL_H
+
+#include "backend.h"
+
+typedef enum small_operation {
+    SMALL_MULTIPLY,
+    SMALL_TRSM,
+    SMALL_LU,
+    SMALL_SOLVE,
+    SMALL_INVERT,
+    SMALL_DETERMINANT
+} small_operation;
+
+/* What an operation has no use for is left zero. */
+typedef struct small_job {
+    small_operation operation;
+    const view *a, *b, *out, *pivots;
+    scalar alpha, beta;
+    bool unit, check;
+    const verdict_sink *sink;
+    const determinant_sink *determinants;
+} small_job;
+
+/* The most lanes of any kernel; the most matrices that an operation holds at once. */
+enum { MOST_LANES = 16, MOST_GRIDS = 6 };
+
+/* For operands with at most `edge` rows and columns. */
+static inline size_t small_workspace_bytes(int64_t edge)
+{
+    return (size_t)(MOST_GRIDS * (edge + 1) * (edge + 2)) * MOST_LANES * 2 * sizeof(float);
+}
+
+/* Each returns false, having done nothing, if the matrices are too large or too few to gain by it. */
+bool multiply_small(queue *q, view c, scalar alpha, view a, view b, scalar beta);
+bool trsm_small(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink);
+bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink);
+bool solve_small(queue *q, view a, view b, view x, verdict_sink sink);
+bool invert_small(queue *q, view a, view x, verdict_sink sink);
+bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+
+/* Multiplies a determinant whose mantissa is not in normal form, and is put into it only near the ends of the range. */
+static inline crout_determinant extend_determinant(crout_determinant d, scalar factor)
+{
+    scalar x = d.mantissa, product = {x.re * factor.re - x.im * factor.im, x.re * factor.im + x.im * factor.re};
+    double size = fabs(product.re) + fabs(product.im);
+    if (size > 0x1p-500 && size < 0x1p500)
+        return (crout_determinant){product, d.exponent};
+    return determinant_product(make_determinant(x, d.exponent), make_determinant(factor, 0));
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* The operations on small batches. A group is loaded, worked on in the cache and stored, so memory is read once. */
+#pragma once
+
+#include "cpu/typed/small_group.h"
+
+static void multiply_group(small_group *g)
+{
+    const small_job *job = g->job;
+    entry alpha = entry_of(job->alpha), beta = entry_of(job->beta);
+    grid a = loaded_grid(g, job->a), b = loaded_grid(g, job->b), c = grid_like(g, job->out);
+    grid old = is_zero(beta) ? c : loaded_grid(g, job->out);
+    fill_grid(c, make_entry(0, 0));
+    subtract_grid_product(c, a, b);
+    for (int64_t j = 0; j < c.cols; j++) {
+        for (int64_t i = 0; i < c.rows; i++) {
+            pack kept = is_zero(beta) ? real_pack(0) : pack_scaled(beta, *cell(old, i, j));
+            pack negated = pack_scaled(alpha, *cell(c, i, j));
+            *cell(c, i, j) = make_pack(re(kept) - re(negated), im(kept) - im(negated));
+        }
+    }
+    store_grid(members_in(g, job->out), c);
+}
+
+/* Reads nothing but the triangle. */
+static grid loaded_triangle(small_group *g)
+{
+    grid l = grid_like(g, g->job->a);
+    group whole = members_in(g, g->job->a), strip = whole;
+    int64_t skipped = g->job->unit;
+    bool by_rows = lies_along_rows(whole.first);
+    for (int64_t k = 0; k < l.rows - skipped; k++) {
+        int64_t col = by_rows ? 0 : k, rows = by_rows ? 1 : l.rows - skipped - k, cols = by_rows ? k + 1 : 1;
+        grid part = subgrid(l, k + skipped, col, rows, cols);
+        strip.first = submatrix(whole.first, k + skipped, col, rows, cols);
+        load_grid(part, strip);
+        g->bad_input |= not_finite(part);
+    }
+    if (!g->job->unit)
+        note_zero_pivots(g, l);
+    return l;
+}
+
+static void trsm_group(small_group *g)
+{
+    const small_job *job = g->job;
+    grid l = loaded_triangle(g), x = loaded_grid(g, job->b);
+    for (int64_t j = 0; !scalar_equals(job->alpha, 1) && j < x.cols; j++) {
+        for (int64_t i = 0; i < x.rows; i++)
+            *cell(x, i, j) = pack_scaled(entry_of(job->alpha), *cell(x, i, j));
+    }
+    substitute_grid(l, job->unit ? UNIT_DIAGONAL : PLAIN_DIAGONAL, x);
+    deliver_result(g, x);
+    report_group(g);
+}
+
+static void deliver_factors(const small_group *g, const lane_factors *f)
+{
+    view pivots = *g->job->pivots;
+    store_grid(members_in(g, g->job->out), f->lu);
+    for (int slot = 0; slot < g->lanes; slot++) {
+        for (int64_t k = 0; k < pivots.rows; k++)
+            *integer_at(pivots, k, 0, g->first + slot) = (int32_t)f->pivots[k][slot];
+    }
+}
+
+static void run_unchecked(small_group *g)
+{
+    const small_job *job = g->job;
+    lane_factors f = factor_group(g, loaded_grid(g, job->a));
+    if (job->operation == SMALL_LU) {
+        deliver_factors(g, &f);
+    } else if (job->operation == SMALL_DETERMINANT) {
+        deliver_determinants(g, &f, splat(0));
+    } else if (job->operation == SMALL_SOLVE) {
+        grid x = loaded_grid(g, job->b);
+        solve_grid(&f, x);
+        deliver_result(g, x);
+    } else {
+        grid x = grid_like(g, job->out);
+        invert_grid(&f, x);
+        deliver_result(g, x);
+    }
+    report_group(g);
+}
+
+static void run_small(const small_job *job, int64_t first, int64_t end, void *workspace)
+{
+    for (; first < end; first += LANES) {
+        small_group g = {job, first, smaller(LANES, end - first), workspace, no_lanes(), no_lanes(), splat(-1)};
+        if (job->operation == SMALL_MULTIPLY)
+            multiply_group(&g);
+        else if (job->operation == SMALL_TRSM)
+            trsm_group(&g);
+        else
+            run_unchecked(&g);
+    }
+}

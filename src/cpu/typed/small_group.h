@@ -1,0 +1,110 @@
+/* One group of a small batch: its operands as grids, and its verdicts. */
+#pragma once
+
+#include "cpu/typed/grid_algebra.h"
+#include "cpu/typed/lanes.h"
+
+typedef struct small_group {
+    const small_job *job;
+    int64_t first, lanes;
+    pack *unused;   /* the rest of the workspace */
+    mask bad_input; /* NaN or Inf in the factors, or in a triangle */
+    mask bad_result;
+    vector first_zero; /* on the diagonal, or -1 */
+} small_group;
+
+INLINE group members_in(const small_group *g, const view *batch)
+{
+    return (group){matrix_of(*batch, g->first), batch->batch_stride, g->lanes};
+}
+
+INLINE pack *take_packs(small_group *g, int64_t count)
+{
+    g->unused += count;
+    return g->unused - count;
+}
+
+/* In the view's direction, so that it moves in long lines; padded where its lines would share cache sets. */
+INLINE grid grid_like(small_group *g, const view *batch)
+{
+    bool by_rows = runs_along_rows(*batch);
+    int64_t length = by_rows ? batch->cols : batch->rows, step = length + (length % 16 == 0);
+    pack *data = take_packs(g, step * (by_rows ? batch->rows : batch->cols));
+    return (grid){data, batch->rows, batch->cols, by_rows ? step : 1, by_rows ? 1 : step};
+}
+
+INLINE grid loaded_grid(small_group *g, const view *batch)
+{
+    grid loaded = grid_like(g, batch);
+    load_grid(loaded, members_in(g, batch));
+    return loaded;
+}
+
+static void note_zero_pivots(small_group *g, grid a)
+{
+    /* The last one visited wins, and is to be the first as the caller counts. */
+    int64_t count = smaller(a.rows, a.cols);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t k = g->job->sink->pivots_reversed_from ? i : count - 1 - i;
+        g->first_zero = choose(equal(pack_size(*cell(a, k, k)), splat(0)), splat((real)k), g->first_zero);
+    }
+}
+
+static lane_factors factor_group(small_group *g, grid a)
+{
+    lane_factors f = {a, (vector *)take_packs(g, a.rows), g->lanes};
+    factor_grid(&f);
+    g->bad_input = not_finite(a);
+    note_zero_pivots(g, a);
+    return f;
+}
+
+INLINE mask spoilt_lanes(const small_group *g)
+{
+    return g->bad_input | less(splat(-1), g->first_zero);
+}
+
+INLINE int32_t finding_in_lane(const small_group *g, int slot)
+{
+    if (mask_bits(g->bad_input) >> slot & 1)
+        return FOUND_NOT_FINITE;
+    if (g->first_zero[slot] >= 0)
+        return (int32_t)g->first_zero[slot];
+    return mask_bits(g->bad_result) >> slot & 1 ? FOUND_BAD_RESULT : FOUND_NOTHING;
+}
+
+static void report_group(const small_group *g)
+{
+    if (!g->job->sink->reports && !any(spoilt_lanes(g) | g->bad_result))
+        return;
+    for (int slot = 0; slot < g->lanes; slot++)
+        deliver_report(*g->job->sink, g->first + slot, report_of(finding_in_lane(g, slot)));
+}
+
+/* Stores a solution or inverse, with NaN for the members that have none. */
+static void deliver_result(small_group *g, grid x)
+{
+    mask spoilt = spoilt_lanes(g);
+    g->bad_result = not_finite(x);
+    for (int64_t j = 0; any(spoilt) && j < x.cols; j++) {
+        for (int64_t i = 0; i < x.rows; i++)
+            *cell(x, i, j) = choose_pack(spoilt, pack_of(make_entry(NAN, NAN)), *cell(x, i, j));
+    }
+    store_grid(members_in(g, g->job->out), x);
+}
+
+/* The factors are those of A over 2^exponents. */
+static void deliver_determinants(const small_group *g, const lane_factors *f, vector exponents)
+{
+    vector signs = choose(g->bad_input, splat(NAN), splat(1));
+    for (int64_t k = 0; k < f->lu.rows; k++)
+        signs = choose(equal(f->pivots[k], splat((real)k)), signs, -signs);
+    for (int slot = 0; slot < g->lanes; slot++) {
+        crout_determinant d = {{signs[slot], 0}, (int64_t)exponents[slot]};
+        for (int64_t k = 0; k < f->lu.rows; k++) {
+            const pack *pivot = cell(f->lu, k, k);
+            d = extend_determinant(d, (scalar){pivot->part[0][slot], PARTS == 2 ? pivot->part[PARTS - 1][slot] : 0});
+        }
+        deliver_determinant(*g->job->determinants, g->first + slot, make_determinant(d.mantissa, d.exponent));
+    }
+}
