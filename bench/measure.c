@@ -44,7 +44,7 @@ static side own_peer(const char *name, bench_case c, place where, unsigned remov
 /* A case that shows what a variant costs has crout without that variant as its peer. */
 static int choose_peers(const bench_case *c, side *peers)
 {
-    if (c->variants & ALONE || (c->variants & ROW_MAJOR && c->operation == LU_SOLVE)) /* one buffer for our factors */
+    if (c->variants & ALONE)
         return 0;
     if (c->place == AUTOMATIC) {
         peers[0] = own_peer("crout cpu", *c, ON_CPU, 0, 0);

@@ -72,7 +72,7 @@ operands operands_on(int device, const bench_case *c)
     o.x = moved_to(SLOT_X, packed(device, c, c->m, c->n, by_rows));
     if (c->operation == ADD || c->operation == MUL || solves(c))
         o.b = moved_to(SLOT_B, packed(device, c, c->operation == MUL ? c->k : c->m, c->n, by_rows));
-    if (c->operation == LU || c->operation == LU_SOLVE || c->operation == DET) {
+    if (c->operation == LU || c->operation == DET) {
         o.pivots = packed(device, c, c->m < c->k ? c->m : c->k, 1, false);
         o.pivots.type = CROUT_I32;
         o.pivots = moved_to(SLOT_PIVOTS, o.pivots);

@@ -4,6 +4,7 @@
 
 enum { ROLES = 3 };
 static crout_context *contexts[ROLES];
+static crout_factors *kept_factors[ROLES];
 
 /* Verdicts pass: among millions of random matrices a few are singular, and the check judges the result. */
 static void require(crout_status status)
@@ -20,7 +21,7 @@ static crout_status call(const side *s)
     case COPY: return crout_copy(s->context, o->a, o->x);
     case MUL: return crout_mul_scaled(s->context, crout_real(1), o->a, o->b, crout_real(s->task.accumulates), o->x);
     case TRSM: return crout_solve_triangular(s->context, CROUT_UPPER, o->a, o->x, o->x, NULL);
-    case LU_SOLVE: return crout_lu_solve(s->context, 0, moved_to(SLOT_SPARE, o->a), o->pivots, o->x, o->x, NULL);
+    case LU_SOLVE: return crout_factors_solve(s->context, 0, s->factors, o->b, o->x, NULL);
     case LU: return crout_lu(s->context, o->x, o->x, o->pivots, NULL);
     case DET:
         return o->determinants ? crout_det(s->context, o->a, o->determinants, NULL)
@@ -38,7 +39,7 @@ static bool run(const side *s)
 
 static start start_of(const bench_case *c)
 {
-    if (c->operation == TRSM || c->operation == LU_SOLVE)
+    if (c->operation == TRSM)
         return FROM_B;
     return c->operation == LU ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
 }
@@ -68,8 +69,13 @@ side our_side(const char *name, const bench_case *c, int role)
         require(crout_context_create(CROUT_AUTO, &contexts[role]));
     side made = {name, *c, operands_of(c), start_of(c), .run = run, .context = contexts[role]};
     configure(&made);
-    if (c->operation == LU_SOLVE)
-        our_factors(&made, moved_to(SLOT_SPARE, made.operands.a));
+    crout_factors_free(kept_factors[role]);
+    kept_factors[role] = NULL;
+    if (c->operation == LU_SOLVE) {
+        fill(c, made.operands.a, FROM_A);
+        require(crout_factor(made.context, made.operands.a, &kept_factors[role], NULL));
+        made.factors = kept_factors[role];
+    }
     return made;
 }
 

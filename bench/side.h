@@ -13,9 +13,10 @@ struct side {
     operands operands;
     start start;
     bool spoils_a;
-    bool (*run)(const side *); /* false if a peer can't do it */
-    crout_context *context;    /* ours */
-    int route;                 /* a peer's choice among its ways */
+    bool (*run)(const side *);    /* false if a peer can't do it */
+    crout_context *context;       /* ours */
+    const crout_factors *factors; /* ours, for lu-solve */
+    int route;                    /* a peer's choice among its ways */
 };
 
 /* Sides with one `role`, from 0 to 2, share a context, so only one of them can be in use. */
