@@ -19,6 +19,10 @@ set_target_properties(crout_objects PROPERTIES
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 set(objects $<TARGET_OBJECTS:crout_objects>)
 
+# These are unrolled by hand, so -O3 would only double their build time.
+file(GLOB cpu_instances src/cpu/instances/*.c)
+set_source_files_properties(${cpu_instances} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
 if(CROUT_HAS_CUDA)
     target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources})
     target_include_directories(crout_objects PRIVATE src/cuda/kernels)

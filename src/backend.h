@@ -97,7 +97,7 @@ struct backend {
      * below 0. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be empty. */
     void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
 
-    const takeovers *takeovers;
+    const struct takeovers *takeovers;
 };
 
 #endif

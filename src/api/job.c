@@ -76,6 +76,7 @@ crout_status run_job(crout_context *context, job *j)
 
     context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
     q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
+    q->waits = where.touches_host;
     if (!where.has_device_data) {
         q->progress = context->listener;
         q->progress.total = j->operations;

@@ -37,8 +37,8 @@ HOST_AND_DEVICE crout_determinant make_determinant(scalar value, int64_t exponen
 HOST_AND_DEVICE crout_determinant determinant_product(crout_determinant a, crout_determinant b)
 {
     scalar x = a.mantissa, y = b.mantissa;
-    scalar product = {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
-    return make_determinant(product, a.exponent + b.exponent);
+    scalar both = {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+    return make_determinant(both, a.exponent + b.exponent);
 }
 
 HOST_AND_DEVICE scalar determinant_value(crout_determinant d)

@@ -39,16 +39,17 @@ typedef struct scratch {
 } scratch;
 
 typedef struct queue {
-    const backend *backend;
+    const struct backend *backend;
     int device;
     crout_status status;
-    settings settings;
-    lane lane;
-    bool lanes_busy; /* other lanes have work that must get its turn, so no kernel should hold the whole device */
-    bool capturing;  /* the work is being recorded in a graph, not run */
+    struct settings settings;
+    enum lane lane;
+    bool lanes_busy;     /* other lanes have work that must get its turn, so no kernel should hold the whole device */
+    bool capturing;      /* the work is being recorded in a graph, not run */
+    bool waits;          /* the call waits for its result anyway, so a step may look at values from the host */
     const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
-    progress progress;
-    scratch scratch;
+    struct progress progress;
+    struct scratch scratch;
 } queue;
 
 BEGIN_C_LINKAGE

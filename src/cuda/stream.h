@@ -5,10 +5,30 @@
 #include "backend.h"
 #include "cuda/kernels/target.h"
 
+extern const backend cuda_backend;
+
 /* The current lane's stream, and what the device offers under the queue's settings. */
 const launch_target *cuda_target(queue *q);
 
 /* Fails the queue with a sentence that ends in "while <doing>", unless `error` is success. Returns queue_ok. */
 bool cuda_check(queue *q, cudaError_t error, const char *doing);
+/* The same status and sentence, without a queue. */
+crout_status cuda_failure(cudaError_t error, const char *doing);
+
+void cuda_finish(queue *q);
+void cuda_signal(queue *q, int event);
+void cuda_await(queue *q, int event);
+
+/* Makes a device current until end_visit, which must follow even on an error. */
+typedef struct visit {
+    int device, came_from;
+    enum cudaStreamCaptureMode capture_mode;
+} visit;
+
+cudaError_t visit_device(int device, visit *v);
+void end_visit(visit *v);
+
+/* What the current device offers, with no stream yet. */
+cudaError_t describe_target(int device, launch_target *target);
 
 #endif

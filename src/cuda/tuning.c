@@ -1,0 +1,67 @@
+#include "cuda/tuning.h"
+
+#include "cuda/stream.h"
+#include "cuda/tunable.h"
+
+/* With this many matrices the device is full, and latency stops mattering. */
+enum { MANY_MEMBERS = 16 };
+
+lu_tuning cuda_tune_lu(queue *q, view a)
+{
+    int64_t size = smaller(a.rows, a.cols);
+    int64_t panel = widest_panel(a.type, 1);
+    (void)q;
+    if (a.count >= MANY_MEMBERS)
+        return (lu_tuning){size <= 512 ? size : 128, tunable("batch_inner", 64), tunable("batch_rows", 1)};
+    bool by_rows = size >= tunable("by_rows", 3000);
+    if (size <= tunable("single", 512))
+        return (lu_tuning){size, panel, by_rows};
+    int64_t outer = size > tunable("o1024", 24000)  ? 1024
+                    : size > tunable("o512", 10000) ? 512
+                    : size > tunable("o256", 4096)  ? 256
+                                                    : 128;
+    return (lu_tuning){outer, a.rows > tunable("i128", 10000) ? 128 : panel, by_rows};
+}
+
+static panel_shape shape_with(view a, int rows_per_thread, int most_threads)
+{
+    int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, most_threads);
+    return (panel_shape){widest_panel(a.type, rows_per_thread), rows_per_thread,
+                         (int)round_up(divide_up(threads, blocks), 32), blocks};
+}
+
+static bool fits(const launch_target *target, view a, panel_shape shape)
+{
+    return shape.width > 0 && shape.blocks <= target->largest_cluster &&
+           panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
+}
+
+/* One block saves the trip between blocks at each column. Failing that, small blocks agree on a pivot soonest. */
+panel_shape choose_panel_shape(const launch_target *target, view a)
+{
+    int widest = widest_panel(a.type, 1);
+    panel_shape solo = shape_with(a, a.rows <= PANEL_THREADS ? 1 : 2, PANEL_THREADS);
+    if (solo.blocks == 1 && (a.rows <= tunable("solo", 256) || a.count >= MANY_MEMBERS) && fits(target, a, solo))
+        return solo;
+    for (int rows_per_thread = 1; rows_per_thread <= tunable("small_rows", 2) && a.count < MANY_MEMBERS;
+         rows_per_thread *= 2) {
+        panel_shape small = shape_with(a, rows_per_thread, (int)tunable("small_threads", 128));
+        if (small.width == widest && fits(target, a, small))
+            return small;
+    }
+    for (int rows_per_thread = 1; rows_per_thread <= MOST_PANEL_ROWS_PER_THREAD; rows_per_thread *= 2) {
+        panel_shape large = shape_with(a, rows_per_thread, PANEL_THREADS);
+        if (fits(target, a, large))
+            return large;
+    }
+    return (panel_shape){STREAMED_PANEL_WIDTH, 0, 0, 0};
+}
+
+bool solve_in_one_launch(const launch_target *target, view b)
+{
+    int64_t leaf = solve_leaf_size(target, b.type);
+    /* Each group of four columns reads the whole triangle, so many of them are better served by products. */
+    return b.count == 1 && leaf > 32 && b.rows > 2 * leaf &&
+           (b.cols <= 4 || (b.cols <= tunable("few", 32) &&
+                            divide_up(b.rows, leaf) * divide_up(b.cols, 4) <= 2 * target->multiprocessors));
+}
