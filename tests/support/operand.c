@@ -259,6 +259,18 @@ crout_report *blank_reports(int64_t count)
     return memset(case_memory(bytes), 0x5a, bytes);
 }
 
+view records_for(size_t record_bytes, int64_t count)
+{
+    return output_of(CROUT_I32, (int64_t)(record_bytes / sizeof(int32_t)), 1, count, BY_COLS);
+}
+
+void *fetched_records(view records)
+{
+    placed_operand *operand = owner_of(records);
+    size_t bytes = (size_t)packed_bytes(records);
+    return memcpy(case_memory(bytes), within(records, operand, contents(operand)).data, bytes);
+}
+
 bool expect_verdict(crout_report report, crout_status verdict, int64_t pivot)
 {
     return expect(report.verdict == (int32_t)verdict && report.pivot == pivot,

@@ -36,6 +36,9 @@ void refill(view a, wide values);
 
 /* Host memory for one report a member, holding no valid report. */
 crout_report *blank_reports(int64_t count);
+/* Room for reports or determinants in the configuration's memory, and a host copy of what is there now. */
+view records_for(size_t record_bytes, int64_t count);
+void *fetched_records(view records);
 bool expect_verdict(crout_report report, crout_status verdict, int64_t pivot);
 
 #endif

@@ -1,5 +1,6 @@
 /* The suite's configurations and command line. */
 #include "api/context.h"
+#include "support/case.h"
 #include "support/runner.h"
 
 #include <getopt.h>
@@ -42,6 +43,22 @@ void apply_configuration(crout_context *context)
     crout_set(context, CROUT_SETTING_GPU_MEMORY, 0);
     crout_set_progress(context, NULL, NULL);
     context_shrink_blocks(context, config->shrunk_block);
+}
+
+static void restore_context(void *earlier)
+{
+    crout_context_free(ctx);
+    ctx = earlier;
+}
+
+crout_context *use_new_context(void)
+{
+    crout_context *made = NULL;
+    if (crout_context_create(config->device, &made) != CROUT_OK)
+        abandon_case(crout_last_error());
+    apply_configuration(made);
+    at_case_end(restore_context, ctx);
+    return ctx = made;
 }
 
 static unsigned configurations_named(const char *name, size_t length)

@@ -44,7 +44,7 @@ typedef struct suite_options {
 
 extern suite_options suite;
 extern const configuration *config;
-/* Set up for the configuration, with checking off. Settings, stream and callback are reset before each case. */
+/* Set up for the configuration, with checking off. Its settings and callback are reset before each case. */
 extern crout_context *ctx;
 
 enum { CONFIGURATION_COUNT = 6 };
@@ -53,6 +53,8 @@ extern const configuration configurations[CONFIGURATION_COUNT];
 bool parse_suite_options(int argc, char **argv);
 /* Gives a context the current configuration's settings. */
 void apply_configuration(crout_context *context);
+/* Until the case ends, ctx is a new context with those settings. Returns it. */
+crout_context *use_new_context(void);
 void register_test(const char *file, int line, const char *name, void (*body)(void), unsigned where);
 /* After a crash or a GPU fault: goes on with the next test in a new process. */
 _Noreturn void restart_suite(void);
