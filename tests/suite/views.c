@@ -8,11 +8,11 @@ static double entry_of(view a, int row, int col, int member)
 
 TEST(type_and_constness_come_from_the_pointer, ON_CPU)
 {
-    float single[1];
+    float single[1] = {0};
     const double fixed[1] = {0};
-    float complex pair[1];
-    double complex wide_pair[1];
-    int32_t pivots[1];
+    float complex pair[1] = {0};
+    double complex wide_pair[1] = {0};
+    int32_t pivots[1] = {0};
     EXPECT(crout_by_rows(single, 1, 1).type == CROUT_F32 && crout_by_rows(single, 1, 1).flags == 0);
     EXPECT(crout_by_cols(fixed, 1, 1).type == CROUT_F64 && crout_by_cols(fixed, 1, 1).flags == CROUT_VIEW_READ_ONLY);
     EXPECT(crout_by_rows(pair, 1, 1).type == CROUT_C64 && crout_by_rows(wide_pair, 1, 1).type == CROUT_C128);
@@ -35,7 +35,7 @@ TEST(blocks_transposes_and_members, ON_CPU)
 
 TEST(cuts_past_an_edge_are_flagged, ON_CPU)
 {
-    double data[6];
+    double data[6] = {0};
     view a = crout_by_rows(data, 2, 3);
     const view cuts[] = {crout_block(a, -1, 0, 1, 1), crout_block(a, 0, 2, 1, 2), crout_members(a, 1, 1),
                          crout_block(a, INT64_MAX, 0, INT64_MAX, 1),
