@@ -1,0 +1,7 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
+add_executable(crout_cli ${cli_sources})
+target_link_libraries(crout_cli PRIVATE crout_static m)
+set_target_properties(crout_cli PROPERTIES OUTPUT_NAME crout)
+
+install(TARGETS crout_cli)
+install(FILES crout.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

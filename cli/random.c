@@ -1,0 +1,67 @@
+#include "session.h"
+
+#include <inttypes.h>
+
+#define MOST_ENTRIES (UINT64_C(1) << 44)
+
+/* SplitMix64: the same numbers on every machine. */
+static uint64_t next_bits(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ bits >> 31;
+}
+
+static double next_number(uint64_t *state, uint64_t integers, int precision)
+{
+    uint64_t bits = next_bits(state);
+    if (integers > 0) {
+        while (bits < -integers % integers) /* these few would favour small results */
+            bits = next_bits(state);
+        return (double)(bits % integers);
+    }
+    /* An odd multiple of the last place is exact in the type, so it never rounds to 1 or -1. */
+    int64_t steps = INT64_C(1) << precision;
+    return (double)(2 * (int64_t)(bits >> (64 - precision)) + 1 - steps) / (double)steps;
+}
+
+static bool option_number(session *s, option_id id, uint64_t least, uint64_t most, uint64_t *value)
+{
+    return !asks(&s->request, id) || parse_integer(s, options[id].name, s->request.given[id], least, most, value);
+}
+
+static double at_least_one(uint64_t size)
+{
+    return size ? (double)size : 1;
+}
+
+bool run_random(session *s)
+{
+    const request *r = &s->request;
+    int type = r->reading[0].type ? r->reading[0].type : CROUT_F64, precision = is_single(type) ? 24 : 53;
+    uint64_t rows = 0, cols = 0, count = 1, state = 0, integers = 0;
+    if (!parse_integer(s, "ROWS", r->operands[0], 0, MOST_ENTRIES, &rows) ||
+        !parse_integer(s, "COLS", r->operands[r->operand_count - 1], 0, MOST_ENTRIES, &cols) ||
+        !option_number(s, OPTION_MEMBERS, 0, MOST_ENTRIES, &count) ||
+        !option_number(s, OPTION_SEED, 0, UINT64_MAX, &state) ||
+        !option_number(s, OPTION_INTEGERS, 1, UINT64_C(1) << precision, &integers))
+        return false;
+    if (at_least_one(rows) * at_least_one(cols) * at_least_one(count) > (double)MOST_ENTRIES)
+        return stop(s, CROUT_BAD_ARGUMENT,
+                    "%" PRIu64 " x %" PRIu64 " with a count of %" PRIu64 " is past the limit of 2^44 entries", rows,
+                    cols, count);
+    s->count = (int64_t)count;
+    if (!make_result(s, type, (int64_t)rows, (int64_t)cols, asks(r, OPTION_MEMBERS) ? 3 : 2))
+        return false;
+
+    uint64_t numbers = rows * cols * count * (is_complex(type) ? 2 : 1);
+    for (uint64_t i = 0; i < numbers; i++) {
+        double value = next_number(&state, integers, precision);
+        if (is_single(type))
+            ((float *)s->result.view.data)[i] = (float)value;
+        else
+            ((double *)s->result.view.data)[i] = value;
+    }
+    return write_result(s);
+}

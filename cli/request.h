@@ -1,0 +1,98 @@
+/* What the command line asks for. */
+#ifndef CROUT_CLI_REQUEST_H
+#define CROUT_CLI_REQUEST_H
+
+#include "crout.h"
+#include "crout_files.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { MOST_OPERANDS = 2 };
+
+typedef enum option_id {
+    OPTION_OUTPUT,
+    OPTION_FORMAT,
+    OPTION_TYPE,
+    OPTION_DEVICE,
+    OPTION_VERBOSE,
+    OPTION_JSON,
+    OPTION_FORCE,
+    OPTION_NO_CHECK,
+    OPTION_MIXED,
+    OPTION_STRICT,
+    OPTION_PORTABLE,
+    OPTION_GPU_MEMORY,
+    OPTION_SKIP_ROWS,
+    OPTION_SKIP_COLS,
+    OPTION_SEPARATOR,
+    OPTION_DECIMAL,
+    OPTION_HELP,
+    OPTION_VERSION,
+    /* From here on, only the commands that list them take them. */
+    OPTION_UPPER,
+    OPTION_LOWER,
+    OPTION_UNIT,
+    OPTION_PIVOTS,
+    OPTION_LOG,
+    OPTION_INTEGERS,
+    OPTION_SEED,
+    OPTION_MEMBERS,
+    OPTION_COUNT
+} option_id;
+
+typedef struct option {
+    const char *name, *short_name;
+    const char *value; /* what it is called in the help; NULL for a switch */
+    const char *help;
+} option;
+
+typedef struct session session;
+
+typedef struct command {
+    const char *name, *usage, *help, *example;
+    int least_operands, most_operands;
+    unsigned options; /* a bit for each of its own */
+    bool (*run)(session *);
+} command;
+
+extern const option options[OPTION_COUNT];
+extern const command commands[]; /* ends with an empty one */
+
+typedef struct request {
+    const command *command; /* NULL if only help or the version is asked for */
+    const char *operands[MOST_OPERANDS];
+    int operand_count;
+    const char *given[OPTION_COUNT]; /* each option's value as typed, "" for a switch, or NULL */
+
+    const char *output; /* NULL for standard output */
+    crout_format format;
+    int device;
+    int64_t gpu_memory;
+    unsigned triangle; /* flags for crout_solve_triangular */
+    crout_read_options reading[MOST_OPERANDS];
+} request;
+
+static inline bool asks(const request *r, option_id id)
+{
+    return r->given[id] != NULL;
+}
+
+static inline bool takes_option(const command *c, int id)
+{
+    return id < OPTION_UPPER || (c->options >> id & 1);
+}
+
+/* The first sorts the words, and the second makes sense of the options' values. */
+bool parse_arguments(session *s, int count, char **words);
+bool parse_option_values(session *s);
+bool parse_integer(session *s, const char *what, const char *text, uint64_t least, uint64_t most, uint64_t *value);
+
+/* The command or option that was probably meant, or NULL. */
+const char *suggest_command(const char *typed);
+const char *suggest_option(const char *typed);
+
+/* Of one command, or with NULL of all. */
+void print_help(FILE *to, const command *about);
+
+#endif

@@ -1,0 +1,127 @@
+/* The commands that give a number for each matrix: a line of text, or in .npy and .mtx a row. */
+#include "session.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PART_BYTES = DETERMINANT_BYTES / 2 - 1, TENS_AT_ONCE = 4000, SAFE_TWOS = 14000 };
+
+/* mantissa * 2^twos. Past the range of long double, powers of ten are taken out first. */
+static void format_part(char to[PART_BYTES], double mantissa, int64_t twos, int digits)
+{
+    long double value = mantissa;
+    int64_t tens = 0;
+    while (llabs(twos) > SAFE_TWOS && isfinite(value) && value != 0) {
+        int shift = 0;
+        value = frexpl(twos > 0 ? value / 1e4000L : value * 1e4000L, &shift);
+        tens += twos > 0 ? TENS_AT_ONCE : -TENS_AT_ONCE;
+        twos += shift;
+    }
+    (void)snprintf(to, PART_BYTES, "%.*Lg", digits,
+                   value == 0 || isnan(value) ? fabsl(value) : ldexpl(value, (int)twos));
+    char *exponent = strchr(to, 'e'); /* always there with tens, since over 700 twos are left */
+    if (tens != 0 && exponent)
+        (void)snprintf(exponent, (size_t)(to + PART_BYTES - exponent), "e%+lld",
+                       strtoll(exponent + 1, NULL, 10) + tens);
+}
+
+void format_determinant(char to[DETERMINANT_BYTES], crout_determinant d, int type)
+{
+    char re[PART_BYTES], im[PART_BYTES];
+    int digits = is_single(type) ? 7 : 15;
+    format_part(re, d.mantissa.re, d.exponent, digits);
+    format_part(im, d.mantissa.im, d.exponent, digits);
+    if (is_complex(type))
+        (void)snprintf(to, DETERMINANT_BYTES, "%s%s%sj", re, im[0] == '-' ? "" : "+", im);
+    else
+        (void)snprintf(to, DETERMINANT_BYTES, "%s", re);
+}
+
+static bool wants_matrix(const session *s)
+{
+    crout_format format = result_format(&s->request);
+    return format == CROUT_FORMAT_NPY || format == CROUT_FORMAT_MATRIX_MARKET;
+}
+
+static void print_determinant(session *s, crout_determinant d)
+{
+    int type = s->operands[0].view.type;
+    char text[DETERMINANT_BYTES];
+    if (!asks(&s->request, OPTION_LOG)) {
+        format_determinant(text, d, type);
+        (void)fprintf(s->lines.stream, "%s\n", text);
+        return;
+    }
+    crout_format format = result_format(&s->request);
+    double logarithm = crout_determinant_log(d);
+    format_determinant(text, (crout_determinant){crout_determinant_sign(d), 0}, type);
+    /* Single precision holds the magnitude to 7 digits, which for its log are 7 after the point. */
+    int digits = is_single(type) ? 7 + (int)fmin(8, fmax(0, ceil(log10(fabs(logarithm))))) : 15;
+    (void)fprintf(s->lines.stream, "%s%s%.*g\n", text,
+                  format == CROUT_FORMAT_CSV   ? ","
+                  : format == CROUT_FORMAT_TSV ? "\t"
+                                               : " ",
+                  digits, isnan(logarithm) ? NAN : logarithm);
+}
+
+static bool write_determinant_matrix(session *s)
+{
+    bool logs = asks(&s->request, OPTION_LOG);
+    crout_type type = is_complex(s->operands[0].view.type) ? CROUT_C128 : CROUT_F64;
+    s->result.dimensions = logs ? 2 : 1;
+    if (!succeeded(s, crout_allocate(CROUT_CPU, type, s->count, logs ? 2 : 1, 1, &s->result.view)))
+        return false;
+    for (int64_t member = 0; member < s->count; member++) {
+        crout_determinant d = s->determinants[member];
+        if (!logs && (d.exponent > DBL_MAX_EXP || d.exponent < DBL_MIN_EXP))
+            return stop(s, CROUT_NOT_FINITE,
+                        "a determinant of about 1e%+.0f is outside the range of f64; pass --log, or write it as text",
+                        crout_determinant_log(d) / M_LN10);
+        set_entry(s->result.view, member, 0, 0, logs ? crout_determinant_sign(d) : crout_determinant_value(d));
+        if (logs)
+            set_entry(s->result.view, member, 1, 0, crout_real(crout_determinant_log(d)));
+    }
+    return write_result(s);
+}
+
+bool run_det(session *s)
+{
+    if (!read_operands(s) || !require_square(s) || !make_reports(s))
+        return false;
+    s->determinants = calloc((size_t)s->count + 1, sizeof *s->determinants);
+    if (!s->determinants)
+        return stop(s, CROUT_NO_MEMORY, "not enough memory for %" PRId64 " determinants", s->count);
+    begin_work(s);
+    if (!judge(s, end_work(s, crout_det(s->context, s->operands[0].view, s->determinants, s->reports)), true))
+        return false;
+    if (wants_matrix(s))
+        return write_determinant_matrix(s);
+    for (int64_t member = 0; member < s->count; member++)
+        print_determinant(s, s->determinants[member]);
+    return write_lines(s);
+}
+
+#pragma weak crout_rcond
+bool run_rcond(session *s)
+{
+    if (!read_operands(s) || !require_square(s) || !make_reports(s))
+        return false;
+    if (!crout_rcond)
+        return stop(s, CROUT_BAD_ARGUMENT, "this library has no condition estimate");
+    crout_view a = s->operands[0].view, *rcond = &s->result.view;
+    if (!succeeded(s, crout_allocate(CROUT_CPU, is_single(a.type) ? CROUT_F32 : CROUT_F64, 1, 1, a.count, rcond)))
+        return false;
+    begin_work(s);
+    if (!judge(s, end_work(s, crout_rcond(s->context, a, *rcond, s->reports)), true))
+        return false;
+    *rcond = crout_view_by_rows(rcond->data, rcond->type, 0, a.count, 1);
+    s->result.dimensions = 1;
+    if (wants_matrix(s))
+        return write_result(s);
+    for (int64_t member = 0; member < s->count; member++)
+        (void)fprintf(s->lines.stream, "%.6g\n", fabs(entry_of(*rcond, member, 0, 0).re));
+    return write_lines(s);
+}

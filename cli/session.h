@@ -1,0 +1,140 @@
+/* One run of the program. Steps return whether to go on; the first failure sets the exit code and the message. */
+#ifndef CROUT_CLI_SESSION_H
+#define CROUT_CLI_SESSION_H
+
+#include "request.h"
+
+enum { EXIT_BAD_MATRIX = 1, EXIT_BAD_INPUT = 2, EXIT_NO_RESOURCE = 3 };
+
+typedef struct operand {
+    const char *name; /* of its file; NULL for a literal */
+    crout_view view;
+    int dimensions;
+    bool is_table; /* delimited text, which may hide a numeric header */
+} operand;
+
+/* Text that grows in memory. */
+typedef struct text_buffer {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+} text_buffer;
+
+struct session {
+    request request;
+    crout_context *context; /* on the device asked for */
+    crout_context *host;    /* for chores that are not worth a trip to a GPU */
+    operand operands[MOST_OPERANDS], pivots, result;
+    int64_t count;         /* members of the batch, or 1 */
+    crout_report *reports; /* one a member, for the commands that factor or solve */
+    crout_determinant *determinants;
+
+    bool computed, written;
+    crout_statistics statistics;
+    double read_seconds, work_seconds, write_seconds;
+    double residual; /* NaN unless measured */
+
+    crout_status status;
+    int exit_code;
+    char message[1400];
+    text_buffer notes; /* a line each, kept for --json */
+    text_buffer lines; /* the result of det, rcond and info */
+};
+
+static inline bool is_complex(int type)
+{
+    return type == CROUT_C64 || type == CROUT_C128;
+}
+
+static inline bool is_single(int type)
+{
+    return type == CROUT_F32 || type == CROUT_C64;
+}
+
+static inline bool is_batch(const session *s)
+{
+    return s->operands[0].dimensions == 3 || s->operands[1].dimensions == 3 || s->count != 1;
+}
+
+/* ---- messages.c ---- */
+
+/* Returns false. */
+bool stop(session *s, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* Stops with the library's sentence, unless the status is OK. */
+bool succeeded(session *s, crout_status status);
+void note(session *s, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* ---- progress.c ---- */
+
+double seconds_now(void);
+void watch_progress(crout_context *context, bool may_show);
+void clear_progress(void);
+/* In between, a signal to end cancels the work, and ends the program only after its clean-up. */
+void defer_signals(void);
+void honour_signals(void);
+
+/* ---- entries.c ---- */
+
+crout_scalar entry_of(crout_view a, int64_t row, int64_t col, int64_t member);
+void set_entry(crout_view a, int64_t row, int64_t col, int64_t member, crout_scalar value);
+
+/* ---- operands.c and shapes.c ---- */
+
+/* Also gives them one type, and settles the count of the batch. */
+bool read_operands(session *s);
+bool read_pivots(session *s);
+bool require_square(session *s);
+bool require_same_shape(session *s);
+bool require_rows_of_b(session *s, int64_t rows);
+
+/* ---- verdicts.c ---- */
+
+bool make_reports(session *s);
+/* Takes an operation's status, and returns whether there is a result to write. */
+bool judge(session *s, crout_status status, bool singular_is_a_result);
+
+/* ---- results.c and terminal.c ---- */
+
+/* Fails early where writing would fail after the work. */
+bool check_destinations(session *s);
+bool write_matrix(session *s, const char *path, crout_format format, const operand *matrix);
+bool write_result(session *s);
+bool write_lines(session *s);
+bool flush_standard_output(session *s);
+/* The format that the result is asked in. */
+crout_format result_format(const request *r);
+void print_for_terminal(crout_view a, bool batch);
+
+/* ---- report.c and json.c ---- */
+
+/* The worst over the batch, with NaN for what no member has. */
+crout_report summarise_reports(const session *s);
+double digits_right(const session *s, double forward_error);
+double compute_seconds(const session *s);
+void print_verbose(const session *s);
+void print_json(session *s);
+
+/* ---- The commands ---- */
+
+/* Around an operation, for the report. */
+void begin_work(session *s);
+crout_status end_work(session *s, crout_status status);
+bool make_result(session *s, int type, int64_t rows, int64_t cols, int dimensions);
+
+bool run_add(session *s);
+bool run_mul(session *s);
+bool run_trsm(session *s);
+bool run_lu(session *s);
+bool run_solve(session *s);
+bool run_inv(session *s);
+bool run_convert(session *s);
+bool run_det(session *s);
+bool run_rcond(session *s);
+bool run_random(session *s);
+bool run_info(session *s);
+
+enum { DETERMINANT_BYTES = 96 };
+/* To 15 significant digits, or 7 in single precision, whatever the exponent. */
+void format_determinant(char to[DETERMINANT_BYTES], crout_determinant d, int type);
+
+#endif

@@ -1,0 +1,31 @@
+/* The memory of the matrix that is being read. */
+#ifndef CROUT_IO_ENTRIES_H
+#define CROUT_IO_ENTRIES_H
+
+#include "io/reading.h"
+
+/* Sets the matrix's type: the one asked for, else `natural`. Refuses to drop imaginary parts. */
+bool settle_type(reading *job, crout_type natural);
+
+/* For a shape that a header promises. Checks it against the limit, and sets it without allocating. */
+bool promise_shape(reading *job, int64_t line, int64_t rows, int64_t cols, int64_t count, bool by_rows);
+/* Refuses a shape that the machine's memory doesn't hold. */
+bool allocate_promised(reading *job, bool zeroed);
+
+/* Refuses a value that the matrix's type can't hold. */
+bool store_entry(reading *job, int64_t line, int64_t index, scalar value);
+scalar load_entry(view a, int64_t index);
+
+/* For a shape that is known only at the end. The first imaginary entry makes the matrix complex. */
+bool append_entry(reading *job, int64_t line, scalar value, bool imaginary);
+void shape_appended(reading *job, int64_t rows, int64_t cols, int64_t count);
+
+static inline bool append_real(reading *job, int64_t line, double value)
+{
+    if (job->matrix.type != CROUT_F64 || job->appended == job->capacity)
+        return append_entry(job, line, real_scalar(value), false);
+    ((double *)job->matrix.data)[job->appended++] = value;
+    return true;
+}
+
+#endif

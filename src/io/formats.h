@@ -1,0 +1,32 @@
+/* The readers and writers of each format. A reader fills job->matrix and job->info, or fails the job. */
+#ifndef CROUT_IO_FORMATS_H
+#define CROUT_IO_FORMATS_H
+
+#include "io/output.h"
+#include "io/text/text.h"
+
+/* Tells the format by the content. */
+void read_any_format(input *in);
+void read_literal(input *in);
+
+/* Recognises the files of other programs, and says how to convert them. */
+bool refuse_foreign_file(const input *in);
+bool refuse_foreign_text(const text *t);
+
+void read_npy(input *in);
+void write_npy(output *out, view a, int dimensions);
+
+/* Moves to the banner, if there is one among the first lines. */
+bool find_market_banner(text *t);
+void read_market(text *t);
+void write_market(output *out, view a);
+
+/* Moves to the opening bracket, if the text is a matrix in brackets. */
+bool find_opening_bracket(text *t);
+/* Also reads "1 2; 3 4". */
+void read_brackets(text *t);
+
+void read_table(text *t);
+void write_table(output *out, view a, char separator);
+
+#endif

@@ -1,0 +1,42 @@
+/* One read in progress. Like a queue, it keeps its first failure. */
+#ifndef CROUT_IO_READING_H
+#define CROUT_IO_READING_H
+
+#include "base/queue.h"
+#include "crout_files.h"
+
+typedef struct reading {
+    const char *name;
+    bool one_line; /* so its number would be noise */
+    crout_read_options options;
+    progress listener;
+    crout_status status;
+    crout_file_info info;
+    view matrix;
+    int64_t appended, capacity; /* entries, while the matrix grows */
+} reading;
+
+static inline bool reading_ok(const reading *read)
+{
+    return read->status == CROUT_OK;
+}
+
+/* Both put the file's name before the sentence, and return false. A line of 0 is left out. */
+bool reading_fail(reading *job, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool bad_file(reading *job, int64_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+void reading_note(reading *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A piece of a file, shortened and made safe to print. */
+typedef struct excerpt {
+    char text[64];
+} excerpt;
+
+excerpt excerpt_of(const char *start, const char *end);
+
+static inline const char *plural_s(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "io/text/layout.h"
+
+#include <string.h>
+
+static int64_t rows_explained(const survey *seen)
+{
+    int64_t rows = 0;
+    for (int i = 0; i < seen->count; i++) {
+        const line_shape *shape = &seen->lines[i];
+        /* A tab at either end of a line is only a blank. */
+        bool separated = seen->separator == '\t' ? shape->width - shape->first > 1 : shape->cells > 1;
+        rows += separated && is_row(shape) && shape->lead_kind != CELL_GARBLED;
+    }
+    return rows;
+}
+
+/* For files with no good row, and those of one column. */
+static bool separates_last_line(const survey *seen)
+{
+    const line_shape *last = seen->count ? &seen->lines[seen->count - 1] : NULL;
+    return last && memchr(last->start, seen->separator, (size_t)(last->end - last->start)) &&
+           (seen->separator != '\t' || last->width - last->first > 1) &&
+           (seen->separator != ',' || *after_blanks(last->start) != '(');
+}
+
+static bool may_separate(const text *t, char separator)
+{
+    if (separator == ',' && t->job->options.decimal_mark == ',')
+        return strstr(t->at, "\",") || strstr(t->at, ",\"");
+    return separator == ' ' || strchr(t->at, separator);
+}
+
+void survey_with_best_separator(const text *t, char demanded, survey *made)
+{
+    char best = demanded;
+    int64_t best_score = -1;
+    /* On a tie the earlier one wins, since the later ones also occur inside cells. */
+    for (const char *separator = ";\t|, "; *separator && !demanded; separator++) {
+        if (!may_separate(t, *separator))
+            continue;
+        survey_lines(t, *separator, made);
+        int64_t score = 2 * rows_explained(made) + separates_last_line(made);
+        if (score > best_score || (best_score == 0 && *separator == ' ')) {
+            best = *separator;
+            best_score = score;
+        }
+    }
+    if (demanded || best != made->separator)
+        survey_lines(t, best, made);
+}
+
+bool semicolons_end_rows(const text *t)
+{
+    text preview = preview_of(t);
+    bool inside_line = false, cut_a_row = false;
+    int lines = 0;
+    for (; lines < SURVEYED_LINES && next_line(&preview); lines++, skip_line(&preview)) {
+        cell c;
+        for (int filled = 0; next_cell(&preview, ';', &c) && is_filled(c); filled++) {
+            if (kind_of_cell(c, ';') != CELL_GARBLED || c.start + strcspn(c.start, " \t,") >= c.end)
+                return false;
+            inside_line |= filled > 0;
+            cut_a_row |= preview.after_separator;
+        }
+    }
+    return cut_a_row && (lines == 1 || !inside_line);
+}
+
+typedef struct comma_doubt {
+    bool decimal, thousands; /* every row could be one number, with its comma as such a mark */
+    const line_shape *zero_after_comma;
+} comma_doubt;
+
+static comma_doubt doubt_commas(const survey *seen, int first_row)
+{
+    comma_doubt doubt = {true, true, NULL};
+    for (int i = first_row; i < seen->count; i++) {
+        const line_shape *row = &seen->lines[i];
+        const char *start = after_blanks(row->start), *comma = memchr(start, ',', (size_t)(row->end - start));
+        if (start[0] == '0' && is_digit(start[1]))
+            return (comma_doubt){0};
+        number decimal = parse_number(start, row->end, ',', "."), grouped = parse_number(start, row->end, '.', ",");
+        doubt.decimal &= decimal.valid && !decimal.imaginary && *start != ',';
+        doubt.thousands &= grouped.valid;
+        if (comma && comma[1] == '0' && is_digit(comma[2]) && !doubt.zero_after_comma)
+            doubt.zero_after_comma = row;
+    }
+    return doubt;
+}
+
+bool weigh_commas(reading *job, const survey *seen, int first_row)
+{
+    const line_shape *first = &seen->lines[first_row];
+    comma_doubt doubt = doubt_commas(seen, first_row);
+    bool header_agrees = first_row > 0 && first[-1].width > 1;
+    if (header_agrees || (!doubt.decimal && !doubt.thousands))
+        return true;
+    const char *cure = doubt.thousands ? "--separator tab --decimal point for thousands, --decimal comma for decimals"
+                                       : "--decimal comma";
+    const line_shape *doubtful = doubt.zero_after_comma;
+    for (int i = first_row; i < seen->count && !doubtful; i++) {
+        if (seen->lines[i].width != first->width && doubt.thousands && !doubt.decimal)
+            doubtful = first->width > 1 ? first : &seen->lines[i];
+    }
+    if (doubtful)
+        return bad_file(job, doubtful->line,
+                        "\"%s\" can be read two ways: as one number (pass %s) or as several (pass --separator comma)",
+                        excerpt_of(doubtful->start, doubtful->end).text, cure);
+    bool small_square = first_row == 0 && seen->count == 2 && !doubt.thousands;
+    if (!small_square && first->width > 1)
+        reading_note(job, "read \"%s\" as several entries; if each line is one number, pass %s",
+                     excerpt_of(first->start, first->end).text, cure);
+    return true;
+}

@@ -1,0 +1,131 @@
+#include "io/text/survey.h"
+
+#include <string.h>
+
+enum { ENOUGH_BYTES = 128 << 10, ENOUGH_ROWS = 4 };
+
+number parse_cell(cell c, char separator, char mark)
+{
+    bool spaces_may_group = separator != ',' || c.quoted;
+    number parsed = parse_number(c.start, c.end, mark, spaces_may_group ? ".,' \v" : ".,'");
+    if (!parsed.valid && !parsed.too_large && separator == ' ' && mark == '.')
+        return parse_number_pair(c.start, c.end);
+    return parsed;
+}
+
+static bool is_word(cell c, const char *lower_case)
+{
+    return (size_t)(c.end - c.start) == strlen(lower_case) && spells(c.start, lower_case);
+}
+
+static bool marks_missing_value(cell c)
+{
+    static const char *const words[] = {"na",    "n/a", "n.a.", "<na>", "null", "none", "missing", "true",
+                                        "false", "-",   "--",   "?",    ".",    "...",  "*",       "\xE2\x80\x94"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (is_word(c, words[i]))
+            return true;
+    }
+    return *c.start == '#' && c.end - c.start > 1;
+}
+
+static bool is_date(cell c)
+{
+    return c.end - c.start >= 10 && strspn(c.start, "0123456789") == 4 && c.start[4] == '-' && c.start[7] == '-';
+}
+
+static bool is_name(cell c)
+{
+    if (marks_missing_value(c))
+        return false;
+    /* These UTF-8 bytes begin currency signs and full-width digits; the others begin letters. */
+    unsigned char lead = (unsigned char)*c.start;
+    if (is_letter(*c.start) || lead == '_' || (lead > 0xC2 && lead != 0xE2 && lead != 0xEF) || is_date(c))
+        return true;
+    for (const char *at = c.start; at < c.end; at++) {
+        if (is_digit(*at) || spells(at, "\xEF\xBC"))
+            return false;
+    }
+    return true;
+}
+
+/* Also gives the value, and the decimal mark if only one of the two makes it a number. */
+static cell_kind examine(cell c, char separator, double *value, char *proven_mark)
+{
+    if (is_word(c, "i") || is_word(c, "j"))
+        return CELL_NAME;
+    number with_point = parse_cell(c, separator, '.'), with_comma = parse_cell(c, separator, ',');
+    if (!with_point.valid && !with_comma.valid)
+        return is_name(c) ? CELL_NAME : CELL_GARBLED;
+    *value = with_point.valid ? with_point.value.re : with_comma.value.re;
+    if (with_point.valid != with_comma.valid && !*proven_mark)
+        *proven_mark = with_point.valid ? '.' : ',';
+    return CELL_NUMBER;
+}
+
+cell_kind kind_of_cell(cell c, char separator)
+{
+    double value = 0;
+    char mark = 0;
+    return examine(c, separator, &value, &mark);
+}
+
+static void count_cell(line_shape *shape, cell c, char separator)
+{
+    double value = 0;
+    cell_kind kind = examine(c, separator, &value, &shape->proven_mark);
+    if (shape->width == 0) {
+        shape->first = shape->cells;
+        shape->lead = c;
+        shape->lead_kind = kind;
+        shape->lead_value = value;
+    }
+    shape->width = shape->cells + 1;
+    shape->numbers += kind == CELL_NUMBER;
+    shape->names += kind == CELL_NAME;
+    shape->garbled += kind == CELL_GARBLED;
+
+    bool integer = c.start + is_sign(*c.start) + strspn(c.start + is_sign(*c.start), "0123456789") == c.end;
+    shape->counts_up &= integer && value == shape->lead_value + (double)(shape->cells - shape->first);
+    shape->has_fraction |= kind == CELL_NUMBER && !integer;
+    shape->has_bare_number |= kind == CELL_NUMBER && !c.quoted;
+}
+
+static line_shape shape_of_line(text *preview, char separator, bool more_follows)
+{
+    line_shape shape = {.line = preview->line, .start = preview->at, .counts_up = true};
+    cell c;
+    for (int64_t skipped = 0; next_cell(preview, separator, &c);) {
+        if (more_follows && preview->at == preview->end)
+            break;
+        if (skipped++ < preview->job->options.skip_cols)
+            continue;
+        if (is_filled(c))
+            count_cell(&shape, c, separator);
+        shape.cells++;
+    }
+    shape.end = preview->at;
+    shape.cut = more_follows && preview->at == preview->end;
+    skip_line(preview);
+    shape.before_gap = *after_blanks(preview->at) == '\n';
+    return shape;
+}
+
+void survey_lines(const text *t, char separator, survey *made)
+{
+    text preview = preview_of(t);
+    made->separator = separator;
+    made->count = 0;
+    for (int rows = 0; made->count < SURVEYED_LINES && next_line(&preview);) {
+        line_shape shape = shape_of_line(&preview, separator, !t->ended);
+        if (shape.cut && rows > 0 && is_row(&made->lines[made->count - 1]) && made->lines[made->count - 1].first == 0)
+            break;
+        if (shape.width > 0)
+            made->lines[made->count++] = shape;
+        else if (made->count > 0)
+            made->lines[made->count - 1].before_gap = true;
+        rows += is_row(&shape);
+        if (rows >= ENOUGH_ROWS && preview.at - t->at > ENOUGH_BYTES)
+            break;
+    }
+}

@@ -1,0 +1,140 @@
+#include "api/job.h"
+#include "base/error.h"
+#include "io/destination.h"
+#include "io/formats.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool ends_in(const char *name, size_t length, const char *extension)
+{
+    return length >= strlen(extension) && spells(name + length - strlen(extension), extension);
+}
+
+static bool is_gzip_name(const char *name)
+{
+    return ends_in(name, strlen(name), ".gz");
+}
+
+crout_format crout_format_of_name(const char *name)
+{
+    size_t length = name ? strlen(name) : 0;
+    length -= name && is_gzip_name(name) ? 3 : 0;
+    return ends_in(name, length, ".npy")   ? CROUT_FORMAT_NPY
+           : ends_in(name, length, ".mtx") ? CROUT_FORMAT_MATRIX_MARKET
+           : ends_in(name, length, ".csv") ? CROUT_FORMAT_CSV
+           : ends_in(name, length, ".tsv") ? CROUT_FORMAT_TSV
+                                           : CROUT_FORMAT_TEXT;
+}
+
+static const char *fault_in(const crout_write_options *options, view a)
+{
+    static const crout_write_options zeros;
+    if (options->format < 0 || options->format > CROUT_FORMAT_NPY)
+        return "the format to write is not a crout_format";
+    if (options->dimensions < 0 || options->dimensions > 3)
+        return "the dimensions to write must be 1, 2 or 3";
+    if ((options->flags & ~(uint64_t)CROUT_WRITE_GZIP) ||
+        memcmp(options->reserved, zeros.reserved, sizeof zeros.reserved) != 0)
+        return "the reserved fields and flags of the options must be zero";
+    if (options->dimensions == 1 && a.rows != 1 && a.cols != 1)
+        return "only a row or a column can be written with one dimension";
+    if ((options->dimensions == 1 || options->dimensions == 2) && a.count != 1)
+        return "a batch can only be written with three dimensions";
+    return NULL;
+}
+
+/* Checks the arguments, and fills in the defaults. */
+static crout_status plan(const char *name, view a, const crout_write_options *asked, bool to_file,
+                         crout_write_options *options)
+{
+    job check;
+    job_start(&check, OPERATION_OTHER, NULL);
+    job_view(&check, "the matrix", a, READ);
+    if (!job_ok(&check))
+        return check.status;
+    *options = asked ? *asked : (crout_write_options){0};
+    const char *fault = name ? fault_in(options, a) : "the path or name is NULL";
+    if (fault)
+        return fail(CROUT_BAD_ARGUMENT, "%s", fault);
+    if (!options->format)
+        options->format = crout_format_of_name(name);
+    if (!options->dimensions)
+        options->dimensions = a.count == 1 ? 2 : 3;
+    if (is_gzip_name(name))
+        options->flags |= CROUT_WRITE_GZIP;
+    bool takes_batch =
+        options->format == CROUT_FORMAT_NPY || (!to_file && options->format != CROUT_FORMAT_MATRIX_MARKET);
+    if (a.count != 1 && !takes_batch)
+        return fail(CROUT_BAD_ARGUMENT, "%s: a batch of %" PRId64 " matrices can only be saved as .npy", name, a.count);
+    return CROUT_OK;
+}
+
+static crout_status write_host_view(crout_context *context, int descriptor, const char *name, view a,
+                                    const crout_write_options *options)
+{
+    progress listener = context_progress(context);
+    listener.total = (double)a.rows * (double)a.cols * (double)a.count;
+    listener.done = 0;
+    output out;
+    if (!output_open(&out, descriptor, name, options->flags & CROUT_WRITE_GZIP, listener))
+        return output_close(&out);
+    switch (options->format) {
+    case CROUT_FORMAT_NPY: write_npy(&out, a, options->dimensions); break;
+    case CROUT_FORMAT_MATRIX_MARKET: write_market(&out, a); break;
+    case CROUT_FORMAT_CSV: write_table(&out, a, ','); break;
+    case CROUT_FORMAT_TSV: write_table(&out, a, '\t'); break;
+    default: write_table(&out, a, ' ');
+    }
+    return output_close(&out);
+}
+
+static crout_status write_view(crout_context *context, int descriptor, const char *name, view a,
+                               const crout_write_options *options)
+{
+    if (a.device == CROUT_CPU)
+        return write_host_view(context, descriptor, name, a, options);
+    view copy;
+    crout_status status = crout_allocate(CROUT_CPU, a.type, a.rows, a.cols, a.count, &copy);
+    if (status != CROUT_OK)
+        return status;
+    status = crout_copy(context, a, copy);
+    if (status == CROUT_OK)
+        status = write_host_view(context, descriptor, name, copy, options);
+    crout_free(copy);
+    return status;
+}
+
+crout_status crout_write_descriptor(crout_context *context, int descriptor, const char *name, crout_view a,
+                                    const crout_write_options *options)
+{
+    crout_write_options settled;
+    crout_status status = plan(name, a, options, false, &settled);
+    return status == CROUT_OK ? write_view(context, descriptor, name, a, &settled) : status;
+}
+
+crout_status crout_write(crout_context *context, const char *path, crout_view a, const crout_write_options *options)
+{
+    crout_write_options settled;
+    destination file;
+    crout_status status = plan(path, a, options, true, &settled);
+    if (status == CROUT_OK)
+        status = destination_open(&file, path);
+    if (status != CROUT_OK)
+        return status;
+    return destination_close(&file, write_view(context, file.descriptor, path, a, &settled));
+}
+
+crout_status crout_write_bytes(crout_context *context, const char *path, const void *bytes, size_t size)
+{
+    if (!path || !bytes)
+        return fail(CROUT_BAD_ARGUMENT, "the path or the bytes are NULL");
+    destination file;
+    crout_status status = destination_open(&file, path);
+    if (status != CROUT_OK)
+        return status;
+    output out;
+    if (output_open(&out, file.descriptor, path, is_gzip_name(path), context_progress(context)))
+        output_write_all(&out, bytes, size);
+    return destination_close(&file, output_close(&out));
+}
