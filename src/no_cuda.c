@@ -1,5 +1,6 @@
 /* The CUDA back end of a build without CUDA. It has no devices, so no queue ever reaches the functions that take one.
  */
+#include "backend_checks.h"
 #include "base/error.h"
 #include "cuda/cuda.h"
 
@@ -78,3 +79,5 @@ unsigned long long cuda_take_verdict(queue *q, verdict_owner owner)
 }
 
 /* NOLINTEND(misc-unused-parameters) */
+
+const check_primitives cuda_checks = {0};

@@ -42,19 +42,28 @@ void factorize(queue *q, factorization f, wanted_factors wanted)
     examine_factors(q, f);
 }
 
+void substitute_both(queue *q, view packed, unsigned flags, view b)
+{
+    packed = flags & CROUT_CONJUGATE ? conjugated(packed) : packed;
+    if (flags & CROUT_TRANSPOSE) {
+        substitute(q, CROUT_LOWER, transposed(packed), b);
+        substitute(q, CROUT_UPPER | CROUT_UNIT, transposed(packed), b);
+    } else {
+        substitute(q, CROUT_LOWER | CROUT_UNIT, packed, b);
+        substitute(q, CROUT_UPPER, packed, b);
+    }
+}
+
 void solve_with(queue *q, factorization f, unsigned flags, view b, view x)
 {
     int mark = scratch_mark(q);
-    view packed = flags & CROUT_CONJUGATE ? conjugated(f.lu) : f.lu;
     if (flags & CROUT_TRANSPOSE) {
         view y = scratch_copy(q, b);
-        substitute(q, CROUT_LOWER, transposed(packed), y);
-        substitute(q, CROUT_UPPER | CROUT_UNIT, transposed(packed), y);
+        substitute_both(q, f.lu, flags, y);
         permute_rows(q, x, y, f.order, true);
     } else {
         permute_rows(q, x, same_entries(b, x) ? scratch_copy(q, b) : b, f.order, false);
-        substitute(q, CROUT_LOWER | CROUT_UNIT, packed, x);
-        substitute(q, CROUT_UPPER, packed, x);
+        substitute_both(q, f.lu, flags, x);
     }
     scratch_release(q, mark);
 }

@@ -20,6 +20,8 @@ void factorize(queue *q, factorization f, wanted_factors wanted);
 /* Fills in f.order and f.findings, given f.lu and f.pivots. */
 void examine_factors(queue *q, factorization f);
 
+/* Both triangular solves in place, without the row swaps. */
+void substitute_both(queue *q, view packed, unsigned flags, view b);
 /* X with A X = B; `flags` are crout_lu_solve's. X may be B. */
 void solve_with(queue *q, factorization f, unsigned flags, view b, view x);
 /* `spare` is as large as X, and may be f.lu if that isn't needed again. */

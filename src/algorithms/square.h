@@ -4,6 +4,9 @@
 
 #include "algorithms/factorization.h"
 
+/* Whether settings.check applies. An empty matrix has nothing to check. */
+bool is_checked(const queue *q, view a);
+
 void solve(queue *q, view a, view b, view x, verdict_sink sink);
 void invert(queue *q, view a, view x, verdict_sink sink);
 void determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink);

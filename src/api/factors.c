@@ -1,4 +1,5 @@
 /* Kept factors. */
+#include "algorithms/checked.h"
 #include "algorithms/product.h"
 #include "algorithms/square.h"
 #include "api/job.h"
@@ -6,29 +7,44 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* Unless they were made under checking, only s.f has data. Otherwise s.a is a copy, for residuals. */
 struct crout_factors {
-    factorization f;
+    scaled_factors s;
 };
 
-static void allocate_factors(queue *q, factorization *f, view a)
+enum { PLAIN_PARTS = 4, CHECKED_PARTS = 8 };
+
+static view *part_of(scaled_factors *s, int index)
 {
-    *f = factorization_shapes(q, a);
-    view *parts[] = {&f->lu, &f->pivots, &f->order, &f->findings};
-    for (size_t i = 0; i < sizeof parts / sizeof(view *) && queue_ok(q); i++) {
-        crout_status status = allocate_view(q->device, parts[i]);
+    view *parts[CHECKED_PARTS] = {&s->f.lu,
+                                  &s->f.pivots,
+                                  &s->f.order,
+                                  &s->f.findings,
+                                  &s->a,
+                                  &s->scaling.shifts.rows,
+                                  &s->scaling.shifts.cols,
+                                  &s->scaling.assessments};
+    return parts[index];
+}
+
+static scaled_factors allocate_factors(queue *q, const job *j, view a, int parts)
+{
+    scaled_factors *s = &((crout_factors *)j->details)->s;
+    *s = (scaled_factors){padded(shaped_like(a)), scaling_shapes(a), factorization_shapes(q, a)};
+    for (int i = 0; i < parts && queue_ok(q); i++) {
+        crout_status status = allocate_view(q->device, part_of(s, i));
         if (status != CROUT_OK)
             queue_fail(q, status, "%s, to keep the factors", crout_last_error());
     }
+    return *s;
 }
 
 void crout_factors_free(crout_factors *factors)
 {
     if (!factors)
         return;
-    crout_free(factors->f.lu);
-    crout_free(factors->f.pivots);
-    crout_free(factors->f.order);
-    crout_free(factors->f.findings);
+    for (int i = 0; i < CHECKED_PARTS; i++)
+        crout_free(*part_of(&factors->s, i));
     host_release(factors);
 }
 
@@ -47,11 +63,16 @@ static crout_status make_factors(crout_context *context, job *j, crout_factors *
 
 static void run_factor(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    factorization *f = &((crout_factors *)j->details)->f;
-    allocate_factors(q, f, views[0]);
-    copy(q, f->lu, views[0]);
-    factorize(q, *f, BOTH_FACTORS);
-    conclude(q, f->findings, nothing(), sink);
+    if (is_checked(q, views[0])) {
+        scaled_factors s = allocate_factors(q, j, views[0], CHECKED_PARTS);
+        copy(q, s.a, views[0]);
+        factor_checked(q, s, sink);
+        return;
+    }
+    factorization f = allocate_factors(q, j, views[0], PLAIN_PARTS).f;
+    copy(q, f.lu, views[0]);
+    factorize(q, f, BOTH_FACTORS);
+    conclude(q, f.findings, nothing(), sink);
 }
 
 crout_status crout_factor(crout_context *context, crout_view a, crout_factors **factors, crout_report *reports)
@@ -67,12 +88,11 @@ crout_status crout_factor(crout_context *context, crout_view a, crout_factors **
 
 static void run_from_lu(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    factorization *f = &((crout_factors *)j->details)->f;
-    allocate_factors(q, f, views[0]);
-    copy(q, f->lu, views[0]);
-    copy(q, f->pivots, views[1]);
-    examine_factors(q, *f);
-    conclude(q, f->findings, nothing(), sink);
+    factorization f = allocate_factors(q, j, views[0], PLAIN_PARTS).f;
+    copy(q, f.lu, views[0]);
+    copy(q, f.pivots, views[1]);
+    examine_factors(q, f);
+    conclude(q, f.findings, nothing(), sink);
 }
 
 crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots, crout_factors **factors,
@@ -93,21 +113,24 @@ static view start_with_factors(job *j, job_function *function, const crout_facto
     job_start(j, OPERATION_FACTORS, function);
     if (!factors)
         job_refuse(j, "factors is NULL");
-    view packed = factors ? factors->f.lu : nothing();
+    view packed = factors ? factors->s.f.lu : nothing();
     job_matrix(j, "the factored matrix", packed, READ | KEPT);
     j->device = packed.device;
     j->details = (void *)factors;
     return packed;
 }
 
-static factorization kept(const job *j)
+static scaled_factors kept(const job *j)
 {
-    return ((const crout_factors *)j->details)->f;
+    return ((const crout_factors *)j->details)->s;
 }
 
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    solve_factored(q, kept(j), j->flags, views[1], views[2], sink);
+    if (kept(j).a.data)
+        solve_with_scaled(q, kept(j), j->flags, views[1], views[2], sink);
+    else
+        solve_factored(q, kept(j).f, j->flags, views[1], views[2], sink);
 }
 
 crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors, crout_view b,
@@ -126,7 +149,10 @@ crout_status crout_factors_solve(crout_context *context, unsigned flags, const c
 
 static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    invert_factored(q, kept(j), views[1], sink);
+    if (kept(j).a.data)
+        invert_with_scaled(q, kept(j), views[1], sink);
+    else
+        invert_factored(q, kept(j).f, views[1], sink);
 }
 
 crout_status crout_factors_inv(crout_context *context, const crout_factors *factors, crout_view x,
@@ -143,7 +169,11 @@ crout_status crout_factors_inv(crout_context *context, const crout_factors *fact
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    determinant_factored(q, kept(j), (determinant_sink){.form = DETERMINANT_SPLIT, .data = views[1].data}, sink);
+    determinant_sink out = {.form = DETERMINANT_SPLIT, .data = views[1].data};
+    if (kept(j).a.data)
+        determinant_of_scaled(q, kept(j), out, sink);
+    else
+        determinant_factored(q, kept(j).f, out, sink);
 }
 
 crout_status crout_factors_det(crout_context *context, const crout_factors *factors, crout_determinant *determinants,

@@ -98,13 +98,13 @@ HOST_AND_DEVICE crout_report condition_report(int type, int32_t finding, bool sc
 typedef struct refinement {
     double backward, normwise; /* the componentwise and normwise backward errors of x as it stands */
     double correction;         /* the last one, relative to x */
-    double ratio;              /* of that to the one before */
+    double size, ratio;        /* its largest entry, and that over the one before; x itself counts as the first */
     int32_t steps;
 } refinement;
 
 HOST_AND_DEVICE refinement start_refinement(void)
 {
-    refinement s = {INFINITY, INFINITY, 1, 0, 0};
+    refinement s = {INFINITY, INFINITY, 1, 0, 0, 0};
     return s;
 }
 
@@ -141,9 +141,9 @@ HOST_AND_DEVICE bool wants_correction(refinement *s, int type, int most, double 
 
 HOST_AND_DEVICE void note_correction(refinement *s, double largest_of_d, double largest_of_x)
 {
-    double correction = error_ratio(largest_of_d, largest_of_x);
-    s->ratio = error_ratio(correction, s->correction);
-    s->correction = correction;
+    s->correction = error_ratio(largest_of_d, largest_of_x);
+    s->ratio = error_ratio(largest_of_d, s->steps ? s->size : largest_of_x);
+    s->size = largest_of_d;
     s->steps++;
 }
 
@@ -161,10 +161,10 @@ HOST_AND_DEVICE double forward_error(const refinement *s, int type, double rcond
 {
     double u = unit_roundoff(type), bound = worse(u, s->normwise) / rcond;
     if (!is_single(type))
-        return fmin(bound, 1);
-    double left = s->ratio <= 0.5 ? fmin(2 * fmax(s->ratio, u / rcond), 1) : 2;
+        return fmin(bound, 1.0);
+    double left = s->ratio <= 0.5 ? fmin(2 * fmax(s->ratio, u / rcond), 1.0) : 2;
     double seen = s->ratio <= 0.5 || has_converged(s, type) ? u + s->correction * left : bound;
-    return fmin(worse(seen, s->normwise), 1);
+    return fmin(worse(seen, s->normwise), 1.0);
 }
 
 HOST_AND_DEVICE void include_column(solution_quality *all, const refinement *s, int type, double rcond)

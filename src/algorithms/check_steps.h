@@ -1,0 +1,93 @@
+/* backend_checks.h's primitives as steps, and the records that they work on. */
+#ifndef CROUT_ALGORITHMS_CHECK_STEPS_H
+#define CROUT_ALGORITHMS_CHECK_STEPS_H
+
+#include "algorithms/steps.h"
+#include "backend_checks.h"
+
+static inline const check_primitives *checks(const queue *q)
+{
+    return q->device == CROUT_CPU ? &cpu_checks : &cuda_checks;
+}
+
+static inline shifts no_shifts(void)
+{
+    return (shifts){nothing(), nothing()};
+}
+
+static inline view records_shape(size_t record_bytes, int64_t each_member, int64_t count)
+{
+    return shaped(CROUT_I32, (int64_t)(record_bytes / sizeof(int32_t)), each_member, count, false);
+}
+
+static inline view scratch_records(queue *q, size_t record_bytes, int64_t each_member, int64_t count)
+{
+    return scratch_view(q, records_shape(record_bytes, each_member, count));
+}
+
+/* One team for each member, which shares this many rows. */
+static inline view each_member(int64_t rows, int64_t count)
+{
+    return shaped(CROUT_I32, rows, 1, count, false);
+}
+
+static inline void run_task(queue *q, task *t, task_kind kind)
+{
+    t->kind = kind;
+    if (has_work(q, t->extent))
+        checks(q)->run(q, t);
+}
+
+/* A new column with a measure of each row. */
+static inline view survey(queue *q, measure kind, view a, shifts s)
+{
+    view out = scratch_view(q, shaped(CROUT_F64, a.rows, 1, a.count, false));
+    if (has_work(q, a))
+        checks(q)->survey(q, out, kind, a, s);
+    return out;
+}
+
+static inline void rescale(queue *q, view out, view in, shifts s)
+{
+    if (has_work(q, out))
+        checks(q)->rescale(q, out, in, s, false);
+}
+
+static inline void take_sizes(queue *q, view out, view in, shifts s)
+{
+    if (has_work(q, out))
+        checks(q)->rescale(q, out, in, s, true);
+}
+
+/* Flags for task.settled. They are NULL if the queue has failed. */
+static inline int32_t *scratch_flags(queue *q, int count)
+{
+    view flags = scratch_integers(q, count, 1, 1);
+    fill(q, flags, 1);
+    return flags.data;
+}
+
+/* Waits for it. True on a failed queue. */
+static inline bool flag_is_set(queue *q, const int32_t *flag)
+{
+    int32_t value = 1;
+    if (queue_ok(q))
+        checks(q)->read_back(q, &value, flag, sizeof value);
+    return value != 0;
+}
+
+/* Runs a task that decides whether the iteration goes on, and returns whether its next steps must be queued.
+ * Where the host may not wait for the answer, they always are, and learn of it through q->skip. */
+static inline bool run_deciding_task(queue *q, task *t, task_kind kind)
+{
+    run_task(q, t, kind);
+    if (!queue_ok(q))
+        return false;
+    const int32_t *settled = t->settled++;
+    if (q->waits || q->device == CROUT_CPU)
+        return !flag_is_set(q, settled);
+    q->skip = settled;
+    return true;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Solving with scaled factors, and iterative refinement. */
+#ifndef CROUT_ALGORITHMS_REFINEMENT_H
+#define CROUT_ALGORITHMS_REFINEMENT_H
+
+#include "algorithms/condition.h"
+
+/* For each member of X. */
+typedef struct solution_records {
+    view findings;
+    view qualities;
+} solution_records;
+
+solution_records scratch_solution_records(queue *q, int64_t count);
+
+/* X with A X = B; `flags` are crout_lu_solve's, and X may be B. The findings start as those of the factors, and where
+ * single-precision factors fall short of a double-precision solution, they become FOUND_BAD_RESULT.
+ * Unless `refined`, X is the first solution, and its quality stays unknown. */
+void solve_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, solution_records records, bool refined);
+
+/* Adds to the findings of single-precision factors whether refinement converges for any right-hand side. */
+void probe_convergence(queue *q, scaled_factors s);
+
+#endif

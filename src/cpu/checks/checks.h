@@ -1,0 +1,32 @@
+/* The slots of cpu_checks, and the strips through which they read a matrix of any type. */
+#ifndef CROUT_CPU_CHECKS_CHECKS_H
+#define CROUT_CPU_CHECKS_CHECKS_H
+
+#include "backend_checks.h"
+#include "base/tasks/column.h"
+#include "cpu/threads.h"
+
+void cpu_survey(queue *q, view out, measure kind, view a, shifts s);
+void cpu_rescale(queue *q, view out, view in, shifts s, bool sizes);
+void cpu_residual(queue *q, view a, shifts s, residual_views v);
+
+enum { STRIP = 512 };
+
+/* One member, turned so that memory runs down its columns. Shifts that are all zero have no data. */
+typedef struct strip_source {
+    view a;
+    column row_shifts, col_shifts;
+    bool turned;
+} strip_source;
+
+strip_source strip_source_of(view a, shifts s, int64_t member);
+
+static inline bool has_shifts(const strip_source *source)
+{
+    return source->row_shifts.data || source->col_shifts.data;
+}
+
+/* Up to STRIP shifted entries of a column as doubles, parts side by side: where they lie, or else in `room`. */
+const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double room[2 * STRIP]);
+
+#endif

@@ -1,0 +1,117 @@
+/* A measure of each row. Threads share out whole rows, so no sum depends on their number. */
+#include "cpu/checks/checks.h"
+
+typedef struct surveying {
+    view out, a;
+    measure kind;
+    shifts shifts;
+} surveying;
+
+static bool takes_largest(measure kind)
+{
+    return kind == MEASURE_EXPONENT || kind == MEASURE_LARGEST;
+}
+
+/* A shifted entry may be out of range, so shifts are added to its exponent instead. */
+static void measure_exponents(const strip_source *source, int64_t row, int64_t col, int64_t length, double *values)
+{
+    column entries = column_of(&source->a, col, 0);
+    int shift = shift_at(source->col_shifts, col);
+    for (int64_t i = 0; i < length; i++) {
+        double size = larger_part(get(entries, row + i));
+        values[i] = size == 0 ? NO_EXPONENT : exponent_of(size) + shift + shift_at(source->row_shifts, row + i);
+    }
+}
+
+/* Without shifts, MEASURE_EXPONENT gives sizes, since the exponent of the largest will do. */
+static void measure_strip(const strip_source *source, measure kind, int64_t row, int64_t col, int64_t length,
+                          double *values)
+{
+    if (kind == MEASURE_EXPONENT && has_shifts(source)) {
+        measure_exponents(source, row, col, length, values);
+        return;
+    }
+    double room[2 * STRIP];
+    const double *x = read_strip(source, row, col, length, room);
+    if (!is_complex(source->a.type)) {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            values[i] = fabs(x[i]);
+    } else if (kind == MEASURE_EXPONENT) {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            values[i] = fabs(x[2 * i]) > fabs(x[2 * i + 1]) ? fabs(x[2 * i]) : fabs(x[2 * i + 1]);
+    } else {
+        for (int64_t i = 0; i < length; i++)
+            values[i] = modulus((scalar){x[2 * i], x[2 * i + 1]});
+    }
+    for (int64_t i = 0; kind == MEASURE_SQUARES && i < length; i++)
+        values[i] *= values[i];
+}
+
+static void accumulate(measure kind, double *totals, const double *values, int64_t length)
+{
+    if (kind == MEASURE_EXPONENT) {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            totals[i] = values[i] > totals[i] ? values[i] : totals[i];
+    } else if (kind == MEASURE_LARGEST) {
+        for (int64_t i = 0; i < length; i++)
+            totals[i] = worse(totals[i], values[i]);
+    } else {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            totals[i] += values[i];
+    }
+}
+
+/* Of a row that is a column of the source. Folding a strip in halves keeps the work in vectors. */
+static void measure_along(const strip_source *source, measure kind, int64_t line, double *total)
+{
+    double values[STRIP];
+    for (int64_t first = 0; first < source->a.rows; first += STRIP) {
+        int64_t length = smaller(STRIP, source->a.rows - first);
+        measure_strip(source, kind, first, line, length, values);
+        for (; length > 1; length -= length / 2)
+            accumulate(kind, values, values + length - length / 2, length / 2);
+        accumulate(kind, total, values, 1);
+    }
+}
+
+static void measure_across(const strip_source *source, measure kind, int64_t first, int64_t length, double *totals)
+{
+    double values[STRIP];
+    for (int64_t j = 0; j < source->a.cols; j++) {
+        measure_strip(source, kind, first, j, length, values);
+        accumulate(kind, totals, values, length);
+    }
+}
+
+/* The piece's columns are rows of the matrix. */
+static void survey_piece(const void *data, piece p)
+{
+    const surveying *job = data;
+    int64_t end = p.col + p.cols;
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        strip_source source = strip_source_of(job->a, job->shifts, member);
+        bool of_sizes = job->kind == MEASURE_EXPONENT && !has_shifts(&source);
+        double *totals = entry_address(job->out, 0, 0, member);
+        for (int64_t i = p.col; i < end; i++)
+            totals[i] = takes_largest(job->kind) && !of_sizes ? NO_EXPONENT : 0;
+        for (int64_t i = p.col; i < end; i += source.turned ? 1 : STRIP) {
+            if (source.turned)
+                measure_along(&source, job->kind, i, totals + i);
+            else
+                measure_across(&source, job->kind, i, smaller(STRIP, end - i), totals + i);
+        }
+        for (int64_t i = p.col; of_sizes && i < end; i++)
+            totals[i] = exponent_of(totals[i]);
+    }
+}
+
+void cpu_survey(queue *q, view out, measure kind, view a, shifts s)
+{
+    (void)q;
+    surveying job = {out, a, kind, s};
+    run_pieces(transposed(a), CUT_COLUMNS, 1, survey_piece, &job);
+}
