@@ -6,13 +6,13 @@
 #include "base/tasks/task.h"
 
 /* Entry (i, j) counts as multiplied by 2^(rows(i) + cols(j)). Each is a column of CROUT_I32, or nothing(). */
-typedef struct shifts {
+typedef struct line_shifts {
     view rows, cols;
-} shifts;
+} line_shifts;
 
-static inline shifts exchanged(shifts s)
+static inline line_shifts exchanged(line_shifts s)
 {
-    shifts other = {s.cols, s.rows};
+    line_shifts other = {s.cols, s.rows};
     return other;
 }
 
@@ -36,10 +36,10 @@ typedef struct check_primitives {
     /* Copies bytes from the queue's memory to the host, once the current lane has got this far. */
     void (*read_back)(queue *q, void *to, const void *from, size_t bytes);
     /* `out` is a column of CROUT_F64, with an entry for each row. */
-    void (*survey)(queue *q, view out, measure kind, view a, shifts s);
+    void (*survey)(queue *q, view out, measure kind, view a, line_shifts s);
     /* Converts as it shifts, rounding once. With `sizes`, a real `out` gets |re| + |im|. `out` may be `in`. */
-    void (*rescale)(queue *q, view out, view in, shifts s, bool sizes);
-    void (*residual)(queue *q, view a, shifts s, residual_views v);
+    void (*rescale)(queue *q, view out, view in, line_shifts s, bool sizes);
+    void (*residual)(queue *q, view a, line_shifts s, residual_views v);
     /* Calls perform_task for each column of each member of t->extent. */
     void (*run)(queue *q, const task *t);
 } check_primitives;

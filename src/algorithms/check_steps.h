@@ -10,9 +10,9 @@ static inline const check_primitives *checks(const queue *q)
     return q->device == CROUT_CPU ? &cpu_checks : &cuda_checks;
 }
 
-static inline shifts no_shifts(void)
+static inline line_shifts no_shifts(void)
 {
-    return (shifts){nothing(), nothing()};
+    return (line_shifts){nothing(), nothing()};
 }
 
 static inline view records_shape(size_t record_bytes, int64_t each_member, int64_t count)
@@ -39,7 +39,7 @@ static inline void run_task(queue *q, task *t, task_kind kind)
 }
 
 /* A new column with a measure of each row. */
-static inline view survey(queue *q, measure kind, view a, shifts s)
+static inline view survey(queue *q, measure kind, view a, line_shifts s)
 {
     view out = scratch_view(q, shaped(CROUT_F64, a.rows, 1, a.count, false));
     if (has_work(q, a))
@@ -47,13 +47,13 @@ static inline view survey(queue *q, measure kind, view a, shifts s)
     return out;
 }
 
-static inline void rescale(queue *q, view out, view in, shifts s)
+static inline void rescale(queue *q, view out, view in, line_shifts s)
 {
     if (has_work(q, out))
         checks(q)->rescale(q, out, in, s, false);
 }
 
-static inline void take_sizes(queue *q, view out, view in, shifts s)
+static inline void take_sizes(queue *q, view out, view in, line_shifts s)
 {
     if (has_work(q, out))
         checks(q)->rescale(q, out, in, s, true);

@@ -9,7 +9,7 @@ enum { PANEL_COLUMNS = 256, FEWEST_COLUMNS_AT_ONCE = 256, FEWEST_ENTRIES_AT_ONCE
 /* The scaled matrix as `flags` turn it. */
 typedef struct scaled_system {
     view a, lu;
-    shifts shifts;
+    line_shifts shifts;
     unsigned flags;
 } scaled_system;
 
@@ -48,7 +48,8 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
     take_sizes(q, x_sizes, v.x, no_shifts());
     for (int64_t first = 0; first < n && queue_ok(q); first += width) {
         int64_t end = smaller(first + width, n);
-        shifts by = {members(s.shifts.rows, 0, a.count), members(shifts_within(s.shifts.cols, first, end), 0, a.count)};
+        line_shifts by = {members(s.shifts.rows, 0, a.count),
+                          members(shifts_within(s.shifts.cols, first, end), 0, a.count)};
         view entries = col_range(panel, 0, end - first), sizes = col_range(panel_sizes, 0, end - first);
         rescale(q, entries, col_range(a, first, end), by);
         take_sizes(q, sizes, entries, no_shifts());

@@ -22,7 +22,7 @@ scaling broadcast_scaling(scaling s, int64_t count)
 }
 
 /* Surveys the rows of `a`, and runs a task on the outcome. */
-static void digest_survey(queue *q, task t, task_kind kind, measure what, view a, shifts by)
+static void digest_survey(queue *q, task t, task_kind kind, measure what, view a, line_shifts by)
 {
     int mark = scratch_mark(q);
     t.extent = t.scaling.measures = survey(q, what, a, by);
@@ -35,7 +35,7 @@ void equilibrate(queue *q, scaling s, view a, int type)
     task t = {.type = type, .assessments = s.assessments, .scaling = {.shifts = s.shifts.rows}};
     digest_survey(q, t, TASK_SHIFT_ROWS, MEASURE_EXPONENT, a, no_shifts());
     t.scaling.shifts = s.shifts.cols;
-    digest_survey(q, t, TASK_SHIFT_COLUMNS, MEASURE_EXPONENT, transposed(a), (shifts){nothing(), s.shifts.rows});
+    digest_survey(q, t, TASK_SHIFT_COLUMNS, MEASURE_EXPONENT, transposed(a), (line_shifts){nothing(), s.shifts.rows});
 }
 
 void shift_evenly(queue *q, scaling s, view a, int type)
@@ -44,7 +44,7 @@ void shift_evenly(queue *q, scaling s, view a, int type)
     digest_survey(q, t, TASK_SHIFT_EVENLY, MEASURE_EXPONENT, a, no_shifts());
 }
 
-void note_norm(queue *q, view assessments, task_kind as, view a, shifts by)
+void note_norm(queue *q, view assessments, task_kind as, view a, line_shifts by)
 {
     digest_survey(q, (task){.assessments = assessments}, as, MEASURE_SUM, transposed(a), exchanged(by));
 }

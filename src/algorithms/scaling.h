@@ -5,7 +5,7 @@
 #include "algorithms/check_steps.h"
 
 typedef struct scaling {
-    shifts shifts;
+    line_shifts shifts;
     view assessments;
 } scaling;
 
@@ -19,7 +19,7 @@ void equilibrate(queue *q, scaling s, view a, int type);
 void shift_evenly(queue *q, scaling s, view a, int type); /* leaves out the columns' shifts */
 
 /* Puts the 1-norm of `a`, shifted by `by`, into the assessments. `as` is TASK_NOTE_NORM or TASK_NOTE_INVERSE_NORM. */
-void note_norm(queue *q, view assessments, task_kind as, view a, shifts by);
+void note_norm(queue *q, view assessments, task_kind as, view a, line_shifts by);
 
 void matrix_norm(queue *q, crout_norm_kind kind, view a, view out);
 

@@ -6,9 +6,9 @@
 #include "base/tasks/column.h"
 #include "cpu/threads.h"
 
-void cpu_survey(queue *q, view out, measure kind, view a, shifts s);
-void cpu_rescale(queue *q, view out, view in, shifts s, bool sizes);
-void cpu_residual(queue *q, view a, shifts s, residual_views v);
+void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s);
+void cpu_rescale(queue *q, view out, view in, line_shifts s, bool sizes);
+void cpu_residual(queue *q, view a, line_shifts s, residual_views v);
 
 enum { STRIP = 512 };
 
@@ -19,7 +19,7 @@ typedef struct strip_source {
     bool turned;
 } strip_source;
 
-strip_source strip_source_of(view a, shifts s, int64_t member);
+strip_source strip_source_of(view a, line_shifts s, int64_t member);
 
 static inline bool has_shifts(const strip_source *source)
 {

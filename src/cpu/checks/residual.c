@@ -5,7 +5,7 @@ enum { RUN = 64 };
 
 typedef struct subtracting {
     view a;
-    shifts shifts;
+    line_shifts shifts;
     residual_views v;
 } subtracting;
 
@@ -106,9 +106,8 @@ static void subtract_piece(const void *data, piece p)
     }
 }
 
-void cpu_residual(queue *q, view a, shifts s, residual_views v)
+void cpu_residual(queue *q, view a, line_shifts s, residual_views v)
 {
-    (void)q;
     subtracting job = {a, s, v};
-    run_pieces(a, CUT_COLUMNS, (double)v.x.cols, subtract_piece, &job);
+    run_pieces(q, a, (piece_work){subtract_piece, CUT_COLUMNS, (double)v.x.cols, 0}, &job);
 }

@@ -18,7 +18,7 @@ static column shifts_unless_zero(view shifts, int64_t member)
     return all_zero(members(shifts, member, 1)) ? (column){0} : column_of(&shifts, 0, member);
 }
 
-strip_source strip_source_of(view a, shifts s, int64_t member)
+strip_source strip_source_of(view a, line_shifts s, int64_t member)
 {
     bool turned = runs_along_rows(a);
     s = turned ? exchanged(s) : s;
@@ -51,7 +51,7 @@ const double *read_strip(const strip_source *source, int64_t row, int64_t col, i
 
 typedef struct rescaling {
     view out, in;
-    shifts shifts;
+    line_shifts shifts;
     bool sizes;
 } rescaling;
 
@@ -74,7 +74,7 @@ static void rescale_piece(const void *data, piece p)
     }
 }
 
-void cpu_rescale(queue *q, view out, view in, shifts s, bool sizes)
+void cpu_rescale(queue *q, view out, view in, line_shifts s, bool sizes)
 {
     if (!sizes && all_zero(s.rows) && all_zero(s.cols)) {
         if (is_conjugated(in) || !same_entries(out, in))
@@ -84,5 +84,5 @@ void cpu_rescale(queue *q, view out, view in, shifts s, bool sizes)
     rescaling job = {out, in, s, sizes};
     if (runs_along_rows(out))
         job = (rescaling){transposed(out), transposed(in), exchanged(s), sizes};
-    run_pieces(job.out, CUT_ANYWHERE, 2, rescale_piece, &job);
+    run_pieces(q, job.out, (piece_work){rescale_piece, CUT_COLUMNS_THEN_ROWS, 2, 0}, &job);
 }

@@ -4,7 +4,7 @@
 typedef struct surveying {
     view out, a;
     measure kind;
-    shifts shifts;
+    line_shifts shifts;
 } surveying;
 
 static bool takes_largest(measure kind)
@@ -109,9 +109,8 @@ static void survey_piece(const void *data, piece p)
     }
 }
 
-void cpu_survey(queue *q, view out, measure kind, view a, shifts s)
+void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s)
 {
-    (void)q;
     surveying job = {out, a, kind, s};
-    run_pieces(transposed(a), CUT_COLUMNS, 1, survey_piece, &job);
+    run_pieces(q, transposed(a), (piece_work){survey_piece, CUT_COLUMNS, 1, 0}, &job);
 }

@@ -36,8 +36,7 @@ static void perform_piece(const void *t, piece p)
 
 static void run(queue *q, const task *t)
 {
-    (void)q;
-    run_pieces(t->extent, CUT_COLUMNS, 5, perform_piece, t);
+    run_pieces(q, t->extent, (piece_work){perform_piece, CUT_COLUMNS, 5, 0}, t);
 }
 
 static void read_back(queue *q, void *to, const void *from, size_t bytes)

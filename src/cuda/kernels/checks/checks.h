@@ -7,9 +7,10 @@
 
 BEGIN_C_LINKAGE
 
-cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, shifts s);
-cudaError_t launch_rescale(const launch_target *target, view out, view in, shifts s, bool sizes, const int32_t *skip);
-cudaError_t launch_residual(const launch_target *target, view a, shifts s, residual_views v, const int32_t *skip);
+cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, line_shifts s);
+cudaError_t launch_rescale(const launch_target *target, view out, view in, line_shifts s, bool sizes,
+                           const int32_t *skip);
+cudaError_t launch_residual(const launch_target *target, view a, line_shifts s, residual_views v, const int32_t *skip);
 cudaError_t launch_task(const launch_target *target, const task *t);
 
 END_C_LINKAGE

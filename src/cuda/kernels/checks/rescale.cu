@@ -56,7 +56,8 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
 
 } // namespace
 
-cudaError_t launch_rescale(const launch_target *target, view out, view in, shifts s, bool sizes, const int32_t *skip)
+cudaError_t launch_rescale(const launch_target *target, view out, view in, line_shifts s, bool sizes,
+                           const int32_t *skip)
 {
     if (runs_along_rows(out))
         return launch_rescale(target, transposed(out), transposed(in), exchanged(s), sizes, skip);

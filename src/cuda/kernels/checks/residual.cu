@@ -40,7 +40,7 @@ __global__ __launch_bounds__(Sweep<T>::THREADS, 2) void residual(Sweep<T> sweep,
 
 } // namespace
 
-cudaError_t launch_residual(const launch_target *target, view a, shifts s, residual_views v, const int32_t *skip)
+cudaError_t launch_residual(const launch_target *target, view a, line_shifts s, residual_views v, const int32_t *skip)
 {
     return for_type(a.type, [&](auto zero) {
         using T = decltype(zero);

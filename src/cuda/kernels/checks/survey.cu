@@ -34,7 +34,7 @@ __global__ __launch_bounds__(Sweep<T>::THREADS, 2) void survey(Matrix<double> ou
 
 } // namespace
 
-cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, shifts s)
+cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, line_shifts s)
 {
     return for_type(a.type, [&](auto zero) {
         const Sweep<decltype(zero)> sweep(a, s);

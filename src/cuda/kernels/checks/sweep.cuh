@@ -16,7 +16,7 @@ template <class T> struct Sweep {
     Matrix<T> a;
     view row_shifts, col_shifts;
 
-    Sweep(view matrix, shifts s) : a(matrix), row_shifts(s.rows), col_shifts(s.cols) {}
+    Sweep(view matrix, line_shifts s) : a(matrix), row_shifts(s.rows), col_shifts(s.cols) {}
 
     Grid grid() const { return {divide_up(a.rows, ROWS) * a.count, THREADS}; }
 
