@@ -60,7 +60,9 @@ static const char *open_library(const char *file)
 
 static void load(void)
 {
-    static const char *const usual[] = {"libopenblas.so.0", "libflexiblas.so.3", "libcblas.so.3", "libblas.so.3"};
+    /* The first is found only where the Python package has loaded it. */
+    static const char *const usual[] = {"libscipy_openblas.so", "libopenblas.so.0", "libflexiblas.so.3",
+                                        "libcblas.so.3", "libblas.so.3"};
     const char *chosen = secure_getenv("CROUT_BLAS");
     if (chosen && *chosen) {
         const char *problem = open_library(chosen);

@@ -41,7 +41,7 @@ static void inspect_piece(const void *data, piece p)
         if (!columns_are_finite(job, a, p.col, p.col + p.cols))
             lower_finding(finding, job->kind == INSPECT_RESULT ? FOUND_BAD_RESULT : FOUND_NOT_FINITE);
         if (p.col == 0 && (job->kind == INSPECT_FACTORS || job->kind == INSPECT_LOWER))
-            lower_finding(finding, kernels_for(a.type)->first_zero(diagonal(a)));
+            lower_finding(finding, kernels_for(a.type)->first_zero(a));
     }
 }
 

@@ -8,15 +8,16 @@
 enum { WORKSPACE_BYTES = 400 << 10 };
 
 typedef struct kernels {
-    /* These four take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`.
+    /* These three take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`.
      */
     void (*fill)(view out, scalar value);
     void (*copy)(view out, view in);
     void (*add)(view out, scalar alpha, view a, scalar beta, view b);
+
     bool (*all_finite)(view a);
     /* Exchanges a with the transpose of b. The two are disjoint, or the same square. */
     void (*exchange_transposed)(view a, view b);
-    /* The first zero of a column, or FOUND_NOTHING. */
+    /* The first zero on the diagonal, or FOUND_NOTHING. */
     int32_t (*first_zero)(view column);
 
     /* Swaps row i with row pivots(i) - offset, for each i in turn. */
@@ -31,8 +32,8 @@ typedef struct kernels {
     /* The columns of `a` are contiguous. Pivots are stored plus `offset`. */
     void (*factor)(view a, view pivots, int64_t offset, void *workspace);
 
-    /* Members `first` to `end` of a batch. `workspace` has small_workspace_bytes. */
-    void (*run_small)(const small_job *job, int64_t first, int64_t end, void *workspace);
+    /* Members `first` to `end` of a batch, a vector of them at a time or one by one. */
+    small_kernel *run_in_lanes, *run_one_by_one;
 } kernels;
 
 typedef enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, SET_COUNT } instruction_set;

@@ -3,13 +3,11 @@
 #include "cpu/kernels.h"
 #include "cpu/threads.h"
 
-/* Beyond these sizes a matrix at a time is faster: a group outgrows the cache, and a lone matrix wastes the lanes. */
-enum { LARGEST_IN_BATCH = 32, LARGEST_ALONE = 10, LARGEST_PRODUCT = 6 };
-
-enum { TASKS_A_THREAD = 8 };
+enum { TASKS_A_THREAD = 8, LARGEST_PACK_BYTES = 128 };
 
 typedef struct small_run {
     const small_job *job;
+    small_kernel *kernel;
     int64_t members_a_task;
     workspaces spaces;
 } small_run;
@@ -18,26 +16,45 @@ static void run_members(const void *data, int64_t task, int thread)
 {
     const small_run *run = data;
     int64_t first = task * run->members_a_task, end = smaller(first + run->members_a_task, run->job->a->count);
-    kernels_for(run->job->a->type)->run_small(run->job, first, end, workspace_of(run->spaces, thread));
+    run->kernel(run->job, first, end, workspace_of(run->spaces, thread));
+}
+
+static bool suits_lanes(const small_job *job, int64_t edge)
+{
+    if (job->operation == SMALL_MULTIPLY)
+        return job->a->count > 1 && edge <= LARGEST_PRODUCT_IN_LANES;
+    return (job->a->count > 1 || job->check) && edge <= LARGEST_IN_LANES;
+}
+
+static bool suits_one_by_one(const small_job *job, int64_t edge)
+{
+    /* One matrix for many right-hand sides is better factored once. */
+    bool repeats_work = job->operation == SMALL_SOLVE && job->a->count > 1 && job->a->batch_stride == 0;
+    return !job->check && !repeats_work && edge <= LARGEST_ONE_BY_ONE;
 }
 
 static bool run_small(queue *q, const small_job *job)
 {
     const view *a = job->a;
     int64_t edge = larger(larger(a->rows, a->cols), job->b ? job->b->cols : 0);
-    int64_t limit = job->operation == SMALL_MULTIPLY ? LARGEST_PRODUCT
-                    : a->count == 1                  ? LARGEST_ALONE
-                                                     : LARGEST_IN_BATCH;
-    if (edge > limit)
+    bool in_lanes = suits_lanes(job, edge);
+    if (!in_lanes && !suits_one_by_one(job, edge))
         return false;
 
-    double a_member = (double)(edge * edge * (edge + 32) * entry_bytes(a->type)) / 200;
-    int threads = a->count > MOST_LANES ? threads_for(a_member * (double)a->count) : 1, mark = scratch_mark(q);
-    int64_t tasks = threads == 1 ? 1 : (int64_t)threads * TASKS_A_THREAD;
-    small_run run = {job, round_up(divide_up(a->count, tasks), MOST_LANES),
-                     take_workspaces(q, threads, small_workspace_bytes(edge))};
-    if (queue_ok(q))
+    int64_t square = (edge + 2) * (edge + 2), group = in_lanes ? MOST_LANES : 1;
+    int64_t bytes =
+        in_lanes ? square * MOST_GRIDS * LARGEST_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
+    double a_member = (double)(square * (edge + 16)) * nanoseconds_a_multiply_add(a->type);
+    int threads = a->count > group ? threads_for(a_member * (double)a->count) : 1, mark = scratch_mark(q);
+    const kernels *k = kernels_for(a->type);
+    small_run run = {job, in_lanes ? k->run_in_lanes : k->run_one_by_one, a->count,
+                     take_workspaces(q, threads, (size_t)bytes)};
+    if (queue_ok(q) && threads == 1) {
+        run_members(&run, 0, 0);
+    } else if (queue_ok(q)) {
+        run.members_a_task = round_up(divide_up(a->count, (int64_t)threads * TASKS_A_THREAD), group);
         run_tasks(threads, divide_up(a->count, run.members_a_task), run_members, &run);
+    }
     scratch_release(q, mark);
     return true;
 }
@@ -59,18 +76,16 @@ bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink)
 
 bool solve_small(queue *q, view a, view b, view x, verdict_sink sink)
 {
-    return !q->settings.check &&
-           run_small(q, &(small_job){SMALL_SOLVE, &a, &b, &x, .check = q->settings.check, .sink = &sink});
+    return run_small(q, &(small_job){SMALL_SOLVE, &a, &b, &x, .check = q->settings.check, .sink = &sink});
 }
 
 bool invert_small(queue *q, view a, view x, verdict_sink sink)
 {
-    return !q->settings.check &&
-           run_small(q, &(small_job){SMALL_INVERT, &a, .out = &x, .check = q->settings.check, .sink = &sink});
+    return run_small(q, &(small_job){SMALL_INVERT, &a, .out = &x, .check = q->settings.check, .sink = &sink});
 }
 
 bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_sink sink)
 {
-    return !q->settings.check && run_small(q, &(small_job){SMALL_DETERMINANT, &a, .check = q->settings.check,
-                                                           .sink = &sink, .determinants = &determinants});
+    return run_small(q, &(small_job){SMALL_DETERMINANT, &a, .check = q->settings.check, .sink = &sink,
+                                     .determinants = &determinants});
 }

@@ -23,14 +23,15 @@ typedef struct small_job {
     const determinant_sink *determinants;
 } small_job;
 
-/* The most lanes of any kernel; the most matrices that an operation holds at once. */
+/* The most rows or columns for each way of working. Beyond them a group of lanes, or one matrix, outgrows the cache. */
+enum { LARGEST_IN_LANES = 32, LARGEST_PRODUCT_IN_LANES = 6, LARGEST_ONE_BY_ONE = 128 };
+
+/* The most lanes of any kernel, and the most matrices that an operation holds at once in them. */
 enum { MOST_LANES = 16, MOST_GRIDS = 6 };
 
-/* For operands with at most `edge` rows and columns. */
-static inline size_t small_workspace_bytes(int64_t edge)
-{
-    return (size_t)(MOST_GRIDS * (edge + 1) * (edge + 2)) * MOST_LANES * 2 * sizeof(float);
-}
+/* With operands of up to `edge` rows and columns, the workspace holds MOST_GRIDS squares of edge + 2 packs for a kernel
+ * that works in lanes. For one that doesn't, it holds WORKSPACE_BYTES and then two such squares of entries. */
+typedef void small_kernel(const small_job *job, int64_t first, int64_t end, void *workspace);
 
 /* Each returns false, having done nothing, if the matrices are too large or too few to gain by it. */
 bool multiply_small(queue *q, view c, scalar alpha, view a, view b, scalar beta);

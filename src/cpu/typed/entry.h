@@ -5,12 +5,14 @@
 
 #if REAL_BYTES == 4
 typedef float real;
+#define REAL_TYPE CROUT_F32
 #define REAL_MAX FLT_MAX
 #define REAL_MIN FLT_MIN
 #define REAL_EPSILON FLT_EPSILON
 #define OF_REAL(function) function##f
 #else
 typedef double real;
+#define REAL_TYPE CROUT_F64
 #define REAL_MAX DBL_MAX
 #define REAL_MIN DBL_MIN
 #define REAL_EPSILON DBL_EPSILON
@@ -36,7 +38,8 @@ INLINE real real_plus_product(real sum, real a, real b)
 #endif
 }
 
-typedef struct entry {
+/* May alias vectors, whose lanes it picks out. */
+typedef struct __attribute__((may_alias)) entry {
     real part[PARTS];
 } entry;
 

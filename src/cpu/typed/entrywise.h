@@ -5,6 +5,14 @@
 
 enum { TILE_EDGE = 16 };
 
+static void fill_matrix(matrix to, entry filler)
+{
+    for (int64_t j = 0; j < to.cols; j++) {
+        for (int64_t i = 0; i < to.rows; i++)
+            memcpy(at(to, i, j), &filler, sizeof filler);
+    }
+}
+
 static void fill(view out, scalar value)
 {
     entry filler = entry_of(value);
@@ -12,17 +20,16 @@ static void fill(view out, scalar value)
         int32_t integer = (int32_t)value.re;
         memcpy(&filler, &integer, sizeof integer);
     }
-    for (int64_t member = 0; member < out.count; member++) {
-        matrix to = matrix_of(out, member);
-        for (int64_t j = 0; j < to.cols; j++) {
-            for (int64_t i = 0; i < to.rows; i++)
-                memcpy(at(to, i, j), &filler, sizeof filler);
-        }
-    }
+    for (int64_t member = 0; member < out.count; member++)
+        fill_matrix(matrix_of(out, member), filler);
 }
 
 static void copy_matrix(matrix to, matrix from)
 {
+    if (lies_along_rows(to)) {
+        to = flipped(to);
+        from = flipped(from);
+    }
     if (to.down == 1 && from.down == 1 && !from.conjugated) {
         bool packed = to.across == to.rows && from.across == to.rows;
         for (int64_t j = 0; j < (packed ? 1 : to.cols); j++)
@@ -52,10 +59,8 @@ static void copy_matrix(matrix to, matrix from)
 
 static void copy(view out, view in)
 {
-    for (int64_t member = 0; member < out.count; member++) {
-        matrix to = matrix_of(out, member), from = matrix_of(in, member);
-        copy_matrix(lies_along_rows(to) ? flipped(to) : to, lies_along_rows(to) ? flipped(from) : from);
-    }
+    for (int64_t member = 0; member < out.count; member++)
+        copy_matrix(matrix_of(out, member), matrix_of(in, member));
 }
 
 /* Columns that are contiguous and not conjugated, with real factors. */
@@ -110,25 +115,25 @@ static bool reals_are_finite(const real *x, int64_t length, int64_t step)
     return !any(is_nan((vector)seen));
 }
 
-static bool all_finite(view batch)
+static bool is_finite(matrix a)
 {
-    batch = runs_along_rows(batch) ? transposed(batch) : batch;
-    batch = batch.row_stride < 0 ? rows_reversed(batch) : batch;
-    if (batch.col_stride == batch.rows * batch.row_stride) {
-        batch.rows *= batch.cols;
-        batch.cols = 1;
-    }
+    a = lies_along_rows(a) ? flipped(a) : a;
+    a = a.down < 0 ? upside_down(a) : a;
+    if (a.across == a.rows * a.down)
+        a = submatrix(a, 0, 0, a.rows * a.cols, 1);
     bool finite = true;
-    for (int64_t member = 0; member < batch.count; member++) {
-        matrix a = matrix_of(batch, member);
-        for (int64_t j = 0; j < a.cols && finite; j++) {
-            const real *column = (real *)at(a, 0, j);
-            finite = a.down == 1 ? reals_are_finite(column, a.rows * PARTS, 1)
-                                 : reals_are_finite(column, a.rows, a.down * PARTS) &&
-                                       (PARTS == 1 || reals_are_finite(column + 1, a.rows, a.down * PARTS));
-        }
+    for (int64_t j = 0; j < a.cols && finite; j++) {
+        const real *column = (real *)at(a, 0, j);
+        finite = a.down == 1 ? reals_are_finite(column, a.rows * PARTS, 1)
+                             : reals_are_finite(column, a.rows, a.down * PARTS) &&
+                                   (PARTS == 1 || reals_are_finite(column + 1, a.rows, a.down * PARTS));
     }
     return finite;
+}
+
+static bool all_finite(view a)
+{
+    return is_finite(matrix_of(a, 0));
 }
 
 static void exchange_transposed(view first, view second)
@@ -143,12 +148,16 @@ static void exchange_transposed(view first, view second)
     }
 }
 
-static int32_t first_zero(view column)
+INLINE int32_t first_zero_pivot(matrix a)
 {
-    matrix a = matrix_of(column, 0);
-    for (int64_t i = 0; i < a.rows; i++) {
-        if (is_zero(*at(a, i, 0)))
+    for (int64_t i = 0; i < smaller(a.rows, a.cols); i++) {
+        if (is_zero(*at(a, i, i)))
             return (int32_t)i;
     }
     return FOUND_NOTHING;
+}
+
+static int32_t first_zero(view a)
+{
+    return first_zero_pivot(matrix_of(a, 0));
 }

@@ -2,6 +2,7 @@
  * leaf, in which a column is brought up to date and searched for its pivot in one pass. */
 #pragma once
 
+#include "cpu/typed/factor_short.h"
 #include "cpu/typed/rows.h"
 #include "cpu/typed/substitute.h"
 
@@ -48,17 +49,13 @@ INLINE int64_t find_size(const entry *column, int64_t length, real size)
 /* A reciprocal stands in only where division would be slow, and the pivot is far from both ends of the range. */
 INLINE void divide_column(entry *column, int64_t length, entry pivot)
 {
-    bool moderate = size_of(pivot) >= TINY && size_of(pivot) <= 1 / TINY;
-    if (moderate && length > (PARTS == 1 ? SHORT_COLUMN : WIDE_LEAF)) {
+    if (is_moderate(pivot) && length > SHORT_COLUMN) {
         entry reciprocal = quotient(make_entry(1, 0), pivot);
         for (int64_t i = 0, left = length * PARTS; left > 0; i += VECTOR_ENTRIES, left -= LANES)
             store_first(column + i, left, plus_multiple(splat(0), load_first(column + i, left), reciprocal));
-    } else if (PARTS == 1) {
-        for (int64_t i = 0; i < length; i += LANES)
-            store_first(column + i, length - i, load_first(column + i, length - i) / splat(real_part(pivot)));
     } else {
-        for (int64_t i = 0; i < length; i++)
-            column[i] = quotient(column[i], pivot);
+        for (int64_t i = 0, left = length * PARTS; left > 0; i += VECTOR_ENTRIES, left -= LANES)
+            store_first(column + i, left, divide_by_pivot(load_first(column + i, left), pivot));
     }
 }
 
@@ -78,6 +75,10 @@ static void factor_leaf(matrix a, int32_t *pivots, int64_t step, int64_t offset)
 
 static void factor_matrix(matrix a, int32_t *pivots, int64_t step, int64_t offset, void *workspace)
 {
+    if (a.rows <= SHORT_ROWS && a.cols <= SHORT_COLS) {
+        factor_short(a, pivots, step, offset, workspace);
+        return;
+    }
     if (a.cols <= a.rows && a.cols <= (a.rows <= SHORT_COLUMN ? WIDE_LEAF : NARROW_LEAF)) {
         factor_leaf(a, pivots, step, offset);
         return;

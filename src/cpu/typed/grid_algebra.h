@@ -105,6 +105,21 @@ typedef struct lane_factors {
     int64_t lanes;
 } lane_factors;
 
+/* Memory that the next group will need. It is asked for bit by bit, so that it arrives behind the arithmetic. */
+typedef struct upcoming {
+    const char *next;
+    int64_t bytes_a_step;
+} upcoming;
+
+enum { CACHE_LINE = 64, UPCOMING_STREAMS = 2 };
+
+INLINE void fetch_some(upcoming *memory)
+{
+    for (int64_t done = 0; done < memory->bytes_a_step; done += CACHE_LINE)
+        __builtin_prefetch(memory->next + done, 0, 2);
+    memory->next += memory->bytes_a_step;
+}
+
 /* Turns g into P g or, if `backwards`, P' g. */
 static void permute_grid(const lane_factors *f, grid g, bool backwards)
 {
@@ -114,10 +129,11 @@ static void permute_grid(const lane_factors *f, grid g, bool backwards)
     }
 }
 
-static void factor_grid(const lane_factors *f)
+static void factor_grid(const lane_factors *f, upcoming memory[UPCOMING_STREAMS])
 {
     grid a = f->lu, turned = flipped_grid(a);
     for (int64_t k = 0; k < smaller(a.rows, a.cols); k++) {
+        fetch_some(&memory[0]);
         grid column = subgrid(a, k, k, a.rows - k, 1);
         subtract_column_product(column, subgrid(a, k, 0, column.rows, k), subgrid(a, 0, k, k, 1));
 
@@ -134,6 +150,7 @@ static void factor_grid(const lane_factors *f)
         pack pivot = choose_pack(equal(largest, splat(0)), real_pack(1), *column.data);
         for (int64_t i = 1; i < column.rows; i++)
             *cell(column, i, 0) = pack_quotient(*cell(column, i, 0), pivot);
+        fetch_some(&memory[1]);
         int64_t rest = a.cols - k - 1;
         subtract_column_product(subgrid(turned, k + 1, k, rest, 1), subgrid(turned, k + 1, 0, rest, k),
                                 subgrid(turned, 0, k, k, 1));
@@ -166,12 +183,12 @@ static void solve_grid(const lane_factors *f, grid b)
     substitute_grid(reversed_grid(f->lu), PLAIN_DIAGONAL, upside_down_grid(b));
 }
 
-/* Each row of X solves x A = e, which is what keeps X A - I small. It leaves the reciprocals of the pivots in the
- * factors: they are entries of U's inverse, so they overflow only where that does. */
-static void invert_grid(const lane_factors *f, grid x)
+/* The inverse of L U. Each of its rows solves x L U = e, which is what keeps X A - I small. It leaves the reciprocals
+ * of the pivots in the factors: they are entries of U's inverse, so they overflow only where that does. */
+static void invert_factors(grid factors, grid x)
 {
     int64_t n = x.rows, band = n <= 2L * DOTS ? DOTS / 2 : DOTS;
-    grid lu = flipped_grid(f->lu), rows = flipped_grid(x);
+    grid lu = flipped_grid(factors), rows = flipped_grid(x);
     fill_grid(x, make_entry(0, 0));
     for (int64_t i = 0; i < n; i++) {
         *cell(x, i, i) = real_pack(1);
@@ -183,7 +200,12 @@ static void invert_grid(const lane_factors *f, grid x)
                         subgrid(rows, first, first, rest, width));
         substitute_grid(reversed_grid(lu), UNIT_DIAGONAL, upside_down_grid(subgrid(rows, 0, first, n, width)));
     }
-    permute_grid(f, rows, true);
+}
+
+INLINE void invert_grid(const lane_factors *f, grid x)
+{
+    invert_factors(f->lu, x);
+    permute_grid(f, flipped_grid(x), true);
 }
 
 static mask not_finite(grid g)

@@ -23,6 +23,7 @@
 
 #include "cpu/typed/entrywise.h"
 #include "cpu/typed/factor.h"
+#include "cpu/typed/one_by_one.h"
 #include "cpu/typed/product.h"
 #include "cpu/typed/rows.h"
 #include "cpu/typed/small.h"
@@ -45,7 +46,8 @@ const kernels KERNELS = {
     .multiply = multiply,
     .substitute = substitute,
     .factor = factor,
-    .run_small = run_small,
+    .run_in_lanes = run_in_lanes,
+    .run_one_by_one = run_one_by_one,
 };
 
 #endif

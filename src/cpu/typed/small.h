@@ -1,7 +1,7 @@
 /* The operations on small batches. A group is loaded, worked on in the cache and stored, so memory is read once. */
 #pragma once
 
-#include "cpu/typed/small_group.h"
+#include "cpu/typed/small_checked.h"
 
 static void multiply_group(small_group *g)
 {
@@ -83,7 +83,7 @@ static void run_unchecked(small_group *g)
     report_group(g);
 }
 
-static void run_small(const small_job *job, int64_t first, int64_t end, void *workspace)
+static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void *workspace)
 {
     for (; first < end; first += LANES) {
         small_group g = {job, first, smaller(LANES, end - first), workspace, no_lanes(), no_lanes(), splat(-1)};
@@ -91,6 +91,8 @@ static void run_small(const small_job *job, int64_t first, int64_t end, void *wo
             multiply_group(&g);
         else if (job->operation == SMALL_TRSM)
             trsm_group(&g);
+        else if (job->check)
+            run_checked(&g);
         else
             run_unchecked(&g);
     }

@@ -50,10 +50,21 @@ static void note_zero_pivots(small_group *g, grid a)
     }
 }
 
+/* The next group's members, if there is one and they are packed. */
+INLINE upcoming next_group_of(const small_group *g, const view *batch, int64_t steps)
+{
+    int64_t next = g->first + LANES;
+    if (!batch || batch->batch_stride != batch->rows * batch->cols || next + LANES > batch->count)
+        return (upcoming){(char *)g->job->a->data, 0};
+    int bytes = (int)(batch->batch_stride * LANES * (int64_t)sizeof(entry));
+    return (upcoming){(char *)matrix_of(*batch, next).data, bytes / (int)steps};
+}
+
 static lane_factors factor_group(small_group *g, grid a)
 {
     lane_factors f = {a, (vector *)take_packs(g, a.rows), g->lanes};
-    factor_grid(&f);
+    int64_t steps = smaller(a.rows, a.cols);
+    factor_grid(&f, (upcoming[]){next_group_of(g, g->job->a, steps), next_group_of(g, g->job->out, steps)});
     g->bad_input = not_finite(a);
     note_zero_pivots(g, a);
     return f;

@@ -14,18 +14,23 @@ static void substitute_leaf(matrix l, bool unit, matrix b)
         pack x[LEAF_ROWS];
         grid column = {x, b.rows, 1, 1, LEAF_ROWS};
         group columns = {submatrix(b, 0, j, b.rows, 1), b.across, smaller(LANES, b.cols - j)};
-        load_grid(column, columns);
+        bool direct = PARTS == 1 && b.across == 1;
+        if (!direct)
+            load_grid(column, columns);
         UNROLLED
         for (int i = 0; i < LEAF_ROWS; i++) {
             if (i >= b.rows)
                 break;
+            pack sum = direct ? make_pack(load_first(at(b, i, j), columns.count), splat(0)) : x[i];
             UNROLLED
             for (int k = 0; k < i; k++)
-                x[i] = pack_minus_product(x[i], x[k], pack_of(value_at(l, i, k)));
-            if (!unit)
-                x[i] = pack_quotient(x[i], pack_of(value_at(l, i, i)));
+                sum = pack_minus_product(sum, x[k], pack_of(value_at(l, i, k)));
+            x[i] = unit ? sum : pack_quotient(sum, pack_of(value_at(l, i, i)));
         }
-        store_grid(columns, column);
+        for (int i = 0; direct && i < b.rows; i++)
+            store_first(at(b, i, j), columns.count, re(x[i]));
+        if (!direct)
+            store_grid(columns, column);
     }
 }
 

@@ -10,9 +10,11 @@ typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 
 #if REAL_BYTES == 4
 typedef int32_t integers __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t bit_patterns __attribute__((vector_size(VECTOR_BYTES)));
 #define SUFFIXED(name, tail) name##_ps##tail
 #else
 typedef int64_t integers __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t bit_patterns __attribute__((vector_size(VECTOR_BYTES)));
 #define SUFFIXED(name, tail) name##_pd##tail
 #endif
 
@@ -31,6 +33,7 @@ typedef int64_t integers __attribute__((vector_size(VECTOR_BYTES)));
 #define PARTNER(slot, distance) ((slot) ^ (distance))
 #define ZIPPED(slot, first) ((first) + (slot) / 2 + (slot) % 2 * LANES)
 #define ZIPPED_PAIRS(slot, first) ((first) + (slot) / 4 * 2 + (slot) % 2 + (slot) / 2 % 2 * LANES)
+#define ENTRY_NUMBER(slot, parts) ((slot) >> ((parts)-1))
 #define IF_EVEN(slot, x) ((slot) % 2 ? 1 : (x))
 
 #ifdef __clang__
@@ -134,6 +137,11 @@ INLINE mask is_nan(vector x)
     return ~equal(x, x);
 }
 
+INLINE mask at_most(vector a, vector b)
+{
+    return less(a, b) | equal(a, b);
+}
+
 INLINE mask first_lanes(int64_t count)
 {
 #if VECTOR_BYTES == 64
@@ -190,7 +198,20 @@ INLINE vector multiply_add(vector sum, vector a, vector b)
 #endif
 }
 
-/* `a` where `b` is NaN. */
+INLINE vector square_root(vector x)
+{
+#if VECTOR_BYTES == 64
+    return SUFFIXED(_mm512_sqrt, )(x);
+#elif VECTOR_BYTES == 32
+    return SUFFIXED(_mm256_sqrt, )(x);
+#else
+    for (int slot = 0; slot < LANES; slot++)
+        x[slot] = OF_REAL(sqrt)(x[slot]);
+    return x;
+#endif
+}
+
+/* `a` where either is NaN. */
 INLINE vector maximum(vector a, vector b)
 {
 #if VECTOR_BYTES == 64
