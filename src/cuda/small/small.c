@@ -33,6 +33,11 @@ static bool taken(queue *q, cudaError_t launched, const char *doing)
     return true;
 }
 
+static cudaError_t launch_as_set(queue *q, const small_request *request)
+{
+    return (q->settings.check ? launch_small_checked : launch_small_factor)(cuda_target(q), request);
+}
+
 bool cuda_small_lu(queue *q, view a, view lu, view pivots, verdict_sink sink)
 {
     small_request request = {.goal = SMALL_FACTORS, .a = a, .out = lu, .pivots = pivots, .sink = sink};
@@ -48,26 +53,23 @@ bool cuda_small_factor(queue *q, view a, view pivots)
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink)
 {
     bool broadcast = distinct_members(a).count < a.count;
-    if (q->settings.check || b.cols > MOST_SIDES || (broadcast && a.rows > LARGEST_REFACTORED))
+    if (b.cols > MOST_SIDES || (broadcast && a.rows > LARGEST_REFACTORED))
         return false;
-    small_request request = {
-        .goal = SMALL_SOLUTION, .check = q->settings.check, .a = a, .b = b, .out = x, .sink = sink};
+    small_request request = {.goal = SMALL_SOLUTION, .a = a, .b = b, .out = x, .sink = sink};
     return is_addressable(a) && is_addressable(b) && is_addressable(x) &&
-           taken(q, launch_small_factor(cuda_target(q), &request), "solving small systems");
+           taken(q, launch_as_set(q, &request), "solving small systems");
 }
 
 bool cuda_small_invert(queue *q, view a, view x, verdict_sink sink)
 {
-    return !q->settings.check && is_addressable(a) && is_addressable(x) &&
+    return is_addressable(a) && is_addressable(x) &&
            taken(q, launch_small_invert(cuda_target(q), a, x, q->settings.check, sink), "inverting small matrices");
 }
 
 bool cuda_small_determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink)
 {
-    small_request request = {
-        .goal = SMALL_DETERMINANT, .check = q->settings.check, .a = a, .determinants = determinants, .sink = sink};
-    return !q->settings.check && is_addressable(a) &&
-           taken(q, launch_small_factor(cuda_target(q), &request), "taking determinants of small matrices");
+    small_request request = {.goal = SMALL_DETERMINANT, .a = a, .determinants = determinants, .sink = sink};
+    return is_addressable(a) && taken(q, launch_as_set(q, &request), "taking determinants of small matrices");
 }
 
 bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)

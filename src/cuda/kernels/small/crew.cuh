@@ -7,6 +7,10 @@
 
 namespace small {
 
+template <class T>
+constexpr int TYPE_OF = IS_COMPLEX<T> ? (sizeof(T) == 8 ? CROUT_C64 : CROUT_C128)
+                                      : (sizeof(T) == 4 ? CROUT_F32 : CROUT_F64);
+
 template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4> struct Shape {
     using T = Entry;
     static constexpr int LANES = Lanes; // in a team

@@ -9,6 +9,11 @@ namespace small {
 
 template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
 
+template <class T> __device__ inline Wide<T> widened(T x)
+{
+    return from_scalar<Wide<T>>(to_scalar(x));
+}
+
 // Brings x near 1, and adds to `exponent` the power of two that this took out.
 template <class T> __device__ inline T normalised(T x, int &exponent)
 {
@@ -21,17 +26,20 @@ template <class T> __device__ inline T normalised(T x, int &exponent)
     return x * scale;
 }
 
-// Times 2^exponent, of which each lane brings a share.
+// Delivers it times 2^exponent, of which each lane brings a share.
 template <class S>
-__device__ inline crout_determinant team_determinant(const Seat<S> &seat, Room<S> &room, int n, int exponent)
+__device__ inline void conclude_determinant(const Seat<S> &seat, Room<S> &room, int n, int exponent,
+                                            const determinant_sink &sink)
 {
+    if (seat.warp > 0)
+        return;
     using W = Wide<typename S::T>;
     static_assert(S::ROWS <= 6, "the product of a lane's single-precision pivots must fit in a double");
     W product = from_real<W>(1);
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
         const int row = seat.row(r);
-        W pivot = from_scalar<W>(to_scalar(room.diagonal[row][seat.team]));
+        W pivot = widened(room.diagonal[row][seat.team]);
         if constexpr (std::is_same_v<W, typename S::T>)
             pivot = normalised(pivot, exponent);
         product = product * (row < n && room.swaps[row][seat.team] != row ? -pivot : pivot);
@@ -40,7 +48,8 @@ __device__ inline crout_determinant team_determinant(const Seat<S> &seat, Room<S
         product = team_reduce<S::LANES>(normalised(product, exponent), [](W x, W y) { return x * y; });
         exponent = team_reduce<S::LANES>(exponent, [](int x, int y) { return x + y; });
     }
-    return make_determinant(to_scalar(product), exponent);
+    if (seat.leads())
+        deliver_determinant(sink, seat.member(), make_determinant(to_scalar(product), exponent));
 }
 
 } // namespace small

@@ -90,6 +90,11 @@ template <class S, Method METHOD> struct Elimination {
                     action(a[c][r][j], r, col(c, j));
     }
 
+    __device__ void write_factors()
+    {
+        for_entries([&](T entry, int r, int col) { room.tile(seat.team, position[r], col) = entry; });
+    }
+
   private:
     // The position of the first largest entry of a column, from position `step` on.
     __device__ int find_pivot(const Chunk &panel, int k, int step) const

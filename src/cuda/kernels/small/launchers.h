@@ -13,7 +13,6 @@ typedef enum small_goal { SMALL_FACTORS, SMALL_DETERMINANT, SMALL_SOLUTION } sma
 /* What the goal doesn't use stays zero. */
 typedef struct small_request {
     small_goal goal;
-    bool check;
     view a, b, out, pivots;
     determinant_sink determinants;
     verdict_sink sink;
@@ -22,6 +21,7 @@ typedef struct small_request {
 BEGIN_C_LINKAGE
 
 cudaError_t launch_small_factor(const launch_target *target, const small_request *request);
+cudaError_t launch_small_checked(const launch_target *target, const small_request *request);
 cudaError_t launch_small_invert(const launch_target *target, view a, view x, bool check, verdict_sink sink);
 cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
                               verdict_sink sink);

@@ -7,22 +7,15 @@ namespace small {
 
 enum class Triangle { LOWER, UPPER };
 
-// For a unit diagonal.
-struct NoDivisors {};
+struct UnitDiagonal {
+    template <class T> __device__ T divide(T x, int, int) const { return x; }
+};
 
 template <class S> struct Divisors {
     Divisor<typename S::T> of_row[S::ROWS];
+
+    __device__ typename S::T divide(typename S::T x, int /* vector */, int r) const { return of_row[r].divide(x); }
 };
-
-template <class T> __device__ inline T divided(T x, NoDivisors, int)
-{
-    return x;
-}
-
-template <class S> __device__ inline typename S::T divided(typename S::T x, const Divisors<S> &divisors, int r)
-{
-    return divisors.of_row[r].divide(x);
-}
 
 // Solves in place with a triangle of the tile or, if TRANSPOSED, of its transpose. The padding holds zeros.
 template <Triangle TRIANGLE, bool TRANSPOSED = false, class S, int VECTORS, class Diagonal>
@@ -47,7 +40,7 @@ __device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, con
                 T solved[VECTORS];
 #pragma unroll
                 for (int v = 0; v < VECTORS; v++) {
-                    solved[v] = divided(x[v][source], diagonal, source);
+                    solved[v] = diagonal.divide(x[v][source], v, source);
                     if constexpr (S::LANES > 1)
                         solved[v] = from_lane(solved[v], lane, S::LANES);
                 }
@@ -63,8 +56,17 @@ __device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, con
         }
 #pragma unroll
         for (int v = 0; v < VECTORS; v++)
-            x[v][source] = divided(x[v][source], diagonal, source);
+            x[v][source] = diagonal.divide(x[v][source], v, source);
     }
+}
+
+// The right-hand sides are in the order of the factors' rows.
+template <class S, int VECTORS>
+__device__ inline void solve_factored(const Seat<S> &seat, Tile<S> &factors, int n, const Divisors<S> &divisors,
+                                      typename S::T (&x)[VECTORS][S::ROWS])
+{
+    substitute<Triangle::LOWER>(seat, factors, n, UnitDiagonal{}, x);
+    substitute<Triangle::UPPER>(seat, factors, n, divisors, x);
 }
 
 // Takes the columns of B through `sides`, where solve(width) turns them into those of X. The first are there already.

@@ -109,14 +109,25 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
         visit(seat, lines, rows, cols, first_col, [](const T &inside, T &outside, int, int) { outside = inside; });
     }
 
-    __device__ void clear(const Seat<S> &seat)
+    template <class Action> __device__ static void for_packs(const Seat<S> &seat, Action action)
     {
         constexpr int PACKS = sizeof(Tile) / sizeof(Pack<T>);
 #pragma unroll
         for (int i = 0; i < PACKS; i += S::THREADS)
             if (i + S::THREADS <= PACKS || i + seat.thread < PACKS)
-                reinterpret_cast<Pack<T> *>(this)[i + seat.thread] = {};
+                action(i + seat.thread);
+    }
+
+    __device__ void clear(const Seat<S> &seat)
+    {
+        for_packs(seat, [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = {}; });
         seat.sync();
+    }
+
+    __device__ void copy_from(const Seat<S> &seat, const Tile &other)
+    {
+        for_packs(seat,
+                  [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = reinterpret_cast<const Pack<T> *>(&other)[i]; });
     }
 
     // Zeros fill what the matrices don't.

@@ -1,0 +1,224 @@
+// Solutions and determinants of small matrices with checking on: scaled, with a condition estimate, and for a solution
+// refined. All of it happens in one kernel, on a second copy of the matrix in shared memory.
+#pragma once
+
+#include "cuda/kernels/small/condition.cuh"
+#include "cuda/kernels/small/factor_job.cuh"
+
+namespace small {
+namespace {
+
+// Only a solve is given memory from `sides` on.
+template <class S> struct CheckedRoom {
+    Room<S> plain;
+    Shifts<S> shifts;
+    double rconds[S::MEMBERS];
+    SideTile<S> sides;
+    solution_quality qualities[S::WARPS][S::MEMBERS];
+    Tile<S> original;
+};
+
+// One right-hand side for each team, and its refinement. Rows of b and of residuals are in the order of the factors.
+template <class S> struct Column {
+    using T = typename S::T;
+    using R = Real<T>;
+    using W = Wide<T>;
+    static constexpr int TYPE = TYPE_OF<T>, ROWS = S::ROWS;
+
+    const Seat<S> &seat;
+    CheckedRoom<S> &room;
+    const FactorJob<T> &job;
+    const int col;
+    int source[ROWS], lift;
+    T b[ROWS], x[ROWS];
+
+    __device__ Column(const Seat<S> &seat, CheckedRoom<S> &room, const FactorJob<T> &job, int col)
+        : seat(seat), room(room), job(job), col(col)
+    {
+        int exponent = NO_EXPONENT;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            source[r] = room.plain.order[seat.row(r)][seat.team];
+            b[r] = seat.row(r) < job.rows ? conjugate_if(job.b.conjugated, room.sides(seat.team, source[r], col)) : T{};
+            if (!(b[r] == T{}))
+                exponent = max(exponent, entry_exponent(b[r]) + room.shifts.of_row[source[r]][seat.team]);
+        }
+        lift = right_side_shift(TYPE, team_signed_max<S::LANES>(exponent));
+        if (lift != 0 || room.shifts.scaled[seat.team]) {
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                b[r] = shifted_entry(b[r], room.shifts.of_row[source[r]][seat.team] + lift);
+        }
+    }
+
+    __device__ static R largest_of(const T (&vector)[ROWS])
+    {
+        R sizes[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            sizes[r] = pivot_size(vector[r]);
+        return team_largest<S>(sizes);
+    }
+
+    __device__ static R ratio(R error, R size)
+    {
+        return error == 0 ? 0 : Divisor<R>::of(size).divide(error);
+    }
+
+    // Leaves x in the side tile.
+    __device__ void find_residual(T (&residual)[ROWS], R &backward, R &normwise)
+    {
+        W sums[ROWS];
+        R sizes[ROWS], ratios[ROWS];
+        __syncwarp();
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            room.sides(seat.team, seat.row(r), col) = x[r];
+            sums[r] = widened(b[r]);
+            sizes[r] = pivot_size(b[r]);
+        }
+        __syncwarp();
+        in_fours(job.rows, [&](int k) {
+            const T known = room.sides(seat.team, k, col);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                const T entry = conjugate_if(job.a.conjugated, room.original(seat.team, source[r], k));
+                sums[r] = multiply_add(-widened(entry), widened(known), sums[r]);
+                sizes[r] = fma(pivot_size(entry), pivot_size(known), sizes[r]);
+            }
+        });
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            residual[r] = from_scalar<T>(to_scalar(sums[r]));
+            ratios[r] = ratio(pivot_size(residual[r]), sizes[r]);
+        }
+        backward = team_largest<S>(ratios);
+        normwise = ratio(largest_of(residual), team_largest<S>(sizes));
+    }
+
+    // A team that has finished keeps its x while the others go on.
+    __device__ refinement solve(const Divisors<S> &divisors)
+    {
+        refinement state = start_refinement();
+        T step[1][ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            step[0][r] = b[r], x[r] = T{};
+        bool active = seat.team < seat.members, first = true;
+#pragma unroll 1
+        do {
+            solve_factored(seat, room.plain.tile, job.rows, divisors, step);
+            const R largest_step = largest_of(step[0]), largest_x = largest_of(x);
+            if (active && !first)
+                note_correction(&state, largest_step, largest_x);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                x[r] = active ? x[r] + step[0][r] : x[r];
+            R backward, normwise;
+            find_residual(step[0], backward, normwise);
+            active = active && wants_correction(&state, TYPE, most_corrections(TYPE), backward, normwise);
+            first = false;
+        } while (__any_sync(ALL_LANES, active));
+        return state;
+    }
+
+    __device__ void scale_back(FiniteWatch<T> &watch)
+    {
+        __syncwarp();
+        if (lift != 0 || room.shifts.scaled[seat.team]) {
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                x[r] = shifted_entry(x[r], room.shifts.of_col[seat.row(r)][seat.team] - lift);
+                room.sides(seat.team, seat.row(r), col) = x[r];
+            }
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            watch.see(x[r]);
+    }
+};
+
+template <class S>
+__device__ solution_quality refine_sides(const Seat<S> &seat, CheckedRoom<S> &room, const FactorJob<typename S::T> &job,
+                                         const Divisors<S> &divisors)
+{
+    using T = typename S::T;
+    FiniteWatch<T> watch;
+    solution_quality quality = {};
+    for_side_tiles(seat, room.sides, job.b, job.out, job.rows, job.sides, [&](int width) {
+#pragma unroll 1
+        for (int first = 0; first < width; first += S::WARPS) {
+            refinement state = start_refinement();
+            const bool has_column = first + seat.warp < width;
+            if (has_column) {
+                Column<S> column(seat, room, job, first + seat.warp);
+                state = column.solve(divisors);
+                column.scale_back(watch);
+            }
+            seat.sync(); // the last warp has made the estimate meanwhile
+            if (has_column)
+                include_column(&quality, &state, TYPE_OF<T>, room.rconds[seat.team]);
+        }
+    });
+    watch.report(room.plain.findings[seat.team], FOUND_BAD_RESULT);
+    if constexpr (S::WARPS > 1)
+        room.qualities[seat.warp][seat.team] = quality;
+    seat.sync();
+#pragma unroll 1
+    for (int warp = 1; warp < S::WARPS; warp++) {
+        const solution_quality &other = room.qualities[warp][seat.team];
+        quality = {worse(quality.backward, other.backward), worse(quality.normwise, other.normwise),
+                   worse(quality.forward, other.forward), max(quality.steps, other.steps),
+                   quality.stalled | other.stalled};
+    }
+    return quality;
+}
+
+template <class S>
+__global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS < 512 / S::BLOCK ? S::RESIDENT_BLOCKS : 512 / S::BLOCK)
+    checked(const FactorJob<typename S::T> job, int crew_bytes)
+{
+    using T = typename S::T;
+    const Seat<S> seat(job.count);
+    CheckedRoom<S> &room = crew_room<CheckedRoom<S>>(seat, crew_bytes);
+    Tile<S> &tile = room.plain.tile;
+    const int n = job.rows;
+    const bool solving = job.goal == SMALL_SOLUTION, estimates = seat.warp == S::WARPS - 1;
+    load_job(seat, tile, room.sides, job);
+    const double norm = estimates ? scale_tile(seat, tile, room.shifts, n) : 0;
+    seat.sync();
+    if (solving)
+        room.original.copy_from(seat, tile);
+    Elimination<S, Method::LU>(seat, room.plain, n, n, job.a.conjugated).write_factors();
+    seat.sync();
+
+    const int32_t &finding = room.plain.findings[seat.team];
+    const Divisors<S> divisors = pivot_divisors(seat, room.plain);
+    if (estimates)
+        room.rconds[seat.team] = reciprocal_condition(norm, estimate_inverse_norm(seat, tile, n, divisors));
+    const bool scaled = room.shifts.scaled[seat.team];
+    crout_report report;
+    if (solving) {
+        const solution_quality quality = refine_sides(seat, room, job, divisors);
+        report = solution_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team], quality);
+    } else {
+        int exponent = 0;
+#pragma unroll
+        for (int r = 0; r < S::ROWS; r++)
+            exponent -= room.shifts.of_row[seat.row(r)][seat.team] + room.shifts.of_col[seat.row(r)][seat.team];
+        conclude_determinant(seat, room.plain, n, exponent, job.determinants);
+        seat.sync();
+        report = condition_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team]);
+    }
+    if (seat.leads())
+        deliver_report(job.sink, seat.member(), report);
+}
+
+template <class S> cudaError_t launch_checked(const launch_target *target, const small_request &request)
+{
+    const size_t bytes = request.goal == SMALL_SOLUTION ? sizeof(CheckedRoom<S>) : offsetof(CheckedRoom<S>, sides);
+    return launch_crews<S, checked<S>>(target, request.a.count, bytes, factor_job<S>(request));
+}
+
+} // namespace
+} // namespace small
