@@ -11,10 +11,10 @@ template <class... Shapes> struct ShapeList {
 template <class T> constexpr auto shapes_for()
 {
     if constexpr (sizeof(T) == 4)
-        return ShapeList<Shape<T, 1, 4, 1, 64>, Shape<T, 4, 2, 1, 64>, Shape<T, 4, 4>, Shape<T, 16, 2>,
-                         Shape<T, 32, 2, 2>, Shape<T, 32, 4, 8>>{};
+        return ShapeList<Shape<T, 1, 4, 1, 64>, Shape<T, 2, 4, 1, 96>, Shape<T, 4, 4>, Shape<T, 32, 1, 1, 80>,
+                         Shape<T, 32, 2, 2>, Shape<T, 32, 4, 4, 168>>{};
     else if constexpr (sizeof(T) == 8)
-        return ShapeList<Shape<T, 1, 4, 1, 96>, Shape<T, 4, 2, 1, 96>, Shape<T, 8, 2>, Shape<T, 16, 2, 2>,
+        return ShapeList<Shape<T, 1, 4, 1, 96>, Shape<T, 4, 2, 1, 96>, Shape<T, 8, 2>, Shape<T, 32, 1>,
                          Shape<T, 32, 2, 4>, Shape<T, 32, 4, 8, 255>>{};
     else
         return ShapeList<Shape<T, 2, 2, 1, 96, 2>, Shape<T, 4, 2, 1, 128, 2>, Shape<T, 16, 1, 1, 128, 2>,

@@ -14,7 +14,7 @@ template <class T> struct TrsmJob {
     Lines<T> lower, b, x;
     int n, sides;
     int64_t count;
-    bool unit;
+    bool unit, reversed;
     T alpha;
     verdict_sink sink;
 };
@@ -26,7 +26,8 @@ template <class S> struct TrsmRoom {
     int32_t findings[S::MEMBERS];
 };
 
-template <class S> __device__ void inspect_triangle(const Seat<S> &seat, TrsmRoom<S> &room, int n, bool unit)
+template <class S>
+__device__ void inspect_triangle(const Seat<S> &seat, TrsmRoom<S> &room, const TrsmJob<typename S::T> &job)
 {
     FiniteWatch<typename S::T> watch;
 #pragma unroll
@@ -34,8 +35,10 @@ template <class S> __device__ void inspect_triangle(const Seat<S> &seat, TrsmRoo
 #pragma unroll 4
         for (int col = 0; col < (r + 1) * S::LANES; col += S::WARPS)
             watch.see(room.tile(seat.team, seat.row(r), min(col + seat.warp, S::SIZE - 1)));
-        if (!unit && seat.row(r) < n)
-            inspect_pivot(room.findings[seat.team], room.tile(seat.team, seat.row(r), seat.row(r)), seat.row(r));
+        const int row = seat.row(r);
+        if (!job.unit && row < job.n)
+            inspect_pivot(room.findings[seat.team], room.tile(seat.team, row, row),
+                          job.reversed ? job.n - 1 - row : row);
     }
     watch.report(room.findings[seat.team], FOUND_NOT_FINITE);
     seat.sync();
@@ -85,7 +88,7 @@ template <class S> __global__ void __launch_bounds__(S::BLOCK) trsm(const TrsmJo
     room.sides.load(seat, job.b, job.n, min(job.sides, AT_ONCE));
     await_loads(seat);
     if (job.sink.first)
-        inspect_triangle(seat, room, job.n, job.unit);
+        inspect_triangle(seat, room, job);
 
     Divisors<S> divisors;
 #pragma unroll
@@ -113,6 +116,9 @@ cudaError_t launch_trsm(const launch_target *target, view lower, bool unit, scal
 {
     using T = typename S::T;
     using Sides = typename TrsmRoom<S>::Sides;
+    // The first zero in the caller's order is wanted, so the kernel counts that way itself.
+    const bool reversed = sink.pivots_reversed_from != 0;
+    sink.pivots_reversed_from = 0;
     const TrsmJob<T> job{Tile<S>::lines_of(lower),
                          Sides::lines_of(b),
                          Sides::lines_of(x),
@@ -120,6 +126,7 @@ cudaError_t launch_trsm(const launch_target *target, view lower, bool unit, scal
                          int(x.cols),
                          x.count,
                          unit,
+                         reversed,
                          from_scalar<T>(alpha),
                          sink};
     return launch_crews<S, trsm<S>>(target, x.count, sizeof(TrsmRoom<S>), job);
