@@ -5,6 +5,8 @@
 #include "io/output.h"
 #include "io/text/text.h"
 
+bool is_gzip_name(const char *name);
+
 /* Tells the format by the content. */
 void read_any_format(input *in);
 void read_literal(input *in);

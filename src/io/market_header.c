@@ -21,11 +21,6 @@ static const keyword symmetries[] = {{"general", MARKET_GENERAL},
                                      {"hermitian", MARKET_HERMITIAN},
                                      {0}};
 
-static bool is_keyword(cell c, const char *word)
-{
-    return (size_t)(c.end - c.start) == strlen(word) && spells(c.start, word);
-}
-
 bool find_market_banner(text *t)
 {
     /* Anywhere else it would pass for a comment, and the sizes and indices for entries. */
@@ -50,7 +45,7 @@ static int take_keyword(text *t, const keyword *choices, const char *expected)
         return 0;
     }
     for (; choices->word; choices++) {
-        if (is_keyword(c, choices->word))
+        if (is_word(c, choices->word))
             return choices->meaning;
     }
     bad_file(t->job, t->line, "the banner has \"%s\" in place of %s", excerpt_of(c.start, c.end).text, expected);

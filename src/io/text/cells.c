@@ -31,7 +31,7 @@ bool next_line(text *t)
         if (starts_comment_line(first)) {
             t->comments++;
             t->variables += spells(first, "# name:");
-        } else if (*first != '\n') {
+        } else if (*first != '\n' && (*first || !t->ended)) {
             return true;
         }
     }

@@ -4,6 +4,8 @@
 
 #include "io/text/text.h"
 
+#include <string.h>
+
 /* Without its quotes and the blanks around it. Good until the text moves on. */
 typedef struct cell {
     const char *start, *end;
@@ -22,6 +24,11 @@ bool refuse_number(const text *t, cell c, number parsed, const char *advice);
 static inline bool is_filled(cell c)
 {
     return c.start < c.end;
+}
+
+static inline bool is_word(cell c, const char *lower_case)
+{
+    return (size_t)(c.end - c.start) == strlen(lower_case) && spells(c.start, lower_case);
 }
 
 #endif

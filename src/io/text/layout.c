@@ -161,6 +161,9 @@ static void note_what_is_skipped(const table *tab, const table_layout *layout)
     if (layout->labels != LABELS_NONE)
         reading_note(tab->job, "skipped the row labels in the first column (\"%s\", ...)",
                      excerpt_of(row->lead.start, row->lead.end).text);
+    if (header && same_width(header, row) && names_a_total(header->last))
+        reading_note(tab->job, "kept the column \"%s\"; delete it if it only sums up the others",
+                     excerpt_of(header->last.start, header->last.end).text);
     if (!header && row + 1 < tab->end && row->counts_up && row->lead_value == 0 && row->numbers > 1 &&
         row[1].has_fraction)
         reading_note(tab->job, "kept line %" PRId64 "; if it only numbers the columns, pass --skip-rows %" PRId64,

@@ -13,20 +13,24 @@ number parse_cell(cell c, char separator, char mark)
     return parsed;
 }
 
-static bool is_word(cell c, const char *lower_case)
+static bool is_one_of(cell c, const char *const *words)
 {
-    return (size_t)(c.end - c.start) == strlen(lower_case) && spells(c.start, lower_case);
+    while (*words && !is_word(c, *words))
+        words++;
+    return *words != NULL;
 }
 
 static bool marks_missing_value(cell c)
 {
-    static const char *const words[] = {"na",    "n/a", "n.a.", "<na>", "null", "none", "missing", "true",
-                                        "false", "-",   "--",   "?",    ".",    "...",  "*",       "\xE2\x80\x94"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (is_word(c, words[i]))
-            return true;
-    }
-    return *c.start == '#' && c.end - c.start > 1;
+    static const char *const words[] = {"na", "n/a", "n.a.", "<na>", "null", "none", "missing",      "true", "false",
+                                        "-",  "--",  "?",    ".",    "...",  "*",    "\xE2\x80\x94", NULL};
+    return is_one_of(c, words) || (*c.start == '#' && c.end - c.start > 1);
+}
+
+bool names_a_total(cell c)
+{
+    static const char *const words[] = {"sum", "summe", "all", "grand total", "subtotal", "mean", "average", NULL};
+    return is_one_of(c, words) || spells(c.start, "total");
 }
 
 static bool is_date(cell c)
@@ -81,6 +85,7 @@ static void count_cell(line_shape *shape, cell c, char separator)
         shape->lead_value = value;
     }
     shape->width = shape->cells + 1;
+    shape->last = c;
     shape->numbers += kind == CELL_NUMBER;
     shape->names += kind == CELL_NAME;
     shape->garbled += kind == CELL_GARBLED;

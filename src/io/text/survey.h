@@ -20,6 +20,7 @@ typedef struct line_shape {
     int64_t first, width; /* the first filled cell, and the one after the last */
     int64_t numbers, names, garbled;
     cell lead; /* the first filled cell */
+    cell last; /* and the last */
     cell_kind lead_kind;
     double lead_value;
     bool counts_up;       /* each cell is 1 more than the one before */
@@ -41,6 +42,7 @@ void survey_lines(const text *t, char separator, survey *made);
 /* The cell as a number, in every spelling that a table with this separator allows. */
 number parse_cell(cell c, char separator, char mark);
 cell_kind kind_of_cell(cell c, char separator);
+bool names_a_total(cell c);
 
 /* Numbers, perhaps after a label. */
 static inline bool is_row(const line_shape *shape)

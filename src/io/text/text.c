@@ -3,7 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { WINDOW_BYTES = LOOK_AHEAD_BYTES + 64, ENCODED_BYTES = 64 }; /* so that short inputs make it slide */
+#else
 enum { WINDOW_BYTES = 2 << 20, ENCODED_BYTES = 64 << 10 };
+#endif
 
 typedef struct replacement {
     const char *bytes;

@@ -1,0 +1,21 @@
+# libFuzzer targets for the parsers. A project of its own, since it needs clang; fuzz/run builds and runs it.
+cmake_minimum_required(VERSION 3.22)
+project(crout_fuzz LANGUAGES C)
+
+find_package(ZLIB REQUIRED)
+set(CMAKE_C_STANDARD 11)
+set(sanitizers address,undefined,float-cast-overflow)
+add_compile_options(-O1 -g -Wall -Wextra -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize-recover=all)
+add_compile_definitions(_GNU_SOURCE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+add_link_options(-fsanitize=fuzzer,${sanitizers})
+include_directories(../include ../src)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../src/io/*.c)
+list(FILTER sources EXCLUDE REGEX "/(read|write|destination)\\.c$")
+add_library(parsers STATIC harness.c ${sources} ../src/api/views.c ../src/base/error.c ../src/base/memory.c)
+target_link_libraries(parsers PUBLIC ZLIB::ZLIB m)
+
+foreach(parser literal market npy number text)
+    add_executable(fuzz-${parser} ${parser}.c)
+    target_link_libraries(fuzz-${parser} PRIVATE parsers)
+endforeach()

@@ -1,0 +1,104 @@
+#include "harness.h"
+
+#include "io/entries.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_ENTRIES_REWRITTEN = 2000 };
+
+/* A sparse file may rightly ask for much memory. Refusing it also tries the paths for that. */
+const char *__asan_default_options(void)
+{
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
+void demand(bool holds, const char *what)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "%s\nlast error: %s\n", what, crout_last_error());
+    abort();
+}
+
+static bool same_number(double a, double b)
+{
+    return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b);
+}
+
+static bool same_matrix(view a, view b)
+{
+    bool same = a.rows == b.rows && a.cols == b.cols && a.count == b.count;
+    for (int64_t i = 0; same && i < a.rows * a.cols * a.count; i++) {
+        int64_t col = i % a.cols, row = i / a.cols % a.rows, member = i / a.cols / a.rows;
+        scalar x = load_entry(a, row * a.row_stride + col * a.col_stride + member * a.batch_stride);
+        scalar y = load_entry(b, row * b.row_stride + col * b.col_stride + member * b.batch_stride);
+        same = same_number(x.re, y.re) && same_number(x.im, y.im);
+    }
+    return same;
+}
+
+static void write_and_read_again(view a, unsigned choice)
+{
+    int file = memfd_create("matrix", 0);
+    output out;
+    demand(output_open(&out, file, "again", false, (progress){0}), "no output");
+    if (a.count != 1 || is_empty(a) || choice % 5 == 0)
+        write_npy(&out, a, a.count == 1 ? 2 : 3);
+    else if (choice % 5 == 1)
+        write_market(&out, a);
+    else
+        write_table(&out, a, ",\t "[choice % 5 - 2]);
+    demand(output_close(&out) == CROUT_OK && lseek(file, 0, SEEK_SET) == 0, "not written");
+
+    reading again = {.name = "again", .options.type = a.type};
+    input in;
+    if (input_open(&in, &again, file))
+        read_any_format(&in);
+    input_close(&in);
+    demand(reading_ok(&again) && same_matrix(a, again.matrix), "it doesn't read back");
+    host_release(again.matrix.data);
+    (void)close(file);
+}
+
+static crout_read_options options_from(uint8_t byte)
+{
+    if (byte < 0x80)
+        return (crout_read_options){0};
+    return (crout_read_options){.type = byte % 6,
+                                .separator = "\0\0\0,;\t| "[byte >> 1 & 7],
+                                .decimal_mark = "\0.,"[byte / 7 % 3],
+                                .skip_rows = byte >> 5 & 1,
+                                .skip_cols = byte >> 6 & 1};
+}
+
+void fuzz_reader(void (*reader)(input *), const char *prefix, const uint8_t *data, size_t size)
+{
+    if (size-- == 0)
+        return;
+    char *bytes = malloc(strlen(prefix) + size + 1);
+    demand(bytes, "no memory");
+    memcpy(stpcpy(bytes, prefix), data, size);
+
+    reading job = {.name = "sample", .options = options_from(data[size])};
+    input in;
+    if (input_open_memory(&in, &job, bytes, strlen(prefix) + size))
+        reader(&in);
+    input_close(&in);
+
+    view a = job.matrix;
+    if (!reading_ok(&job))
+        demand(strncmp(crout_last_error(), job.name, strlen(job.name)) == 0, "the message doesn't name the file");
+    else
+        demand(a.data && a.rows >= 0 && a.cols >= 0 && a.count >= 0 &&
+                   (job.capacity == 0 || job.appended == a.rows * a.cols * a.count),
+               "the shape doesn't match the entries");
+    if (reading_ok(&job) && a.rows * a.cols * a.count <= MOST_ENTRIES_REWRITTEN)
+        write_and_read_again(a, (unsigned)size);
+    host_release(a.data);
+    free(bytes);
+}

@@ -1,0 +1,9 @@
+/* NumPy's .npy. */
+#include "harness.h"
+#include "io/npy_header.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_reader(read_any_format, NPY_MAGIC, data, size);
+    return 0;
+}

@@ -1,0 +1,94 @@
+/* Turns the cells of a table into entries. */
+#include "io/entries.h"
+#include "io/text/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+int64_t take_plain_cells(const table_reader *r)
+{
+    text *t = r->t;
+    char separator = r->layout.separator, mark = r->layout.mark;
+    if (!mark || mark == separator)
+        mark = '\r'; /* which no text holds, so every fraction goes the slow way */
+    for (int64_t taken = 0;; taken++) {
+        skip_blanks(t, separator);
+        double value = 0;
+        const char *end = scan_decimal(t->at, mark, &value), *next = end;
+        if (!end || end - t->at > LONGEST_NUMBER || end[-1] == ',' || isinf(value))
+            return taken;
+        while (*next == ' ')
+            next++;
+        bool separated = separator == ' ' ? next > end && !(is_sign(*next) && next[1] == ' ') : *next == separator;
+        if ((!separated && *next != '\n') || next + 2 >= t->end || !append_real(t->job, t->line, value))
+            return taken;
+        t->after_separator = separated && separator != ' ';
+        t->at = next + t->after_separator;
+    }
+}
+
+static bool refuse_two_ways(const table_reader *r, cell c)
+{
+    return bad_file(r->t->job, r->t->line,
+                    "\"%s\" can be read two ways: pass --decimal comma if its comma is the decimal mark, or --decimal "
+                    "point if it groups thousands",
+                    excerpt_of(c.start, c.end).text);
+}
+
+/* The first number with a point or a comma decides, if the survey couldn't. */
+static bool settle_mark(table_reader *r, cell c)
+{
+    size_t length = (size_t)(c.end - c.start);
+    bool has_comma = memchr(c.start, ',', length), has_point = memchr(c.start, '.', length);
+    if (!has_comma && !has_point)
+        return true;
+    bool with_point = parse_cell(c, r->layout.separator, '.').valid;
+    bool with_comma = parse_cell(c, r->layout.separator, ',').valid;
+    if (with_point && with_comma && has_comma)
+        return refuse_two_ways(r, c);
+    if (with_point && with_comma && r->layout.separator == ';')
+        reading_note(r->t->job,
+                     "read the point in \"%s\" as the decimal mark; if it groups thousands, pass --decimal comma",
+                     excerpt_of(c.start, c.end).text);
+    r->layout.mark = with_comma && !with_point ? ',' : '.';
+    r->mark_is_certain = with_point != with_comma;
+    return true;
+}
+
+static bool refuse_cell(const table_reader *r, cell c, number parsed, bool leads_row)
+{
+    char advice[96] = "";
+    bool with_points = r->layout.mark != ',';
+    if (parse_cell(c, r->layout.separator, with_points ? ',' : '.').valid)
+        (void)snprintf(advice, sizeof advice, " where the decimal mark is a %s", with_points ? "point" : "comma");
+    else if (r->rows == 0)
+        (void)snprintf(advice, sizeof advice, "; if the line is a heading, pass --skip-rows %" PRId64 "%s", r->t->line,
+                       leads_row ? ", or for row labels --skip-cols 1" : "");
+    return refuse_number(r->t, c, parsed, advice);
+}
+
+bool take_cell(table_reader *r, cell c, bool leads_row)
+{
+    reading *job = r->t->job;
+    if (!r->layout.mark && !settle_mark(r, c))
+        return false;
+    number parsed = parse_cell(c, r->layout.separator, r->layout.mark == ',' ? ',' : '.');
+    if (!parsed.valid)
+        return refuse_cell(r, c, parsed, leads_row);
+    if (parsed.grouping == ',' && !r->mark_is_certain)
+        return refuse_two_ways(r, c);
+    if (parsed.grouping == NO_BREAK_SPACE && r->layout.separator == ' ' && r->layout.mark != ',' && !c.quoted)
+        return bad_file(job, r->t->line,
+                        "\"%s\" can be read two ways: pass --separator tab if it is one number, or else replace its "
+                        "no-break space with a plain one",
+                        excerpt_of(c.start, c.end).text);
+    if (parsed.grouping && !r->grouping_noted) {
+        reading_note(job,
+                     "read \"%s\" on line %" PRId64 ", and others like it, as one number with its thousands grouped",
+                     excerpt_of(c.start, c.end).text, r->t->line);
+        r->grouping_noted = true;
+    }
+    return append_entry(job, r->t->line, parsed.value, parsed.imaginary);
+}
