@@ -99,12 +99,11 @@ bool run_trsm(session *s)
     return judge(s, end_work(s, status), false) && write_result(s);
 }
 
-#pragma weak crout_norm
 static double one_norm(const session *s, crout_view a)
 {
     double storage = 0;
     crout_view norm = crout_view_by_rows(&storage, is_single(a.type) ? CROUT_F32 : CROUT_F64, 0, 1, 1);
-    return crout_norm && crout_norm(s->host, CROUT_NORM_ONE, a, norm) == CROUT_OK ? entry_of(norm, 0, 0, 0).re : NAN;
+    return crout_norm(s->host, CROUT_NORM_ONE, a, norm) == CROUT_OK ? entry_of(norm, 0, 0, 0).re : NAN;
 }
 
 /* |B - A X| / (|A| |X|), apart from anything that the solver says of itself. It overwrites B. */

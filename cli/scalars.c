@@ -104,13 +104,10 @@ bool run_det(session *s)
     return write_lines(s);
 }
 
-#pragma weak crout_rcond
 bool run_rcond(session *s)
 {
     if (!read_operands(s) || !require_square(s) || !make_reports(s))
         return false;
-    if (!crout_rcond)
-        return stop(s, CROUT_BAD_ARGUMENT, "this library has no condition estimate");
     crout_view a = s->operands[0].view, *rcond = &s->result.view;
     if (!succeeded(s, crout_allocate(CROUT_CPU, is_single(a.type) ? CROUT_F32 : CROUT_F64, 1, 1, a.count, rcond)))
         return false;

@@ -88,7 +88,7 @@ static bool open_draft(destination *d, const struct stat *old)
         d->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
     if (d->descriptor < 0 && !name_draft(d, mode))
         return false;
-    /* The old owner, or else the old group, is kept where that is allowed. */
+    /* The old owner is kept where that is allowed. If even the group can't be, the umask narrows the old mode. */
     if (old &&
         (fchown(d->descriptor, old->st_uid, old->st_gid) == 0 || fchown(d->descriptor, (uid_t)-1, old->st_gid) == 0))
         (void)fchmod(d->descriptor, mode);

@@ -97,6 +97,15 @@ static bool leaves_corner_empty(const line_shape *header, const line_shape *row)
     return header->first == row->first + 1 && same_width(header, row);
 }
 
+/* R puts names in quotes, and numbers not. */
+static bool is_quoted_header(const line_shape *shape, const line_shape *end)
+{
+    bool header = is_row(shape) && !shape->has_bare_number && !shape->has_fraction && shape + 1 < end;
+    for (const line_shape *row = shape + 1; row < end; row++)
+        header &= row->has_bare_number;
+    return header;
+}
+
 /* pandas' ",0,1,2". It takes labels below the corner to tell it from a row with an empty cell. */
 static bool is_numbered_header(const line_shape *shape, const line_shape *end)
 {
@@ -145,6 +154,15 @@ static bool find_margin(const table *tab, int64_t *margin)
     return true;
 }
 
+/* As pandas does when it leaves out its index. */
+static bool may_number_columns(const line_shape *row, const line_shape *end)
+{
+    bool likely = end - row == row->width + 1;
+    for (const line_shape *below = row + 1; below < end; below++)
+        likely |= below->has_fraction;
+    return likely && row->counts_up && row->lead_value == 0 && row->numbers > 1;
+}
+
 static void note_what_is_skipped(const table *tab, const table_layout *layout)
 {
     const line_shape *header = tab->header, *row = tab->rows;
@@ -164,8 +182,7 @@ static void note_what_is_skipped(const table *tab, const table_layout *layout)
     if (header && same_width(header, row) && names_a_total(header->last))
         reading_note(tab->job, "kept the column \"%s\"; delete it if it only sums up the others",
                      excerpt_of(header->last.start, header->last.end).text);
-    if (!header && row + 1 < tab->end && row->counts_up && row->lead_value == 0 && row->numbers > 1 &&
-        row[1].has_fraction)
+    if (!header && may_number_columns(row, tab->end))
         reading_note(tab->job, "kept line %" PRId64 "; if it only numbers the columns, pass --skip-rows %" PRId64,
                      row->line, row->line);
 }
@@ -181,7 +198,7 @@ bool find_layout(reading *job, const survey *seen, table_layout *made)
                         seen->count == SURVEYED_LINES ? "; --skip-rows passes a longer preamble" : "");
     if (tab.rows == tab.end)
         return bad_file(job, 0, "it holds no numbers");
-    tab.rows += is_numbered_header(tab.rows, tab.end);
+    tab.rows += is_numbered_header(tab.rows, tab.end) || is_quoted_header(tab.rows, tab.end);
     tab.header = tab.rows > tab.top ? tab.rows - 1 : NULL;
 
     *made = (table_layout){seen->separator, job->options.decimal_mark, tab.rows->line, 0, LABELS_NONE};

@@ -2,15 +2,20 @@
 
 #include <string.h>
 
+static bool is_separated(const line_shape *shape, char separator)
+{
+    /* Around "1,2" or "1 2", a tab is only a blank. */
+    cell lead = shape->lead;
+    if (separator == '\t' && shape->width - shape->first == 1 && lead.start + strcspn(lead.start, ", ") < lead.end)
+        return false;
+    return shape->cells > 1;
+}
+
 static int64_t rows_explained(const survey *seen)
 {
     int64_t rows = 0;
-    for (int i = 0; i < seen->count; i++) {
-        const line_shape *shape = &seen->lines[i];
-        /* A tab at either end of a line is only a blank. */
-        bool separated = seen->separator == '\t' ? shape->width - shape->first > 1 : shape->cells > 1;
-        rows += separated && is_row(shape) && shape->lead_kind != CELL_GARBLED;
-    }
+    for (const line_shape *shape = seen->lines; shape < seen->lines + seen->count; shape++)
+        rows += is_separated(shape, seen->separator) && is_row(shape) && shape->lead_kind != CELL_GARBLED;
     return rows;
 }
 

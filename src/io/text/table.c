@@ -5,6 +5,7 @@
 #include "io/formats.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Passes the skipped columns, the margin and the label. Returns whether any of them was filled. */
@@ -37,6 +38,17 @@ static bool refuse_empty_cell(const table_reader *r, int64_t column)
                     corner ? ", or pass --skip-rows 1 --skip-cols 1 if the first row and column are labels" : "");
 }
 
+static bool refuse_ragged_row(const table_reader *r, int64_t entries)
+{
+    char advice[64] = "";
+    if (r->layout.separator == ',' && entries + r->cols == 3)
+        (void)snprintf(advice, sizeof advice, "; if the commas are decimal marks, pass --decimal comma");
+    else if (r->rows == 1 && entries > r->cols)
+        (void)snprintf(advice, sizeof advice, "; if that is a heading, pass --skip-rows %" PRId64, r->last_line);
+    return bad_file(r->t->job, r->t->line, "the row has %" PRId64 " number%s, but line %" PRId64 " has %" PRId64 "%s",
+                    entries, plural_s(entries), r->last_line, r->cols, advice);
+}
+
 static bool end_row(table_reader *r, int64_t entries, int64_t first_empty)
 {
     text *t = r->t;
@@ -47,11 +59,7 @@ static bool end_row(table_reader *r, int64_t entries, int64_t first_empty)
     if (entries == 0)
         return bad_file(t->job, t->line, "the row has no numbers");
     if (r->rows > 0 && entries != r->cols)
-        return bad_file(t->job, t->line, "the row has %" PRId64 " number%s, but line %" PRId64 " has %" PRId64 "%s",
-                        entries, plural_s(entries), r->last_line, r->cols,
-                        r->layout.separator == ',' && entries + r->cols == 3
-                            ? "; if the commas are decimal marks, pass --decimal comma"
-                            : "");
+        return refuse_ragged_row(r, entries);
     r->cols = entries;
     r->rows++;
     r->last_line = t->line;

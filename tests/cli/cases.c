@@ -1,0 +1,126 @@
+#include "cases.h"
+
+#define NEARLY_SINGULAR "'1 1; 1 1.0000000000000002'"
+#define MIXED_BATCH "'[[[2]], [[0]], [[4]], [[nan]]]'"
+
+const shell_case piped_cases[] = {
+    /* Results */
+    {"crout solve '4 2; 2 3' '8; 8'", 0, "1\n2\n", ""},
+    {"crout inv '0 2; 4 0' --format csv", 0, "*0,0.25\n0.5,*0\n", ""},
+    {"crout --device=cpu add '-1 2' -- '[[1/2, 1i]]'", 0, "-0.5+0j 2+1j\n", ""},
+    {"echo '1 2; 3 4' | crout mul - '1; 1' -o -", 0, "3\n7\n", ""},
+    {"crout add nan -inf", 0, "nan\n", ""},
+    {"crout trsm --upper '1 2; 2 1' '8; 7'", 0, "-6\n7\n", "*isn't zero below*solve\n"},
+    {"crout trsm --lower --unit '9 9; 2 9' '1; 5'", 0, "1\n3\n", ""},
+    {"crout inv --lower '2 0; 4 1'", 0, "0.5 0\n-2 1\n", ""},
+    {"crout lu '1 3; 2 4'", 0, "2 4\n0.5 1\n", "*note: rows were swapped*"},
+    {"crout lu '0 3; 0 0'", 0, "0 3\n0 0\n", "*singular*no rows were swapped*"},
+    {"crout lu '1 3; 2 4' -o f.npy --pivots p.csv && cat p.csv && crout solve f.npy '7; 10' --pivots p.csv", 0,
+     "1\n1\n1\n2\n", ""},
+    {"crout lu '[[[0, 1], [2, 0]], [[4, 0], [0, 1]]]' -o f.npy --pivots p.npy && crout solve f.npy '2; 2' --pivots "
+     "p.npy",
+     0, "1\n2\n\n0.5\n2\n", ""},
+    {"crout rcond '4 0; 0 1'", 0, "0.25\n", ""},
+    {"crout rcond '1 2; 2 4'", 0, "0\n", ""},
+
+    /* Determinants */
+    {"crout det '5 1 8; 1 3 2; 9 3 2'", 0, "-176\n", ""},
+    {"crout det '1 2; 2 4' && crout det '1 2; 2 4' --log", 0, "0\n0 -inf\n", ""},
+    {"crout det 1/3 && crout det 1/3 --type f32", 0, "0.333333333333333\n0.3333333\n", ""},
+    {"crout det '1i 0; 0 2+1i' && crout det -2 --log", 0, "-1+2j\n-1 0.693147180559945\n", ""},
+    {"diagonal() { echo '%%MatrixMarket matrix coordinate real general'; echo 40 40 40; seq 40 | sed \"s/.*/& & $1/\"; "
+     "}\n"
+     "diagonal 1.0715086071862673e301 | crout det - && diagonal 9.332636185032189e-302 | crout det -",
+     0, "1.58426037257308e+12041\n6.31209375246727e-12042\n", ""},
+    {"crout det '1e200 0; 0 1e200' -o d.txt && cat d.txt", 0, "1e+400\n", ""},
+    {"crout det '1e200 0; 0 1e200' -o d.npy", 1, "", "*range of f64*--log*"},
+    {"crout det '[[[2]], [[-3]]]' -o d.npy && crout convert d.npy", 0, "2\n-3\n", ""},
+
+    /* Types and dimensions */
+    {"crout convert 1 --type f32 -o f.npy && crout convert 1i --type c64 -o c.npy && crout add f.npy c.npy --json && "
+     "crout add c.npy 1 --json",
+     0, "*\"c64\"*\"c128\"*", ""},
+    {"crout convert 1i --type f64", 2, "", "*imaginary*"},
+    {"crout det '[[[2]], [[3]]]' -o v.npy && crout mul '1 1' v.npy --format npy | grep -ac '(1,)'", 0, "1\n", ""},
+    {"crout random 2 3 --seed 5 >a && crout random 2 3 --seed 5 | cmp - a && ! crout random 2 3 | cmp -s - a && wc -w "
+     "<a",
+     0, "6\n", ""},
+    {"crout random 1 --seed 1234567", 0, "-0.29984091595718*\n", ""},
+    {"crout random 30 --integers 3 | tr ' ' '\\n' | sort -u", 0, "0\n1\n2\n", ""},
+    {"crout random 1 2 --count 2 --integers 1", 0, "0 0\n\n0 0\n", ""},
+
+    /* Verdicts */
+    {"echo old >x; crout inv '1 2; 2 4' -o x; echo $? && cat x", 0, "1\nold\n", "crout: A is singular: pivot 1*"},
+    {"crout inv '1 2; 2 4' --force", 1, "", "*singular*"},
+    {"crout inv " NEARLY_SINGULAR, 1, "", "*singular to working precision*--force*"},
+    {"crout inv " NEARLY_SINGULAR " --force", 0, "*e+1*", "*warning*singular to working precision*"},
+    {"crout inv " NEARLY_SINGULAR " --no-check", 0, "?*", ""},
+    {"crout det " NEARLY_SINGULAR, 0, "*e-1*", "*warning*singular to working precision*"},
+    {"crout det nan", 1, "", "*NaN*"},
+    {"crout inv " MIXED_BATCH, 1, "0.5\n\nnan\n\n0.25\n\nnan\n", "*member 1 is singular; member 3 is not finite*"},
+    {"crout det " MIXED_BATCH, 1, "2\n0\n4\nnan\n", "*member 3 is not finite*"},
+
+    /* Reports */
+    {"crout solve '4 2; 2 3' '8; 8' --verbose --device cpu --strict --portable --gpu-memory 1.5GiB", 0, "1\n2\n",
+     "device *cpu*time *reading*computing*GFLOP/s*condition*residual*backward error*digits are right*"},
+    {"crout solve '4 2; 2 3' '8; 8' --json", 0,
+     "{\"status\": \"ok\", *\"verdict\": \"ok\"*\"result\": \\[\\[1], \\[2]]}\n", ""},
+    {"crout det -2 --json", 0, "*{\"value\": \"-2\", \"sign\": -1, \"log\": 0.693*", ""},
+    {"crout inv 'a\"b' --json", 2, "{\"status\": \"bad file\", \"exit_code\": 2, \"message\": \"a\\\\\"b: no such*",
+     "?*"},
+    {"crout info && crout info --json", 0, "crout [0-9]*\ncpu: *\ncuda*\"devices\": \\[{\"device\": \"cpu\"*", ""},
+    {"printf 'x,y\\n1,2\\n' >a.csv; crout convert a.csv", 0, "1 2\n", "crout: a.csv: skipped the heading*"},
+
+    /* Usage */
+    {"crout", 2, "", "*Usage*"},
+    {"crout --help", 0, "*Usage*Examples*crout solve '*--skip-rows*", ""},
+    {"crout help det", 0, "Usage: crout det*--log*", ""},
+    {"crout --version", 0, "crout [0-9].*\n", ""},
+    {"crout slove 1 1", 2, "", "*did you mean 'solve'*"},
+    {"crout inverse 1", 2, "", "*did you mean 'inv'*"},
+    {"crout inv 1 --verbos", 2, "", "*did you mean '--verbose'*"},
+    {"crout inv 1 --log", 2, "", "*inv doesn't take --log*"},
+    {"crout inv 1 -o", 2, "", "*needs a value*"},
+    {"crout inv 1 2", 2, "", "*too many*"},
+    {"crout trsm 1 1", 2, "", "*--upper or --lower*"},
+    {"crout inv 1 --type f16", 2, "", "*f32, f64, c64 or c128*"},
+    {"crout inv 1 --gpu-memory lots", 2, "", "*512M*"},
+    {"crout add - - </dev/null", 2, "", "*only once*"},
+    {"crout inv absent.csv", 2, "", "crout: absent.csv: no such file\n"},
+    {"crout random 9000000000", 2, "", "*limit*"},
+    {"for word in $(for command in '' trsm lu det random; do crout help $command; done | grep -o -e '--[a-z][a-z-]*'); "
+     "do\n"
+     "  sed 's/\\\\-/-/g' \"$SOURCE/cli/crout.1\" | grep -q -e $word && grep -q -e $word "
+     "\"$SOURCE/docs/command-line.md\" || echo $word\n"
+     "done",
+     0, "", ""},
+
+    /* Shapes */
+    {"crout mul '1 2' '1 2'", 2, "", "*B is 1 x 2, but must have 2 rows*as a column*"},
+    {"crout add '[[[1]], [[2]]]' '[[[1]], [[2]], [[3]]]'", 2, "", "*batch of 2*3*"},
+    {"printf '7 8\\n2 0\\n0 4\\n' >a; crout det a", 2, "", "*A (a) is 3 x 2, but must be square*--skip-rows 1\n"},
+    {"printf '7 8\\n2 0\\n0 4\\n' >a; crout det a --skip-rows 1", 0, "8\n", ""},
+    {"echo 2 >a; printf '2024\\n6\\n' >b; crout solve a b || crout solve a b --skip-rows 0,1", 0, "3\n",
+     "*--skip-rows 0,1\n"},
+
+    /* Destinations */
+    {"crout inv 2 --device cuda:999", 3, "", "crout: ?*"},
+    {"crout inv 2 -o absent/x", 3, "", "*can't write absent/x*"},
+    {"crout inv '[[[1]], [[2]]]' -o x.csv", 2, "", "*only be saved as .npy*"},
+    {"crout inv 2 >/dev/full || crout det 2 >/dev/full || crout inv 2 -o /dev/full", 3, "", "*space*space*space*"},
+    {"echo old >x; (ulimit -f 1; crout random 99 -o x); echo $? && cat x && ls -A", 0, "3\nold\nx\n",
+     "*can't write x*"},
+    {"echo 2 >x.csv && crout inv x.csv -o x.csv && crout convert x.csv -o x.mtx.gz && gzip -dc x.mtx.gz", 0,
+     "%%MatrixMarket*\n0.5\n", ""},
+    {"mkfifo p; crout random 999 -o p & exec 3<p; head -c 1 <&3 >/dev/null; kill $!; wait $!", 143, "", "*"},
+};
+
+const shell_case terminal_cases[] = {
+    {"crout convert '1.5 -20; 100 1/3'", 0, "    1.5  -20\n  100      0.3333333\n", ""},
+    {"crout random 100 --integers 1", 0, "    0    0    0    0  ...    0    0    0\n*100 x 100 f64, abridged*", ""},
+    {"crout convert 1 --format npy", 2, "", "*binary*"},
+    {"(echo 1; sleep 3; echo 2) | crout convert -", 0, "  1\n  2\n", "\rreading*\r\033\\[K"},
+};
+
+const size_t piped_case_count = sizeof piped_cases / sizeof *piped_cases;
+const size_t terminal_case_count = sizeof terminal_cases / sizeof *terminal_cases;

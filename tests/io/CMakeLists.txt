@@ -1,0 +1,5 @@
+file(GLOB io_test_sources CONFIGURE_DEPENDS *.c)
+add_executable(crout-io-tests ${io_test_sources})
+target_compile_options(crout-io-tests PRIVATE -O1)
+target_link_libraries(crout-io-tests PRIVATE crout_internal PkgConfig::cmocka)
+add_test(NAME io COMMAND crout-io-tests)
