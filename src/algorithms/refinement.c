@@ -18,12 +18,18 @@ static int double_type(int type)
     return is_complex(type) ? CROUT_C128 : CROUT_F64;
 }
 
-/* A mixed solve has a quarter of A's size to spare, and a column takes six doubles a row. */
+/* A mixed solve has only a quarter of A's size to spare, but a few pages never matter. */
+static int64_t thrifty_width(int64_t n)
+{
+    return larger(n / 64, 4096 / n);
+}
+
+/* A column takes up to six doubles a row. */
 static int64_t columns_at_once(const queue *q, scaled_system s)
 {
     int64_t n = s.a.rows;
     if (s.lu.type != s.a.type)
-        return block_size(q, larger(n / 64, 1));
+        return block_size(q, thrifty_width(n));
     return block_size(q, larger(larger(n / 16, FEWEST_COLUMNS_AT_ONCE), FEWEST_ENTRIES_AT_ONCE / n));
 }
 
@@ -37,7 +43,7 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
 {
     int mark = scratch_mark(q);
     int64_t n = s.a.rows, count = v.x.count;
-    int64_t width = block_size(q, smaller(PANEL_COLUMNS, s.lu.type == s.a.type ? n : larger(n / 64, 1)));
+    int64_t width = block_size(q, smaller(smaller(PANEL_COLUMNS, n), s.lu.type == s.a.type ? n : thrifty_width(n)));
     view a = distinct_members(s.a);
     view panel = scratch_view(q, padded(shaped(v.x.type, n, width, a.count, runs_along_rows(a))));
     view panel_sizes = scratch_view(q, padded(shaped(CROUT_F64, n, width, a.count, runs_along_rows(a))));

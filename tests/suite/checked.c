@@ -271,3 +271,17 @@ TEST(is_the_default_for_host_data_alone, ON_EACH_PLACE)
     trial t = trial_data(TRY_INV, CROUT_F64, 9, 1, 1);
     EXPECT(!isnan(reports_of(&t, CROUT_OK)->rcond) == (config->data_device == CROUT_CPU));
 }
+
+/* Large enough for the single-launch solves and full teams. */
+TEST(large_random_systems, ON_EACH_PLACE | NOT_WHEN_SMALL)
+{
+    FOR_EACH_TYPE (type) {
+        int n = is_complex(type) ? 700 : 1300;
+        if (!begin_checked_case(n / 2, "solve"))
+            continue;
+        trial t = {.kind = TRY_SOLVE, .a = uniform_matrix(type, n, n, 1), .b = uniform_matrix(type, n, 1, 1)};
+        crout_report *report = reports_of(&t, CROUT_OK);
+        expect_within(backward_error(t.a, t.b, fetched(t.result)) / unit_roundoff(type), 3, "the backward error");
+        EXPECT(report->rcond > 1e-9 && report->rcond < 1e-3 && report->refinement_steps <= 4);
+    }
+}
