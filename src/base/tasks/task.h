@@ -19,7 +19,7 @@ typedef struct assessment {
 
 /* Of a right-hand side. */
 typedef struct column_state {
-    refinement refinement;
+    struct refinement refinement;
     int32_t lift;       /* of B and X */
     int32_t step_shift; /* of the residual, to suit the factors' type */
     int32_t going;
