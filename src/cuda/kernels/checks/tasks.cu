@@ -17,7 +17,7 @@ __device__ double across_warp(double mine, bool takes_largest)
     return mine;
 }
 
-__device__ __noinline__ double across_team(double mine, bool takes_largest)
+__device__ double across_team(double mine, bool takes_largest)
 {
     __shared__ double parts[MOST_THREADS / WARP];
     const unsigned lane = threadIdx.x % WARP;
