@@ -53,7 +53,7 @@ const shell_case piped_cases[] = {
     {"echo old >x; crout inv '1 2; 2 4' -o x; echo $? && cat x", 0, "1\nold\n", "crout: A is singular: pivot 1*"},
     {"crout inv '1 2; 2 4' --force", 1, "", "*singular*"},
     {"crout inv " NEARLY_SINGULAR, 1, "", "*singular to working precision*--force*"},
-    {"crout inv " NEARLY_SINGULAR " --force", 0, "*e+1*", "*warning*singular to working precision*"},
+    {"crout inv " NEARLY_SINGULAR " --force", 0, "45035996273704*", "*warning*singular to working precision*"},
     {"crout inv " NEARLY_SINGULAR " --no-check", 0, "?*", ""},
     {"crout det " NEARLY_SINGULAR, 0, "*e-1*", "*warning*singular to working precision*"},
     {"crout det nan", 1, "", "*NaN*"},
