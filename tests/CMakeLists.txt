@@ -10,7 +10,7 @@ file(GLOB cuda_suite_sources CONFIGURE_DEPENDS suite/cuda/*.c)
 list(FILTER support_sources EXCLUDE REGEX "device\\.c$")
 
 add_executable(crout-tests ${support_sources} ${suite_sources})
-target_include_directories(crout-tests PRIVATE .)
+target_include_directories(crout-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(crout-tests PRIVATE crout_internal PkgConfig::cmocka)
 # The tests build in half the time at -O1, and only their innermost loops gain from more.
 set_source_files_properties(${suite_sources} ${cuda_suite_sources} PROPERTIES COMPILE_OPTIONS -O1)

@@ -8,8 +8,9 @@
 
 enum { GATE_SECONDS = 2 };
 
-/* n, columns and count: one launch, look-ahead on several streams, few right-hand sides, and a batch. */
-static const int shapes[][3] = {{14, 3, 1}, {600, 300, 1}, {300, 1, 1}, {12, 2, 40}};
+/* n, columns, count, and whether checked: one launch, look-ahead on several streams, few right-hand sides, a batch. */
+static const int shapes[][4] = {{14, 3, 1, 0},  {600, 300, 1, 0}, {300, 1, 1, 0},
+                                {12, 2, 40, 0}, {140, 2, 1, 1},   {12, 2, 40, 1}};
 
 static bool expect_cuda(cudaError_t error)
 {
@@ -51,8 +52,9 @@ static void wait_at_gate(void *argument)
 {
     gate *g = argument;
     double start = omp_get_wtime();
-    while (!g->open && !(g->timed_out = omp_get_wtime() - start > GATE_SECONDS))
+    while (!atomic_load(&g->open) && omp_get_wtime() - start < GATE_SECONDS)
         sched_yield();
+    atomic_store(&g->timed_out, !atomic_load(&g->open));
 }
 
 /* Holds up the stream until the gate is opened, which the host can do only if no call waits for the stream. */
@@ -80,8 +82,9 @@ static bool begin_shape(trial_kind kind, int s)
 {
     bool costly = shapes[s][0] > 100 && (kind == TRY_ADD || kind == TRY_LU_SOLVE || kind == TRY_INV_TRIANGULAR);
     bool same_as_before = shapes[s][1] == 1 && (kind == TRY_LU || kind == TRY_INV);
-    return !costly && !same_as_before && !(kind == TRY_DET && shapes[s][0] > 300) &&
-           begin_case(shapes[s][0], "%s", trial_names[kind]);
+    bool nothing_to_check = shapes[s][3] && kind < TRY_SOLVE;
+    return !costly && !same_as_before && !nothing_to_check && !(kind == TRY_DET && shapes[s][0] > 300) &&
+           begin_case(shapes[s][0], "%s, check %d", trial_names[kind], shapes[s][3]);
 }
 
 /* The inputs arrive behind the gate, and the result is taken by the same stream right after the call. */
@@ -96,6 +99,7 @@ TEST(in_stream_order_without_a_host_wait, ON_DEVICE_DATA | NOT_WHEN_SMALL)
             trial later = data_like(&t);
             place_trial(&later, layout);
             view reports = records_for(sizeof(crout_report), t.a.count);
+            crout_set(ctx, CROUT_SETTING_CHECK, shapes[s][3]);
             cudaStream_t stream = use_new_stream();
             expect_ok(run_trial(ctx, &t, reports.data));
 
@@ -106,7 +110,7 @@ TEST(in_stream_order_without_a_host_wait, ON_DEVICE_DATA | NOT_WHEN_SMALL)
             copy_in_stream(later.result, t.result, stream);
             g->open = true;
             expect_cuda(cudaStreamSynchronize(stream));
-            expect(!g->timed_out, "the call waited for the stream");
+            expect(!atomic_load(&g->timed_out), "the call waited for the stream");
             expect_ok(status);
             refill_trial(&t, later);
             t.result = later.result;
@@ -130,7 +134,7 @@ TEST(a_new_stream_is_ordered_after_the_old, ON_CUDA | NOT_WHEN_SMALL)
         EXPECT(cudaStreamQuery(second) == cudaErrorNotReady);
     g->open = true;
     expect_ok(crout_wait(ctx));
-    expect(!g->timed_out, "a call waited for the stream");
+    expect(!atomic_load(&g->timed_out), "a call waited for the stream");
     expect_trial_result(&t);
 }
 
@@ -169,6 +173,7 @@ TEST(graphs_replay_on_new_data, ON_DEVICE_DATA | NOT_WHEN_SMALL)
             if (!begin_shape(kind, s))
                 continue;
             use_new_context();
+            crout_set(ctx, CROUT_SETTING_CHECK, shapes[s][3]);
             cudaStream_t stream = use_new_stream();
             trial t = placed_trial(kind, draw_type(), shapes[s][0], shapes[s][1], shapes[s][2], ANY_DENSE);
             cudaGraphExec_t graph = expect_ok(run_trial(ctx, &t, NULL)) ? captured(&t, stream) : NULL;
