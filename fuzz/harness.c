@@ -65,6 +65,34 @@ static void write_and_read_again(view a, unsigned choice)
     (void)close(file);
 }
 
+static reading read_bytes(void (*reader)(input *), const char *bytes, size_t size, crout_read_options options)
+{
+    reading job = {.name = "sample", .options = options};
+    input in;
+    if (input_open_memory(&in, &job, bytes, size))
+        reader(&in);
+    input_close(&in);
+    return job;
+}
+
+static void read_again_as_utf16(void (*reader)(input *), const char *bytes, size_t size, const reading *plain)
+{
+    uint16_t *wide = malloc((size + 1) * sizeof *wide);
+    demand(wide, "no memory");
+    wide[0] = 0xFEFF;
+    bool ascii = true;
+    for (size_t i = 0; i < size; i++) {
+        wide[i + 1] = (unsigned char)bytes[i];
+        ascii &= wide[i + 1] < 0x80;
+    }
+    /* Past the window, the two may see different lines when they work out the layout, and one may refuse. */
+    reading again = read_bytes(reader, (const char *)wide, (size + 1) * sizeof *wide, plain->options);
+    if (ascii && (reading_ok(&again) || size < LOOK_AHEAD_BYTES))
+        demand(reading_ok(&again) && same_matrix(plain->matrix, again.matrix), "UTF-16 gives another matrix");
+    host_release(again.matrix.data);
+    free(wide);
+}
+
 static crout_read_options options_from(uint8_t byte)
 {
     if (byte < 0x80)
@@ -84,12 +112,7 @@ void fuzz_reader(void (*reader)(input *), const char *prefix, const uint8_t *dat
     demand(bytes, "no memory");
     memcpy(stpcpy(bytes, prefix), data, size);
 
-    reading job = {.name = "sample", .options = options_from(data[size])};
-    input in;
-    if (input_open_memory(&in, &job, bytes, strlen(prefix) + size))
-        reader(&in);
-    input_close(&in);
-
+    reading job = read_bytes(reader, bytes, strlen(prefix) + size, options_from(data[size]));
     view a = job.matrix;
     if (!reading_ok(&job))
         demand(strncmp(crout_last_error(), job.name, strlen(job.name)) == 0, "the message doesn't name the file");
@@ -97,8 +120,10 @@ void fuzz_reader(void (*reader)(input *), const char *prefix, const uint8_t *dat
         demand(a.data && a.rows >= 0 && a.cols >= 0 && a.count >= 0 &&
                    (job.capacity == 0 || job.appended == a.rows * a.cols * a.count),
                "the shape doesn't match the entries");
-    if (reading_ok(&job) && a.rows * a.cols * a.count <= MOST_ENTRIES_REWRITTEN)
+    if (reading_ok(&job) && a.rows * a.cols * a.count <= MOST_ENTRIES_REWRITTEN) {
         write_and_read_again(a, (unsigned)size);
+        read_again_as_utf16(reader, bytes, strlen(prefix) + size, &job);
+    }
     host_release(a.data);
     free(bytes);
 }

@@ -104,6 +104,22 @@ static void characters_across_the_window_edge(void **state)
     }
 }
 
+/* The window is full, to the byte, when the decoder's own buffer is too. */
+static void wide_text_longer_than_the_window(void **state)
+{
+    (void)state;
+    enum { ROWS = 600000 };
+    static const uint16_t mark = 0xFEFF, row[] = {'1', '\t', '2', '\n'};
+    FILE *file = fopen("a.tsv", "wb");
+    assert_non_null(file);
+    (void)fwrite(&mark, sizeof mark, 1, file);
+    for (int i = 0; i < ROWS; i++)
+        (void)fwrite(row, sizeof row, 1, file);
+    assert_int_equal(fclose(file), 0);
+    double entries[] = {1, 2};
+    check_reads_as("a.tsv", crout_with_strides(crout_by_rows(entries, ROWS, 2), 0, 1, 0));
+}
+
 static void add_gzip_member(const char *path, const char *text)
 {
     gzFile file = gzopen(path, "ab");
@@ -131,8 +147,8 @@ static void gzip_in_pieces_or_damaged(void **state)
 int test_round_trips(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_type_format_and_layout), cmocka_unit_test(batches_vectors_and_empty_shapes),
-        cmocka_unit_test(larger_than_every_buffer), cmocka_unit_test(characters_across_the_window_edge),
-        cmocka_unit_test(gzip_in_pieces_or_damaged)};
+        cmocka_unit_test(every_type_format_and_layout),     cmocka_unit_test(batches_vectors_and_empty_shapes),
+        cmocka_unit_test(larger_than_every_buffer),         cmocka_unit_test(characters_across_the_window_edge),
+        cmocka_unit_test(wide_text_longer_than_the_window), cmocka_unit_test(gzip_in_pieces_or_damaged)};
     return RUN_GROUP(tests);
 }

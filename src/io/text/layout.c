@@ -9,71 +9,6 @@ typedef struct table {
     const line_shape *header; /* the last heading, or NULL */
 } table;
 
-static bool same_width(const line_shape *a, const line_shape *row)
-{
-    return a->width == row->width || (row->cut && a->width > row->width);
-}
-
-/* A row of the most common kind, or failing that the last line. */
-static const line_shape *typical_row(const line_shape *top, const line_shape *end)
-{
-    const line_shape *best = end - 1;
-    int most = 1;
-    for (const line_shape *row = top; row < end; row++) {
-        int alike = 0;
-        for (const line_shape *other = top; other < end; other++)
-            alike += is_row(row) && is_row(other) && other->width == row->width && other->lead_kind == row->lead_kind;
-        if (alike >= most) {
-            best = row;
-            most = alike;
-        }
-    }
-    return best;
-}
-
-static bool has_word(const line_shape *shape)
-{
-    for (const char *at = shape->start; at + 3 < shape->end; at++) {
-        if (is_letter(at[0]) && is_letter(at[1]) && is_letter(at[2]) && is_letter(at[3]))
-            return true;
-    }
-    return false;
-}
-
-static bool is_only_words(const line_shape *shape, const line_shape *typical)
-{
-    if (shape->numbers > 0)
-        return false;
-    if (shape->garbled == 0)
-        return true;
-    bool like_a_labelled_row = typical->lead_kind == CELL_NAME && shape->names == 1 && same_width(shape, typical);
-    bool like_a_title = shape->width < typical->width && has_word(shape);
-    return (shape->names > 0 && !like_a_labelled_row) || like_a_title;
-}
-
-/* "Run 7" or "Rows,3". Such a line might also be a row with a typo, so it must not look like the rows. */
-static bool is_caption(const line_shape *shape, const line_shape *typical)
-{
-    if (shape->names == 0 || same_width(shape, typical) || shape->names < shape->numbers - 1)
-        return false;
-    if (shape->lead_kind == CELL_NUMBER)
-        return shape->before_gap && has_word(shape);
-    return shape->before_gap || (typical->lead_kind == CELL_NUMBER && shape->numbers != typical->numbers);
-}
-
-static const line_shape *after_headings(const line_shape *top, const line_shape *end)
-{
-    const line_shape *typical = typical_row(top, end), *rows = top;
-    for (const line_shape *shape = top; shape < end; shape++) {
-        bool like_the_rows = is_row(shape) && same_width(shape, typical) && shape->lead_kind == typical->lead_kind;
-        if (is_only_words(shape, typical) || is_caption(shape, typical))
-            rows = shape + 1;
-        else if (shape->lead_kind != CELL_NAME || like_the_rows)
-            break;
-    }
-    return rows;
-}
-
 static bool leads_are_names(const line_shape *rows, const line_shape *end)
 {
     for (const line_shape *row = rows; row < end; row++) {
@@ -92,9 +27,13 @@ static bool leads_count_up(const line_shape *rows, const line_shape *end)
     return rows->lead_value == 0 || rows->lead_value == 1;
 }
 
-static bool leaves_corner_empty(const line_shape *header, const line_shape *row)
+static bool leaves_corner_empty(const line_shape *header, const line_shape *rows, const line_shape *end)
 {
-    return header->first == row->first + 1 && same_width(header, row);
+    if (header->first == rows->first + 1 && same_width(header, rows))
+        return true;
+    /* Between spaces, as pandas prints a table, only the indent shows the corner. */
+    bool indented = *header->start == ' ' && *rows->start != ' ' && header->width == rows->width - 1;
+    return indented && (leads_are_names(rows, end) || (leads_count_up(rows, end) && rows->lead_value == 0));
 }
 
 /* R puts names in quotes, and numbers not. */
@@ -110,10 +49,30 @@ static bool is_quoted_header(const line_shape *shape, const line_shape *end)
 static bool is_numbered_header(const line_shape *shape, const line_shape *end)
 {
     const line_shape *rows = shape + 1;
-    if (rows >= end || !leaves_corner_empty(shape, rows))
+    if (rows >= end || !leaves_corner_empty(shape, rows, end))
         return false;
-    return leads_are_names(rows, end) ||
+    return (leads_are_names(rows, end) && (shape->first > 0 || shape->counts_up)) ||
            (shape->counts_up && leads_count_up(rows, end) && shape->lead_value == rows->lead_value);
+}
+
+static bool any_has_fraction(const line_shape *rows, const line_shape *end)
+{
+    while (rows < end && !rows->has_fraction)
+        rows++;
+    return rows < end;
+}
+
+/* These two are for what pandas writes with only its index, or only its header. */
+static bool may_number_rows(const line_shape *rows, const line_shape *end)
+{
+    bool likely = rows->width == end - rows + 1 || any_has_fraction(rows, end);
+    return rows->lead_value == 0 ? likely || end - rows > 2 : likely && end - rows > 2;
+}
+
+static bool may_number_columns(const line_shape *row, const line_shape *end)
+{
+    bool likely = row->width > 2 || end - row > 2 || any_has_fraction(row + 1, end);
+    return likely && row->counts_up && row->lead_value == 0 && row->numbers > 1 && row + 1 < end;
 }
 
 static bool find_labels(const table *tab, label_kind *labels)
@@ -122,13 +81,13 @@ static bool find_labels(const table *tab, label_kind *labels)
     if (tab->job->options.skip_cols > 0 || row->width - row->first < 2)
         return true;
     bool header_is_one_short = header && header->width == row->width - 1;
-    if (header && leaves_corner_empty(header, row))
+    if (header && leaves_corner_empty(header, row, tab->end))
         *labels = LABELS_ANY;
     else if (header_is_one_short && row->lead.quoted && row->has_bare_number) /* R's write.table */
         *labels = LABELS_ANY;
     else if (leads_are_names(row, tab->end) && (header || tab->end - row > 1))
         *labels = LABELS_NAMES;
-    if (*labels != LABELS_NONE || !header || tab->end - row < 2 || !leads_count_up(row, tab->end))
+    if (*labels != LABELS_NONE || tab->end - row < 2 || !leads_count_up(row, tab->end))
         return true;
 
     if (header_is_one_short && !header->before_gap)
@@ -136,7 +95,7 @@ static bool find_labels(const table *tab, label_kind *labels)
                         "the first column has no name and may only number the rows; pass --skip-cols 1 to drop it, or "
                         "--skip-rows %" PRId64 " to keep it",
                         header->line);
-    if (same_width(header, row))
+    if (header ? same_width(header, row) : may_number_rows(row, tab->end))
         reading_note(tab->job, "kept the first column; if it only numbers the rows, pass --skip-cols 1");
     return true;
 }
@@ -152,15 +111,6 @@ static bool find_margin(const table *tab, int64_t *margin)
         return bad_file(tab->job, first_row->line, "cell %" PRId64 " is empty; write 0 if it is zero",
                         tab->job->options.skip_cols + first_row->width + 1);
     return true;
-}
-
-/* As pandas does when it leaves out its index. */
-static bool may_number_columns(const line_shape *row, const line_shape *end)
-{
-    bool likely = end - row == row->width + 1;
-    for (const line_shape *below = row + 1; below < end; below++)
-        likely |= below->has_fraction;
-    return likely && row->counts_up && row->lead_value == 0 && row->numbers > 1;
 }
 
 static void note_what_is_skipped(const table *tab, const table_layout *layout)

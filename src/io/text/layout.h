@@ -21,6 +21,9 @@ bool semicolons_end_rows(const text *t);
 /* For comma-separated rows that could each be one number, like "1,234". */
 bool weigh_commas(reading *job, const survey *seen, int first_row);
 
+/* The first line that is not a heading of words, or `end`. There must be a line. */
+const line_shape *after_headings(const line_shape *top, const line_shape *end);
+
 bool find_layout(reading *job, const survey *seen, table_layout *made);
 
 #endif

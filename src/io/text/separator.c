@@ -14,8 +14,11 @@ static bool is_separated(const line_shape *shape, char separator)
 static int64_t rows_explained(const survey *seen)
 {
     int64_t rows = 0;
-    for (const line_shape *shape = seen->lines; shape < seen->lines + seen->count; shape++)
-        rows += is_separated(shape, seen->separator) && is_row(shape) && shape->lead_kind != CELL_GARBLED;
+    for (const line_shape *shape = seen->lines; shape < seen->lines + seen->count; shape++) {
+        /* Between spaces, any "Run 7" would pass for a label and a number. */
+        bool lead_fits = shape->lead_kind == CELL_NUMBER || (shape->lead_kind == CELL_NAME && seen->separator != ' ');
+        rows += is_separated(shape, seen->separator) && is_row(shape) && lead_fits;
+    }
     return rows;
 }
 
@@ -81,7 +84,9 @@ static comma_doubt doubt_commas(const survey *seen, int first_row)
     comma_doubt doubt = {true, true, NULL};
     for (int i = first_row; i < seen->count; i++) {
         const line_shape *row = &seen->lines[i];
-        const char *start = after_blanks(row->start), *comma = memchr(start, ',', (size_t)(row->end - start));
+        const char *space = memrchr(row->lead.start, ' ', (size_t)(row->lead.end - row->lead.start));
+        const char *start = space && row->lead_kind == CELL_NAME ? space + 1 : after_blanks(row->start);
+        const char *comma = memchr(start, ',', (size_t)(row->end - start));
         if (start[0] == '0' && is_digit(start[1]))
             return (comma_doubt){0};
         number decimal = parse_number(start, row->end, ',', "."), grouped = parse_number(start, row->end, '.', ",");
@@ -91,6 +96,16 @@ static comma_doubt doubt_commas(const survey *seen, int first_row)
             doubt.zero_after_comma = row;
     }
     return doubt;
+}
+
+/* "1,2" over "3,4" is everyone's first matrix, and seldom a vector. */
+static bool is_first_matrix(const survey *seen)
+{
+    for (const line_shape *row = seen->lines; row < seen->lines + seen->count; row++) {
+        if (row->lead.end - row->lead.start > 1 + is_sign(*row->lead.start) || row->last.end - row->last.start > 1)
+            return false;
+    }
+    return seen->count == 2 && is_row(seen->lines);
 }
 
 bool weigh_commas(reading *job, const survey *seen, int first_row)
@@ -111,8 +126,7 @@ bool weigh_commas(reading *job, const survey *seen, int first_row)
         return bad_file(job, doubtful->line,
                         "\"%s\" can be read two ways: as one number (pass %s) or as several (pass --separator comma)",
                         excerpt_of(doubtful->start, doubtful->end).text, cure);
-    bool small_square = first_row == 0 && seen->count == 2 && !doubt.thousands;
-    if (!small_square && first->width > 1)
+    if (!is_first_matrix(seen) && first->width > 1)
         reading_note(job, "read \"%s\" as several entries; if each line is one number, pass %s",
                      excerpt_of(first->start, first->end).text, cure);
     return true;

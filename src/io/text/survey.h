@@ -50,4 +50,9 @@ static inline bool is_row(const line_shape *shape)
     return shape->numbers > 0 && shape->names + shape->garbled == (shape->lead_kind != CELL_NUMBER);
 }
 
+static inline bool same_width(const line_shape *a, const line_shape *row)
+{
+    return a->width == row->width || (row->cut && a->width > row->width);
+}
+
 #endif

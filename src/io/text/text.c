@@ -60,7 +60,7 @@ static const replacement *replacement_at(const char *at)
 /* Rewrites the bytes in place, holds back the last ones if more will come, and returns the new end. */
 static char *normalise(text *t, char *from, char *end)
 {
-    const char *stop = t->ended ? end : end - sizeof t->held;
+    const char *stop = t->ended ? end : end - smaller(end - from, sizeof t->held);
     if (all_plain(from, stop))
         from += stop - from;
     char *to = from;
@@ -88,16 +88,17 @@ static char *normalise(text *t, char *from, char *end)
 static char *decode(text *t, char *to, size_t room)
 {
     for (;;) {
-        size_t fresh = input_read(t->source, t->encoded + t->encoded_size, ENCODED_BYTES - t->encoded_size);
+        size_t wanted = ENCODED_BYTES - t->encoded_size;
+        size_t fresh = input_read(t->source, t->encoded + t->encoded_size, wanted);
         char *from = t->encoded;
         t->encoded_size += fresh;
         int problem = iconv(t->decoder, &from, &t->encoded_size, &to, &room) == (size_t)-1 ? errno : 0;
         memmove(t->encoded, from, t->encoded_size);
         if (problem == E2BIG)
             return to;
-        if (problem == EILSEQ || (problem && fresh == 0))
+        if (problem == EILSEQ || (problem && fresh < wanted))
             bad_file(t->job, 0, "its UTF-16 or UTF-32 text is damaged or cut short");
-        t->ended = fresh == 0 || !reading_ok(t->job);
+        t->ended = fresh < wanted || !reading_ok(t->job);
         if (t->ended)
             return to;
     }
