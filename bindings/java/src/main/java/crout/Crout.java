@@ -1,0 +1,110 @@
+package crout;
+
+/**
+ * Linear algebra on arrays of rows, on the GPU where that is faster. Arguments are never changed.
+ *
+ * <pre>{@code double[][] x = Crout.solve(new double[][] {{1, 2}, {2, 1}}, new double[][] {{8, 7}, {7, 8}});}</pre>
+ *
+ * <p>Solves and inverses throw {@link SingularMatrixException}, {@link NearlySingularMatrixException} or {@link
+ * NotFiniteException}. For batches, complex types, settings and matrices that stay on a GPU, see {@link Engine}.
+ */
+public final class Crout {
+    private static final Engine ENGINE = Engine.DEFAULT;
+
+    private Crout() {}
+
+    /** Returns X with A X = B. */
+    public static double[][] solve(double[][] a, double[][] b) {
+        return ENGINE.solve(Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns X with A X = B. */
+    public static float[][] solve(float[][] a, float[][] b) {
+        return ENGINE.solve(Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns x with A x = b. */
+    public static double[] solve(double[][] a, double[] b) {
+        return ENGINE.solve(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatDoubles();
+    }
+
+    /** Returns x with A x = b. */
+    public static float[] solve(float[][] a, float[] b) {
+        return ENGINE.solve(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatFloats();
+    }
+
+    /** Returns X with T X = B, where T is that triangle of A. */
+    public static double[][] solveTriangular(Triangle triangle, double[][] a, double[][] b) {
+        return ENGINE.solveTriangular(triangle, Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns X with T X = B, where T is that triangle of A. */
+    public static float[][] solveTriangular(Triangle triangle, float[][] a, float[][] b) {
+        return ENGINE.solveTriangular(triangle, Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns the inverse of A. */
+    public static double[][] inverse(double[][] a) {
+        return ENGINE.inverse(Matrix.of(a)).toDoubles();
+    }
+
+    /** Returns the inverse of A. */
+    public static float[][] inverse(float[][] a) {
+        return ENGINE.inverse(Matrix.of(a)).toFloats();
+    }
+
+    /** Returns the determinant of A. Where that overflows, {@link Engine#determinants} doesn't. */
+    public static double determinant(double[][] a) {
+        return ENGINE.determinants(Matrix.of(a)).get(0).value().real();
+    }
+
+    /** Returns the determinant of A. Where that overflows, {@link Engine#determinants} doesn't. */
+    public static double determinant(float[][] a) {
+        return ENGINE.determinants(Matrix.of(a)).get(0).value().real();
+    }
+
+    /** Returns an estimate of A's reciprocal 1-norm condition number: 0 if it is singular. */
+    public static double rcond(double[][] a) {
+        return ENGINE.rconds(Matrix.of(a))[0];
+    }
+
+    /** Returns an estimate of A's reciprocal 1-norm condition number: 0 if it is singular. */
+    public static double rcond(float[][] a) {
+        return ENGINE.rconds(Matrix.of(a))[0];
+    }
+
+    /** Returns A B. */
+    public static double[][] multiply(double[][] a, double[][] b) {
+        return ENGINE.multiply(Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns A B. */
+    public static float[][] multiply(float[][] a, float[][] b) {
+        return ENGINE.multiply(Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns A + B. */
+    public static double[][] add(double[][] a, double[][] b) {
+        return ENGINE.add(Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns A + B. */
+    public static float[][] add(float[][] a, float[][] b) {
+        return ENGINE.add(Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns the factors of P A = L U, for any shape, and also if A is singular. */
+    public static Lu lu(double[][] a) {
+        return ENGINE.lu(Matrix.of(a));
+    }
+
+    /** Returns the factors of P A = L U, for any shape, and also if A is singular. */
+    public static Lu lu(float[][] a) {
+        return ENGINE.lu(Matrix.of(a));
+    }
+
+    /** Gives back the working memory that this thread's calls have kept for reuse. A thread's end does so too. */
+    public static void trim() {
+        new Call(ENGINE, Native.TRIM).run();
+    }
+}

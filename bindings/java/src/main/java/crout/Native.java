@@ -1,0 +1,69 @@
+package crout;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The native library, and the constants that its C code shares through the header that javac writes. */
+final class Native {
+    // Operations. The first three can't meet a bad matrix.
+    static final int COPY = 1, ADD = 2, MULTIPLY = 3;
+    static final int SOLVE_TRIANGULAR = 4, INVERT_TRIANGULAR = 5, LU = 6, LU_SOLVE = 7, SOLVE = 8, INVERT = 9;
+    static final int DETERMINANT = 10, NORM = 11, RCOND = 12;
+    static final int FACTOR = 13, FACTORS_SOLVE = 14, FACTORS_INVERT = 15, FACTORS_DETERMINANT = 16;
+    static final int COUNT_GPUS = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21, FREE_FACTORS = 22;
+
+    // An operand's role.
+    static final int READ = 1, WRITTEN = 2, IN_ARRAY = 4;
+
+    static final int MOST_OPERANDS = 5, OPERAND_WORDS = 11, SETTINGS = 6;
+    static final int REPORT_INTS = 16, DETERMINANT_INTS = 6, DEVICE_INTS = 86;
+
+    private static volatile boolean loaded;
+
+    private Native() {}
+
+    /** Returns null for CROUT_OK, and otherwise the status followed by the library's message. */
+    static native byte[] call(int operation, int flags, long[] settings, double[] factors, int count, long[] words,
+                              Object[] memories, long[] handle);
+
+    /** Not a static initializer, so that every call after a failure still says why. */
+    static void load() {
+        if (loaded) {
+            return;
+        }
+        synchronized (Native.class) {
+            try {
+                if (!loaded) {
+                    loadFromJar();
+                }
+            } catch (IOException | UnsatisfiedLinkError cause) {
+                throw new DeviceException("crout's native library can't be loaded: " + cause + ". It needs libgomp, "
+                                              + "and a folder that allows programs, which -Dcrout.tmpdir names",
+                                          cause);
+            }
+            loaded = true;
+        }
+    }
+
+    private static void loadFromJar() throws IOException {
+        String platform = System.getProperty("os.name") + "-" + System.getProperty("os.arch");
+        try (InputStream packed = Native.class.getResourceAsStream("native/" + platform + "/libcrout_jni.so")) {
+            if (packed == null) {
+                throw new DeviceException("this crout jar has no native library for " + platform, null);
+            }
+            Path folder = Path.of(System.getProperty("crout.tmpdir", System.getProperty("java.io.tmpdir")));
+            Path file = Files.createTempFile(folder, "libcrout_jni", ".so");
+            try {
+                try (OutputStream unpacked = Files.newOutputStream(file)) {
+                    packed.transferTo(unpacked);
+                }
+                System.load(file.toAbsolutePath().toString());
+            } finally {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+}

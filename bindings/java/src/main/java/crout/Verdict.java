@@ -1,0 +1,13 @@
+package crout;
+
+/** What was found of one matrix. A bad one never spoils the rest of its batch. */
+public enum Verdict {
+    /** Nothing is wrong. */
+    OK,
+    /** A pivot is exactly zero. The solution or inverse is NaN. */
+    SINGULAR,
+    /** Singular to working precision. The result is there, but can't be trusted. */
+    NEARLY_SINGULAR,
+    /** NaN or an infinity was met or produced. */
+    NOT_FINITE
+}
