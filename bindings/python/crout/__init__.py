@@ -1,0 +1,30 @@
+"""Dense linear algebra on NVIDIA GPUs and the CPU, for NumPy, PyTorch and CuPy arrays.
+
+The last two dimensions of an array are a matrix, and the others are a batch, which broadcasts as in NumPy. Every
+operation takes the keywords of `Options`. Those whose names end in `_ex` return a `Report` instead of raising for a
+bad matrix, and don't wait for work on GPU arrays.
+"""
+
+from numpy.linalg import LinAlgError
+
+from crout import _blas, _native
+from crout._arithmetic import add, matmul
+from crout._devices import DeviceInfo, devices, gpu_count, trim
+from crout._factors import Factors, factor, factor_ex
+from crout._lu import lu_factor, lu_factor_ex, lu_solve, lu_solve_ex
+from crout._measures import SlogdetResult, det, norm, rcond, slogdet
+from crout._native import DeviceError
+from crout._options import Options
+from crout._square import inv, inv_ex, solve, solve_ex
+from crout._triangular import inv_triangular, inv_triangular_ex, solve_triangular, solve_triangular_ex
+from crout._verdicts import LinAlgWarning, NotFiniteError, Report, SingularMatrixError, Verdict
+
+__version__ = _native.version()
+__all__ = [
+    "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "NotFiniteError", "Options", "Report",
+    "SingularMatrixError", "SlogdetResult", "Verdict", "add", "det", "devices", "factor", "factor_ex", "gpu_count",
+    "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex",
+    "matmul", "norm", "rcond", "slogdet", "solve", "solve_ex", "solve_triangular", "solve_triangular_ex", "trim",
+]  # fmt: skip
+
+_blas.preload()

@@ -1,0 +1,165 @@
+"""What differs between NumPy, PyTorch and CuPy arrays. The package never imports the last two."""
+
+import functools
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""A NumPy, PyTorch or CuPy array. As an argument, also whatever `numpy.asarray` takes."""
+
+# The types that crout computes in are sets of two bits, so `|` promotes. Each kind lists its dtypes in this order.
+FLOAT32, DOUBLE, COMPLEX, INT32 = 0, 1, 2, 4
+_DTYPE_NAMES = ("float32", "float64", "complex64", "complex128", "int32")
+
+_INTEGER_NAMES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_COMPUTED_IN = {
+    **dict.fromkeys(["float16", "bfloat16", "float32"], FLOAT32),
+    **dict.fromkeys(["bool", "float64", *_INTEGER_NAMES], DOUBLE),
+    **dict.fromkeys(["complex32", "complex64"], COMPLEX),
+    "complex128": DOUBLE | COMPLEX,
+}
+
+
+def dtype_name(dtype: Any) -> str:
+    return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+
+
+@functools.lru_cache(maxsize=64)
+def type_for(dtype: Any) -> int:
+    """Returns the type that entries of this dtype are computed in."""
+    name = dtype_name(dtype)
+    if name not in _COMPUTED_IN:
+        raise TypeError(f"an array has type {name}; convert it to float32, float64, complex64 or complex128")
+    return _COMPUTED_IN[name]
+
+
+def as_numpy(operand: Array) -> Array:
+    if type(operand) is np.ndarray:
+        return operand
+    if isinstance(operand, np.ndarray) and np.ma.is_masked(operand):
+        raise TypeError("an array has masked entries, which would be read as numbers; use its filled()")
+    return np.asarray(operand)
+
+
+class Kind:
+    """NumPy's arrays, and the interface of the other kinds. `like` is an array on the device that is wanted."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.dtypes = [getattr(module, name) for name in _DTYPE_NAMES]
+
+    def gpu(self, array: Array) -> int | None:
+        return None
+
+    def stream(self, gpu: int) -> int:
+        """Returns the stream that the array library's own work would go to now."""
+        raise NotImplementedError
+
+    def adopt(self, array: Array, type_: int, like: Array) -> Array:
+        """Returns the array in a form that the library can read, with a copy only if it needs one."""
+        array = np.asarray(array, self.dtypes[type_])
+        odd_strides = type_ & COMPLEX and any(stride % array.itemsize for stride in array.strides)
+        return array.copy() if odd_strides or not array.flags.aligned else array
+
+    def empty(self, shape: tuple[int, ...], type_: int, like: Array) -> Array:
+        return np.empty(shape, self.dtypes[type_])
+
+    def export(self, array: Array) -> object:
+        return array
+
+    def is_packed(self, array: Array) -> bool:
+        return bool(array.flags.c_contiguous)
+
+    def to_numpy(self, array: Array) -> Array:
+        return array
+
+    def result(self, array: Array) -> Array:
+        return array if array.ndim else array[()]
+
+
+class _Torch(Kind):
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self._to_dlpack = module.utils.dlpack.to_dlpack
+        # The public way builds a Stream object, which costs more than a small solve.
+        self._raw_stream = getattr(module._C, "_cuda_getCurrentRawStream", None)
+
+    def gpu(self, array: Array) -> int | None:
+        return int(array.get_device()) if array.is_cuda else None
+
+    def stream(self, gpu: int) -> int:
+        return int(self._raw_stream(gpu) if self._raw_stream else self.module.cuda.current_stream(gpu).cuda_stream)
+
+    def adopt(self, array: Array, type_: int, like: Array) -> Array:
+        dtype = self.dtypes[type_]
+        if isinstance(array, np.ndarray):
+            return self.module.from_numpy(np.array(array, _DTYPE_NAMES[type_])).to(like.device)
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise ValueError("a tensor requires a gradient, which crout doesn't compute; pass tensor.detach()")
+        if array.layout is not self.module.strided:
+            raise TypeError(f"a tensor has the layout {array.layout}; use its to_dense()")
+        if not array.is_cuda:
+            if not array.is_cpu:
+                raise ValueError(f"a tensor is on {array.device}; move it to the CPU or a CUDA device")
+            array = array.to(like.device)
+        if array.dtype is not dtype:
+            array = array.to(dtype)
+        # DLPack would drop these lazy marks, and with them the signs.
+        return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
+
+    def empty(self, shape: tuple[int, ...], type_: int, like: Array) -> Array:
+        return like.new_empty(shape, dtype=self.dtypes[type_])
+
+    def export(self, array: Array) -> object:
+        return self._to_dlpack(array)
+
+    def is_packed(self, array: Array) -> bool:
+        return bool(array.is_contiguous())
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.cpu().numpy()
+
+    def result(self, array: Array) -> Array:
+        return array
+
+
+class _CuPy(Kind):
+    def gpu(self, array: Array) -> int | None:
+        return int(array.data.device_id)
+
+    def stream(self, gpu: int) -> int:
+        return int(self.module.cuda.get_current_stream(gpu).ptr)
+
+    def adopt(self, array: Array, type_: int, like: Array) -> Array:
+        if array.dtype == self.dtypes[type_] and not isinstance(array, np.ndarray):
+            return array
+        with like.device:
+            return self.module.asarray(array, self.dtypes[type_])
+
+    def empty(self, shape: tuple[int, ...], type_: int, like: Array) -> Array:
+        with like.device:
+            return self.module.ndarray(shape, self.dtypes[type_])
+
+    def export(self, array: Array) -> object:
+        # The work goes to CuPy's current stream, so there is nothing to order it with.
+        return array.__dlpack__(stream=-1)
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.get()
+
+    def result(self, array: Array) -> Array:
+        return array
+
+
+NUMPY = Kind(np)
+
+
+@functools.lru_cache(maxsize=64)
+def kind_of(class_: type) -> Kind:
+    for name, base_name, kind in (("torch", "Tensor", _Torch), ("cupy", "ndarray", _CuPy)):
+        base = getattr(sys.modules.get(name), base_name, None)
+        if base is not None and issubclass(class_, base):
+            return kind(sys.modules[name])
+    return NUMPY

@@ -1,0 +1,141 @@
+"""Verdicts on matrices: as a report, and as errors and warnings."""
+
+import enum
+import sys
+import warnings
+
+import numpy as np
+
+from crout._kinds import Array, Kind
+
+REPORT_WORDS = 8
+"""The size of a crout_report, in float64 entries."""
+
+_SCALED, _MIXED = 1, 2
+
+
+class Verdict(enum.IntEnum):
+    OK = 0
+    SINGULAR = 1
+    """A pivot is exactly zero. The solution or inverse is NaN."""
+    NEARLY_SINGULAR = 2
+    """Singular to working precision. The result is there, but can't be trusted."""
+    NOT_FINITE = 3
+    """NaN or Inf was met or produced."""
+    BAD_PIVOTS = 16
+    """The pivots on a GPU that were given to `lu_solve_ex` are out of range."""
+
+
+class Report:
+    """The verdict on each matrix. Every field has the batch's shape, and the kind and device of the result.
+
+    What wasn't computed is NaN.
+    """
+
+    __slots__ = ("_kind", "_records")
+
+    def __init__(self, kind: Kind, records: Array) -> None:
+        self._kind = kind
+        self._records = records
+
+    def _field(self, dtype: str, index: int) -> Array:
+        return self._kind.result(self._records.view(getattr(self._kind.module, dtype))[..., index])
+
+    @property
+    def verdict(self) -> Array:
+        """The values of `Verdict`."""
+        return self._field("int32", 0)
+
+    @property
+    def ok(self) -> Array:
+        return self.verdict == int(Verdict.OK)
+
+    @property
+    def pivot(self) -> Array:
+        """The first zero pivot, from 0, or -1."""
+        return self._field("int64", 1)
+
+    @property
+    def rcond(self) -> Array:
+        """The estimated reciprocal 1-norm condition number, after any scaling."""
+        return self._field("float64", 2)
+
+    @property
+    def backward_error(self) -> Array:
+        """The componentwise backward error of a solution's worst column."""
+        return self._field("float64", 3)
+
+    @property
+    def forward_error(self) -> Array:
+        """The estimated relative error of a solution's worst column."""
+        return self._field("float64", 4)
+
+    @property
+    def refinement_steps(self) -> Array:
+        return self._field("int32", 10)
+
+    @property
+    def scaled(self) -> Array:
+        """Whether rows or columns were scaled."""
+        return self._field("int32", 1) & _SCALED != 0
+
+    @property
+    def mixed(self) -> Array:
+        """Whether single-precision factors gave the answer."""
+        return self._field("int32", 1) & _MIXED != 0
+
+    def __repr__(self) -> str:
+        return f"Report(verdict={self.verdict}, rcond={self.rcond})"
+
+
+class SingularMatrixError(np.linalg.LinAlgError):
+    """A pivot is exactly zero."""
+
+    __module__ = "crout"
+
+
+class NotFiniteError(np.linalg.LinAlgError):
+    """NaN or Inf was met or produced."""
+
+    __module__ = "crout"
+
+
+class LinAlgWarning(RuntimeWarning):
+    """A matrix is singular to working precision, or the one that `lu_factor` factored is singular."""
+
+    __module__ = "crout"
+
+
+def _warn(message: str) -> None:
+    """Blames the first line outside the package."""
+    level = 2
+    while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
+        level += 1
+    warnings.warn(message, LinAlgWarning, stacklevel=level)
+
+
+def _first(among: Array) -> tuple[tuple[int, ...], str]:
+    """Returns the first marked member's index, and words for it."""
+    index = tuple(int(i) for i in np.unravel_index(np.argmax(among), among.shape))
+    others = np.count_nonzero(among) - 1
+    return index, f"matrix {list(index)} of the batch{f' (and {others} more)' if others else ''}" if index else "A"
+
+
+def complain(report: Report, singular_is_fine: bool) -> None:
+    """Raises or warns for the bad members of a report in NumPy's memory."""
+    verdicts = np.asarray(report.verdict)
+    if (among := verdicts == Verdict.BAD_PIVOTS).any():
+        raise ValueError(f"the pivots of {_first(among)[1]} are out of range; they are row numbers from 0")
+    if (among := verdicts == Verdict.NOT_FINITE).any():
+        cause = "an input is not finite, or the result overflowed"
+        raise NotFiniteError(f"NaN or Inf was met or produced with {_first(among)[1]}: {cause}")
+    if (among := verdicts == Verdict.SINGULAR).any():
+        index, name = _first(among)
+        pivot = report.pivot[index]
+        message = f"{name} is singular" + (f": pivot {pivot}, counted from 0, is zero" if pivot >= 0 else "")
+        if not singular_is_fine:
+            raise SingularMatrixError(message)
+        _warn(message)
+    elif (among := verdicts == Verdict.NEARLY_SINGULAR).any():
+        index, name = _first(among)
+        _warn(f"{name} is singular to working precision (rcond {report.rcond[index]:.2g}); the result can't be trusted")

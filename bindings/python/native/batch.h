@@ -1,0 +1,39 @@
+/* Arrays with any number of leading dimensions, as the views of one or more calls. A view has one batch stride, so
+ * dimensions are merged where every array allows it, and the rest become a loop. Nothing is copied. */
+#ifndef CROUT_PYTHON_BATCH_H
+#define CROUT_PYTHON_BATCH_H
+
+#include <array>
+#include <crout.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <vector>
+
+constexpr size_t MOST_ARRAYS = 5;
+
+using call_views = std::array<crout_view, MOST_ARRAYS>;
+
+class batch {
+  public:
+    /* A letter of `forms` for each array says what its last dimensions are: a matrix (m), which may be transposed (t)
+     * or adjoint (h), a column (c), a row (r), or nothing, for one number a member (n). */
+    batch(const char *forms, const nanobind::list &arrays);
+
+    int64_t calls() const;
+    call_views views_for(int64_t call) const;
+
+  private:
+    struct dimension {
+        int64_t size = 1;
+        std::array<int64_t, MOST_ARRAYS> strides = {};
+    };
+
+    void add(size_t index, char form);
+    void merge_dimensions();
+
+    std::array<nanobind::ndarray<nanobind::ro>, MOST_ARRAYS> held;
+    call_views first = {};
+    std::vector<dimension> dimensions; /* the innermost first */
+};
+
+#endif

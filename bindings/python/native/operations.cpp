@@ -1,0 +1,53 @@
+#include "operations.h"
+
+static crout_report *reports(crout_view view)
+{
+    return (crout_report *)view.data;
+}
+
+static crout_status factor(kept_factors &kept, crout_view a, crout_report *verdicts)
+{
+    kept.handle.reset();
+    crout_factors *made = nullptr;
+    crout_status status = crout_factor(nullptr, a, &made, verdicts);
+    kept.handle.reset(made);
+    return status;
+}
+
+/* Into packed host arrays: complex128 values and signs, and float64 logarithms. */
+static crout_status determinants(const crout_factors *factors, crout_view values, crout_view signs, crout_view logs)
+{
+    std::vector<crout_determinant> found((size_t)values.count);
+    crout_status status = crout_factors_det(nullptr, factors, found.data(), nullptr);
+    for (size_t i = 0; i < found.size(); i++) {
+        ((crout_scalar *)values.data)[i] = crout_determinant_value(found[i]);
+        ((crout_scalar *)signs.data)[i] = crout_determinant_sign(found[i]);
+        ((double *)logs.data)[i] = crout_determinant_log(found[i]);
+    }
+    return status;
+}
+
+crout_status perform(const request &asked, const call_views &views)
+{
+    const auto &[a, b, c, d, e] = views;
+    const crout_factors *factors = asked.factors ? asked.factors->handle.get() : nullptr;
+    switch (asked.kind) {
+    case operation::add: return crout_add_scaled(nullptr, asked.alpha, a, asked.beta, b, c);
+    case operation::multiply: return crout_mul(nullptr, a, b, c);
+    case operation::solve_triangular: return crout_solve_triangular(nullptr, asked.flags, a, b, c, reports(d));
+    case operation::inv_triangular: return crout_inv_triangular(nullptr, asked.flags, a, b, reports(c));
+    case operation::lu: return crout_lu(nullptr, a, b, c, reports(d));
+    case operation::lu_solve: return crout_lu_solve(nullptr, asked.flags, a, b, c, d, reports(e));
+    case operation::solve: return crout_solve(nullptr, a, b, c, reports(d));
+    case operation::inv: return crout_inv(nullptr, a, b, reports(c));
+    case operation::det: return crout_det_plain(nullptr, a, b, nullptr);
+    case operation::slogdet: return crout_det_log(nullptr, a, b, c, nullptr);
+    case operation::norm: return crout_norm(nullptr, (crout_norm_kind)asked.flags, a, b);
+    case operation::rcond: return crout_rcond(nullptr, a, b, nullptr);
+    case operation::factor: return asked.factors ? factor(*asked.factors, a, reports(b)) : CROUT_BAD_ARGUMENT;
+    case operation::factors_solve: return crout_factors_solve(nullptr, asked.flags, factors, a, b, reports(c));
+    case operation::factors_inv: return crout_factors_inv(nullptr, factors, a, reports(b));
+    case operation::factors_det: return determinants(factors, a, b, c);
+    }
+    return CROUT_BAD_ARGUMENT;
+}

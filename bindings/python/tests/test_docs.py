@@ -1,0 +1,24 @@
+"""Runs each example of docs/python.md on its own."""
+
+import doctest
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from places import Place
+
+import crout
+
+PAGE = Path(__file__).parents[3] / "docs" / "python.md"
+EXAMPLES = re.findall(r"```pycon\n(.*?)```", PAGE.read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=[f"example {i + 1}" for i in range(len(EXAMPLES))])
+def test_example(example):
+    for library in re.findall(r"import (torch|cupy)", example):
+        Place(f"{library}_cuda")
+    test = doctest.DocTestParser().get_doctest(example, {"np": np, "crout": crout}, PAGE.name, str(PAGE), 0)
+    outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
