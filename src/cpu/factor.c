@@ -7,10 +7,9 @@
 #include "cpu/primitives.h"
 #include "cpu/threads.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
-enum { FEWEST_SHARED_BLOCKS = 4, SPINS_BEFORE_YIELDING = 2000 };
+enum { FEWEST_SHARED_BLOCKS = 4 };
 
 typedef struct elimination {
     view a, pivots;
@@ -97,25 +96,14 @@ static void factor_members_alone(const void *data, piece p)
     }
 }
 
-static void wait_until(_Atomic int64_t *counter, int64_t least)
-{
-    for (int spins = 0; atomic_load(counter) < least; spins += spins < SPINS_BEFORE_YIELDING) {
-        if (spins == SPINS_BEFORE_YIELDING)
-            (void)sched_yield();
-#ifdef __x86_64__
-        __builtin_ia32_pause();
-#endif
-    }
-}
-
 static void run_step_on_block(const void *data, int64_t task, int thread)
 {
     const elimination *e = data;
     int64_t step = task / e->blocks, target = task % e->blocks;
     if (target <= step)
         return;
-    wait_until(&e->finished[step], step + 1);
-    wait_until(&e->finished[target], step);
+    wait_until_at_least(&e->finished[step], step + 1);
+    wait_until_at_least(&e->finished[target], step);
     apply_block(e, step, target, target + 1, workspace_of(e->spaces, thread));
     bool is_next = target == step + 1 && target < e->steps;
     if (is_next)

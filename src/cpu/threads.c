@@ -1,76 +1,20 @@
 #include "cpu/threads.h"
 
-#include <omp.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include <math.h>
 
-enum { NANOSECONDS_A_THREAD = 25000, PIECES_A_THREAD = 8, ROW_STEP = 48, COLUMN_STEP = 8, PAGE_BYTES = 4096 };
-
-static bool forked;
-
-static void note_fork(void)
-{
-    forked = true;
-}
-
-__attribute__((constructor)) static void watch_for_forks(void)
-{
-    (void)pthread_atfork(NULL, NULL, note_fork);
-}
-
-int available_threads(void)
-{
-    return forked || omp_in_parallel() ? 1 : omp_get_max_threads();
-}
+enum { NANOSECONDS_A_THREAD = 20000, PIECES_A_THREAD = 8, ROW_STEP = 48, COLUMN_STEP = 8, PAGE_BYTES = 4096 };
 
 int threads_for(double nanoseconds)
 {
-    /* All or one: a team that changes its size makes OpenMP end threads and start them again. */
     if (nanoseconds < 2 * NANOSECONDS_A_THREAD)
         return 1;
-    int threads = available_threads();
-    return 4 * nanoseconds < (double)threads * NANOSECONDS_A_THREAD ? 1 : threads;
-}
-
-typedef struct team {
-    task_body *body;
-    const void *job;
-    int64_t count;
-    _Atomic int64_t next;
-} team;
-
-/* The counter also orders memory between the caller and its threads, in a way that ThreadSanitizer can see. */
-__attribute__((noinline)) static void take_tasks(team *t)
-{
-    (void)atomic_load(&t->next);
-    int64_t count = t->count;
-    for (int64_t task = atomic_fetch_add(&t->next, 1); task < count; task = atomic_fetch_add(&t->next, 1))
-        t->body(t->job, task, omp_get_thread_num());
-}
-
-__attribute__((noinline, no_sanitize("thread"))) static void start_team(int threads, team *t)
-{
-#pragma omp parallel num_threads(threads)
-    take_tasks(t);
-}
-
-void run_tasks(int threads, int64_t count, task_body *body, const void *job)
-{
-    if (threads == 1 || count == 1) {
-        for (int64_t task = 0; task < count; task++)
-            body(job, task, 0);
-        return;
-    }
-    team t = {.body = body, .job = job, .count = count};
-    atomic_store(&t.next, 0);
-    start_team(threads, &t);
-    (void)atomic_load(&t.next);
+    return (int)fmin(available_threads(), nanoseconds / NANOSECONDS_A_THREAD);
 }
 
 workspaces take_workspaces(queue *q, int threads, size_t bytes)
 {
     bytes = (size_t)round_up((int64_t)bytes, PAGE_BYTES);
-    return (workspaces){bytes ? scratch_take(q, (size_t)threads * bytes) : NULL, bytes};
+    return (workspaces){bytes ? scratch_take(q, bytes <= WORKER_BYTES ? bytes : (size_t)threads * bytes) : NULL, bytes};
 }
 
 typedef struct tiling {

@@ -3,18 +3,12 @@
 #define CROUT_CPU_THREADS_H
 
 #include "base/queue.h"
+#include "cpu/pool.h"
 
-/* 1 inside a parallel region, and in a forked child, where OpenMP's threads are gone. */
-int available_threads(void);
 /* As many as pay off for work that would take one core about this long. */
 int threads_for(double nanoseconds);
 
-/* `thread` is below the number of threads asked for, and no two running tasks share it. */
-typedef void task_body(const void *job, int64_t task, int thread);
-/* Starts the tasks in order, and returns when all are done. With one thread it never enters OpenMP. */
-void run_tasks(int threads, int64_t count, task_body *body, const void *job);
-
-/* Scratch memory for each thread, until the next scratch_release. */
+/* Memory for each thread, until the next scratch_release. Workers use their own if it is large enough. */
 typedef struct workspaces {
     char *memory;
     size_t bytes;
@@ -24,7 +18,9 @@ workspaces take_workspaces(queue *q, int threads, size_t bytes);
 
 static inline void *workspace_of(workspaces spaces, int thread)
 {
-    return spaces.memory ? spaces.memory + (size_t)thread * spaces.bytes : NULL;
+    if (thread == 0)
+        return spaces.memory;
+    return spaces.bytes <= WORKER_BYTES ? worker_memory() : spaces.memory + (size_t)thread * spaces.bytes;
 }
 
 typedef struct piece {
