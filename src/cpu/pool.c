@@ -120,7 +120,10 @@ static void *work(void *unused)
 
 static void forget_workers(void)
 {
-    pool.workers = pool.sleepers = pool.numbered = pool.visitors = 0;
+    pool.workers = 0;
+    pool.sleepers = 0;
+    pool.numbered = 0;
+    pool.visitors = 0;
     pool.team = NULL;
     pool.taken = false;
 }

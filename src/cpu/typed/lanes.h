@@ -3,7 +3,7 @@
 
 #include "cpu/typed/pack.h"
 
-/* Up to LANES matrices, `stride` entries apart. Lanes past `count` load copies of the last, and are not stored. */
+/* Up to LANES matrices, `stride` entries apart. Lanes past `count` load harmless filler, and are not stored. */
 typedef struct group {
     matrix first;
     int64_t stride, count;

@@ -9,8 +9,11 @@ static void multiply_group(small_group *g)
     entry alpha = entry_of(job->alpha), beta = entry_of(job->beta);
     grid a = loaded_grid(g, job->a), b = loaded_grid(g, job->b), c = grid_like(g, job->out);
     grid old = is_zero(beta) ? c : loaded_grid(g, job->out);
+    fetch_next_group(g, job->a);
     fill_grid(c, make_entry(0, 0));
+    fetch_next_group(g, job->b);
     subtract_grid_product(c, a, b);
+    fetch_next_group(g, job->out);
     for (int64_t j = 0; j < c.cols; j++) {
         for (int64_t i = 0; i < c.rows; i++) {
             pack kept = is_zero(beta) ? real_pack(0) : pack_scaled(beta, *cell(old, i, j));

@@ -60,6 +60,12 @@ INLINE upcoming next_group_of(const small_group *g, const view *batch, int64_t s
     return (upcoming){(char *)matrix_of(*batch, next).data, bytes / (int)steps};
 }
 
+INLINE void fetch_next_group(const small_group *g, const view *batch)
+{
+    upcoming memory = next_group_of(g, batch, 1);
+    fetch_some(&memory);
+}
+
 static lane_factors factor_group(small_group *g, grid a)
 {
     lane_factors f = {a, (vector *)take_packs(g, a.rows), g->lanes};
