@@ -1,7 +1,7 @@
 /* The choice of kernel for a product. */
 #include "cuda/multiply.h"
 
-#include "cuda/kernels/product/product.h"
+#include "cuda/multiply_split.h"
 #include "cuda/stream.h"
 
 enum { THIN = 16, SHALLOW = 32 };
@@ -12,7 +12,7 @@ static product oriented(product p)
     bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;
     if (thin ? p.c.rows >= p.c.cols : !runs_along_rows(p.c))
         return p;
-    return (product){transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta};
+    return (product){transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0};
 }
 
 static bool uses_tensor_cores(queue *q, int type)
@@ -38,7 +38,9 @@ static tile_size choose_tile(queue *q, product p)
 
 void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    product p = oriented((product){c, a, b, alpha, beta});
+    product p = oriented((product){c, a, b, alpha, beta, 0});
+    if (split_applies(q, p) && smaller(c.rows, c.cols) >= 256 && c.rows * c.cols * a.cols > 4e8 && multiply_split(q, p))
+        return;
     cudaError_t error = (uses_tensor_cores(q, c.type) ? launch_tensor_product
                                                       : launch_plain_product)(cuda_target(q), &p, choose_tile(q, p));
     cuda_check(q, error, "multiplying");

@@ -3,26 +3,23 @@
 // A thread keeps a block of sums in registers and reads its operands 16 bytes at a time, a depth ahead of their use,
 // so that nine instructions in ten are multiply-adds. Copies to shared memory run several slabs ahead.
 #include "cuda/kernels/product/loader.cuh"
+#include "cuda/kernels/product/patch.cuh"
 
 namespace {
-
-// The lines of one depth lie side by side, whatever the operand's direction.
-template <class T, int LINES> struct FlatLayout {
-    static constexpr int PITCH = LINES + Pack<T>::SIZE;
-
-    __device__ int operator()(int line, int depth) const { return line + depth * PITCH; }
-};
 
 template <class T, int ROWS_, int COLS_, int OWN_ROWS_, int OWN_COLS_, int DEPTH_, int STAGES_, int RESIDENT_>
 struct PlainTile {
     using Entry = T;
     static constexpr int ROWS = ROWS_, COLS = COLS_, OWN_ROWS = OWN_ROWS_, OWN_COLS = OWN_COLS_, DEPTH = DEPTH_;
     static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / OWN_ROWS * (COLS / OWN_COLS);
-    static constexpr int A_SIZE = DEPTH * FlatLayout<T, ROWS>::PITCH;
-    static constexpr int STAGE_SIZE = A_SIZE + DEPTH * FlatLayout<T, COLS>::PITCH;
+    static constexpr int A_PITCH = ROWS + Pack<T>::SIZE, B_PITCH = COLS + Pack<T>::SIZE;
+    static constexpr int A_SIZE = DEPTH * A_PITCH, STAGE_SIZE = A_SIZE + DEPTH * B_PITCH;
     static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
     static constexpr bool READS_C_FIRST = OWN_ROWS * OWN_COLS * sizeof(T) <= 128;
     static_assert(SHARED_BYTES <= 64 << 10 && DEPTH % 2 == 0 && STAGES >= 2);
+
+    // The lines of one depth lie side by side, whatever the operand's direction.
+    static SlabLayout layout(int lines, bool) { return {1, lines + Pack<T>::SIZE, SlabLayout::GROUP}; }
 };
 
 template <class T> struct Tiles {
@@ -61,42 +58,39 @@ template <class T, int OWN, int LANES> struct Lines {
     }
 };
 
+template <class Tile> struct Spread {
+    static constexpr int ROWS = Tile::OWN_ROWS, COLS = Tile::OWN_COLS;
+    using Rows = Lines<typename Tile::Entry, ROWS, 8>;
+    using Cols = Lines<typename Tile::Entry, COLS, 4>;
+
+    __device__ static int row(int i) { return Rows::offset(i); }
+    __device__ static int col(int j) { return Cols::offset(j); }
+};
+
 template <class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const Problem<typename Tile::Entry> p)
+__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const RoutedProblem<Tile> p)
 {
     using T = typename Tile::Entry;
-    using Rows = Lines<T, Tile::OWN_ROWS, 8>;
-    using Cols = Lines<T, Tile::OWN_COLS, 4>;
+    using Rows = typename Spread<Tile>::Rows;
+    using Cols = typename Spread<Tile>::Cols;
     constexpr int WARPS_DOWN = Tile::ROWS / (8 * Tile::OWN_ROWS);
     const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     const int row = Rows::first(warp % WARPS_DOWN, lane / 2 % 8);
     const int col = Cols::first(warp / WARPS_DOWN, lane / 16 * 2 + lane % 2);
     const TilePlace place = p.tiles[blockIdx.x];
 
-    const auto each_entry = [&](int first_col, int end_col, auto visit) {
-        const int64_t top = int64_t(place.down) * Tile::ROWS + row, left = int64_t(place.across) * Tile::COLS + col;
-        const int rows = part_inside(top, Tile::ROWS, p.c.rows), cols = part_inside(left, Tile::COLS, p.c.cols);
-        T *const corner = p.c.data + place.member * p.c.batch_stride + top * p.c.row_stride + left * p.c.col_stride;
-#pragma unroll
-        for (int j = first_col; j < end_col; j++)
-#pragma unroll
-            for (int i = 0; i < Tile::OWN_ROWS; i++)
-                visit(i, j, corner + Rows::offset(i) * p.c.row_stride + Cols::offset(j) * p.c.col_stride,
-                      Rows::offset(i) < rows && Cols::offset(j) < cols);
-    };
-    T old[Tile::OWN_ROWS][Tile::OWN_COLS];
-    const auto read_old = [&](int i, int j, const T *entry, bool inside) {
-        old[i][j] = inside && p.update.reads_c ? *entry : T{};
+    const auto own_patch = [&] {
+        return Patch<T, Spread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS + row,
+                                      int64_t(place.across) * Tile::COLS + col, [](int) { return true; });
     };
 
-    const FlatLayout<T, Tile::ROWS> in_a;
-    const FlatLayout<T, Tile::COLS> in_b;
     T *const stages = dynamic_shared<T>();
-    Feed<Tile> feed(p, place, in_a, in_b);
+    Feed<Tile> feed(p, place);
+    auto early = own_patch();
     await_previous_kernel();
     feed.fill(stages);
     if constexpr (Tile::READS_C_FIRST)
-        each_entry(0, Tile::OWN_COLS, read_old);
+        early.read();
     await_copies<Tile::STAGES - 1>();
     __syncthreads();
 
@@ -107,8 +101,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
     Cols b[2];
     int stage = 0;
     const auto read = [&](int depth) {
-        a[depth % 2].read(stages + stage + in_a(row, depth));
-        b[depth % 2].read(stages + stage + Tile::A_SIZE + in_b(col, depth));
+        a[depth % 2].read(stages + stage + row + depth * Tile::A_PITCH);
+        b[depth % 2].read(stages + stage + Tile::A_SIZE + col + depth * Tile::B_PITCH);
     };
     const auto add = [&](int depth) {
 #pragma unroll
@@ -137,17 +131,11 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
         add(Tile::DEPTH - 1);
     }
 
-    constexpr int AT_ONCE = Tile::READS_C_FIRST ? Tile::OWN_COLS : 2;
-#pragma unroll
-    for (int first = 0; first < Tile::OWN_COLS; first += AT_ONCE) {
-        if constexpr (!Tile::READS_C_FIRST)
-            each_entry(first, first + AT_ONCE, read_old);
-        each_entry(first, first + AT_ONCE, [&](int i, int j, T *entry, bool inside) {
-            const T result = p.update(conjugate_if(p.a.conjugated, sums[i][j]), old[i][j]);
-            if (inside)
-                *entry = result;
-        });
-    }
+    const auto sum = [&](int i, int j) { return sums[i][j]; };
+    if constexpr (Tile::READS_C_FIRST)
+        early.write(sum);
+    else
+        own_patch().template update<(Tile::OWN_COLS + 3) / 4>(sum);
 }
 
 } // namespace
@@ -161,7 +149,6 @@ extern "C" cudaError_t launch_plain_product(const launch_target *target, const p
 {
     return for_tile<Tiles>(p->c.type, size, [&](auto tile) {
         using Tile = decltype(tile);
-        const Problem<typename Tile::Entry> problem(*p, {Tile::ROWS, Tile::COLS});
-        return launch<plain_product<Tile>>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
+        return launch_tiles<plain_product<Tile>, Tile>(target, *p);
     });
 }

@@ -49,23 +49,44 @@ struct TilePlace {
     unsigned member, down, across;
 };
 
-// Tiles are numbered in bands of a few tile rows, so that those in work together share their operands in L2.
+// Division of numbers below 2^31 by a fixed one, as a multiplication.
+struct Divider {
+    unsigned divisor, shift, factor;
+
+    Divider(int64_t by)
+        : divisor(unsigned(smaller(by, INT32_MAX))), shift(divisor > 1 ? 63 - __builtin_clz(divisor - 1) : 31),
+          factor(unsigned((1ull << shift) / divisor + 1))
+    {
+    }
+
+    // Leaves the remainder in `number`.
+    __device__ unsigned take_quotient(unsigned &number) const
+    {
+        const unsigned quotient = unsigned(uint64_t(number) * factor >> shift);
+        number -= quotient * divisor;
+        return quotient;
+    }
+};
+
+// Tiles are numbered in stripes of a few tile rows, so that those in work together share their operands in L2.
 struct TileOrder {
-    unsigned down, across, band;
-    int64_t count;
+    static constexpr int STRIPE_ROWS = 1536;
+    int64_t down, across, count;
+    Divider height, last_height, per_stripe, per_member;
 
     TileOrder(view c, tile_shape tile)
-        : down(unsigned(divide_up(c.rows, tile.rows))), across(unsigned(divide_up(c.cols, tile.cols))),
-          band(1536 / tile.rows), count(int64_t(down) * across * c.count)
+        : down(divide_up(c.rows, tile.rows)), across(divide_up(c.cols, tile.cols)), count(down * across * c.count),
+          height(STRIPE_ROWS / tile.rows), last_height((down - 1) % height.divisor + 1),
+          per_stripe(height.divisor * across), per_member(down * across)
     {
     }
 
     __device__ TilePlace operator[](unsigned index) const
     {
-        const unsigned member = index / (down * across), in_member = index % (down * across);
-        const unsigned top = in_member / across / band * band, in_band = in_member - top * across;
-        const unsigned height = min(band, down - top);
-        return {member, top + in_band % height, in_band / height};
+        const unsigned member = per_member.take_quotient(index), top = per_stripe.take_quotient(index) * height.divisor;
+        const Divider own_height = top + height.divisor < unsigned(down) ? height : last_height;
+        const unsigned column = own_height.take_quotient(index);
+        return {member, top + index, column};
     }
 };
 
@@ -74,11 +95,14 @@ template <class T> struct Problem {
     Matrix<T> c, a, b;
     Update<T> update;
     TileOrder tiles;
+    int64_t shortfall;
 
     Problem(const product &p, tile_shape tile)
-        : c(p.c), a(p.a), b(transposed(p.b)), update(p.alpha, p.beta), tiles(p.c, tile)
+        : c(p.c), a(p.a), b(transposed(p.b)), update(p.alpha, p.beta), tiles(p.c, tile), shortfall(p.shortfall)
     {
     }
+
+    __device__ int64_t depth(unsigned member) const { return a.cols - (member == c.count - 1 ? shortfall : 0); }
 };
 
 // How many of the `size` indices from `first` on lie below `end`.

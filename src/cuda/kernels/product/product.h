@@ -8,6 +8,7 @@
 typedef struct product {
     view c, a, b;
     scalar alpha, beta;
+    int64_t shortfall; /* by how much the last member is less deep than the views say */
 } product;
 
 /* The part of c that one block computes. Wider types have smaller tiles under the same name. */

@@ -19,7 +19,7 @@ template <class R> struct Tiles<Complex<R>> {
 };
 
 template <class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(const Problem<typename Tile::Entry> p)
+__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(const RoutedProblem<Tile> p)
 {
 #if HOPPER_CODE
     multiply_tile<Tile>(p, p.tiles[blockIdx.x], [](int) { return true; });
@@ -37,7 +37,6 @@ extern "C" cudaError_t launch_tensor_product(const launch_target *target, const 
 {
     return for_tile<Tiles>(p->c.type, size, [&](auto tile) {
         using Tile = decltype(tile);
-        const Problem<typename Tile::Entry> problem(*p, {Tile::ROWS, Tile::COLS});
-        return launch<tensor_product<Tile>>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
+        return launch_tiles<tensor_product<Tile>, Tile>(target, *p);
     });
 }
