@@ -41,7 +41,6 @@ void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
     product p = oriented((product){c, a, b, alpha, beta, 0});
     if (split_applies(q, p) && smaller(c.rows, c.cols) >= 256 && c.rows * c.cols * a.cols > 4e8 && multiply_split(q, p))
         return;
-    cudaError_t error = (uses_tensor_cores(q, c.type) ? launch_tensor_product
-                                                      : launch_plain_product)(cuda_target(q), &p, choose_tile(q, p));
+    cudaError_t error = uses_tensor_cores(q, c.type) ? launch_tensor_product(cuda_target(q), &p, choose_tile(q, p), q->lanes_busy ? 1 : INT32_MAX) : launch_plain_product(cuda_target(q), &p, choose_tile(q, p));
     cuda_check(q, error, "multiplying");
 }

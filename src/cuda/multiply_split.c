@@ -70,7 +70,7 @@ static void multiply_piece(queue *q, product p, void *memory)
     split_space space = split_space_in(memory, &p);
     int64_t run = q->lanes_busy ? divide_up((int64_t)STEPS_BETWEEN_TURNS * SPLIT_STEP, p.a.cols) : INT32_MAX;
     if (cuda_check(q, launch_split_planes(target, &p, &space), "splitting the operands of a product") &&
-        cuda_check(q, launch_split_product(target, &p, &space, run), "multiplying"))
+        cuda_check(q, launch_split_product(target, &p, &space, run, p.c.rows > 1024), "multiplying"))
         cuda_check(q, launch_split_redo(target, &p, &space), "redoing parts of a product");
 }
 

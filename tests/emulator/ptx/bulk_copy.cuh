@@ -19,3 +19,21 @@ inline void prefetch_range(const void *, int)
 {
     emulator::require_capability(90, "prefetch_range");
 }
+
+inline void copy_bulk_to_pair(void *to, const void *from, int bytes, Barrier *barrier)
+{
+    for (int rank = 0; rank < 2; rank++)
+        copy_bulk(emulator::in_block(rank, to), from, bytes, static_cast<Barrier *>(emulator::in_block(rank, barrier)));
+}
+
+inline void arrive_in_block(int rank, Barrier *barrier)
+{
+    static_cast<Barrier *>(emulator::in_block(rank, barrier))->arrive();
+}
+
+inline void arrive_after_copies(Barrier *barrier)
+{
+    emulator::commit(emulator::COPIES);
+    emulator::await_groups(emulator::COPIES, 0);
+    barrier->arrive();
+}

@@ -135,13 +135,18 @@ template <class Tile> class Feed {
     {
     }
 
-    // Steps come in order. Each is one group of copies, an empty one past the end.
+    // Steps come in order.
+    __device__ void copy(int step, T *stage)
+    {
+        a.load_next(stage, whole_steps - step);
+        b.load_next(stage + Tile::A_SIZE, whole_steps - step);
+    }
+
+    // The same as one group of copies, an empty one past the end.
     __device__ void load(int step, T *stage)
     {
-        if (step < steps) {
-            a.load_next(stage, whole_steps - step);
-            b.load_next(stage + Tile::A_SIZE, whole_steps - step);
-        }
+        if (step < steps)
+            copy(step, stage);
         commit_copies();
     }
 

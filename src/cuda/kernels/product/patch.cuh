@@ -3,6 +3,11 @@
 
 #include "cuda/kernels/product/problem.cuh"
 
+struct EveryColumn {
+    __device__ explicit operator bool() const { return true; }
+    __device__ bool operator()(int) const { return true; }
+};
+
 // Entry (i, j) lies Spread::row(i) and Spread::col(j) from the first, for i < Spread::ROWS and j < Spread::COLS.
 template <class T, class Spread> class Patch {
     const Problem<T> &p;

@@ -33,7 +33,7 @@ template <> struct Tiles<float> {
     using Thin = PlainTile<float, 64, 8, 2, 2, 16, 4, 4>;
     using Small = PlainTile<float, 32, 32, 4, 2, 16, 3, 4>;
     using Medium = PlainTile<float, 64, 64, 8, 4, 16, 3, 3>;
-    using Large = PlainTile<float, 128, 128, 16, 8, 16, 3, 2>;
+    using Large = PlainTile<float, 128, 128, 8, 8, 16, 3, 2>;
 };
 
 // A thread's OWN lines of an operand: runs of up to 16 bytes, which alternate with those of the other LANES - 1 lanes.
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
 
     const auto own_patch = [&] {
         return Patch<T, Spread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS + row,
-                                      int64_t(place.across) * Tile::COLS + col, [](int) { return true; });
+                                      int64_t(place.across) * Tile::COLS + col, EveryColumn{});
     };
 
     T *const stages = dynamic_shared<T>();

@@ -24,9 +24,10 @@ BEGIN_C_LINKAGE
 tile_shape plain_tile_shape(int type, tile_size size);
 cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
 
-/* Double-precision multiply-adds on the tensor cores, for every type. Needs target->hopper. */
+/* Double-precision multiply-adds on the tensor cores, for every type. Needs target->hopper. A block takes at most
+ * `longest_run` tiles in turn. */
 tile_shape tensor_tile_shape(int type, tile_size size);
-cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size);
+cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size, int64_t longest_run);
 
 /* c = alpha (the sum of the members of `parts`) + beta c, in a fixed order. `parts` is packed by columns. */
 cudaError_t launch_sum_of_parts(const launch_target *target, view c, scalar alpha, view parts, scalar beta);

@@ -3,58 +3,62 @@
 // One thread keeps a ring of stages full with bulk copies, on into the next tile. Two warpgroups take turns at the
 // tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms go
 // first, and after each step the sums move to totals outside them; the other warpgroup multiplies meanwhile.
+// L2 can only just feed all the multiprocessors, so blocks work in pairs, one tile above the other, that fetch B once.
+#include "cuda/kernels/product/ring.cuh"
 #include "cuda/kernels/product/split_band.cuh"
+#include "ptx/cluster.cuh"
 #include "ptx/warpgroup.cuh"
 
 namespace {
 
-constexpr int STAGES = 3, WARPGROUP = 4 * WARP, THREADS = BANDS * WARP + WARPGROUP, SWIZZLE_BYTES = 1024;
+constexpr int STAGES = 3,  THREADS = BANDS * WARP + WARPGROUP, SWIZZLE_BYTES = 1024;
 
 template <class T> struct Shared {
     char stages[STAGES][2][SLAB_BYTES];
     Tray<T> trays[BANDS];
-    Barrier full[STAGES], empty[STAGES];
+    RingBarriers<STAGES> barriers;
 };
 
-// Blocks come in waves of `wave`, and each takes up to `run` tiles, a wave apart.
-struct Schedule {
-    unsigned wave, run;
+// The blocks of a cluster, 1 or 2, and the order of the stacks of tiles that they take.
+struct Team {
+    unsigned size;
+    TileOrder stacks;
+    Schedule schedule;
 
-    template <class Visit> __device__ void each_tile(const TileOrder &tiles, Visit visit) const
+    Team(view c, int side, unsigned size, int multiprocessors, int64_t longest_run)
+        : size(size), stacks(c, {int(size) * side, side}), schedule(stacks.count, multiprocessors / size, longest_run)
     {
-        unsigned index = blockIdx.x / wave * wave * run + blockIdx.x % wave;
-#pragma unroll 1
-        for (unsigned turn = 0; turn < run && index < tiles.count; turn++, index += wave)
-            visit(tiles[index]);
+    }
+
+    __device__ unsigned rank() const { return blockIdx.x & (size - 1); }
+
+    // The lower tile of a stack may lie outside C.
+    template <class Visit> __device__ void each_tile(Visit visit) const
+    {
+        schedule.each_tile(blockIdx.x >> (size - 1), [&](unsigned index) {
+            const TilePlace stack = stacks[index];
+            visit(TilePlace{stack.member, stack.down * size + rank(), stack.across});
+        });
     }
 };
 
 #if HOPPER_CODE
 
-struct RingPlace {
-    int stage = 0, parity = 0;
-
-    __device__ void advance()
-    {
-        if (++stage == STAGES) {
-            stage = 0;
-            parity ^= 1;
-        }
-    }
-};
-
 template <class T>
-__device__ void fetch_tile(const SplitProblem<T> &p, TilePlace place, Shared<T> &shared, RingPlace &ring)
+__device__ void fetch_tile(const SplitProblem<T> &p, TilePlace place, const Team &team, Shared<T> &shared, Ring<STAGES> &ring)
 {
-    const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, place.down));
+    const unsigned down = min(place.down, unsigned(p.tiles.down) - 1), own_plane = team.rank() * PLANE_BYTES;
+    const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, down));
     const char *b = p.planes_b.slabs_of(p.planes_b.index(place.member, place.across));
 #pragma unroll 1
     for (int step = 0; step < p.planes_a.steps; step++, a += SLAB_BYTES, b += SLAB_BYTES, ring.advance()) {
-        Barrier *const full = &shared.full[ring.stage];
-        shared.empty[ring.stage].await(ring.parity ^ 1);
-        full->arrive_expecting(2 * SLAB_BYTES);
-        copy_bulk(shared.stages[ring.stage][0], a, SLAB_BYTES, full);
-        copy_bulk(shared.stages[ring.stage][1], b, SLAB_BYTES, full);
+        ring.await_empty();
+        ring.full().arrive_expecting(2 * SLAB_BYTES);
+        if (team.size > 1)
+            copy_bulk_to_pair(shared.stages[ring.stage][1] + own_plane, b + own_plane, PLANE_BYTES, &ring.full());
+        else
+            copy_bulk(shared.stages[ring.stage][1], b, SLAB_BYTES, &ring.full());
+        copy_bulk(shared.stages[ring.stage][0], a, SLAB_BYTES, &ring.full());
     }
 }
 
@@ -99,17 +103,29 @@ template <class T> __device__ void add_to_totals(typename Band<T>::Sums &totals,
 }
 
 template <class T>
-__device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band, Shared<T> &shared, RingPlace &ring)
+__device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band, const Team &team, Shared<T> &shared, Ring<STAGES> &ring)
 {
+    const auto release = [&] {
+        if (threadIdx.x % WARP < team.size)
+            arrive_in_block(threadIdx.x % WARP, &ring.empty());
+    };
+    if (place.down == p.tiles.down) {
+#pragma unroll 1
+        for (int step = 0; step < p.planes_a.steps; step++, ring.advance()) {
+            ring.await_full();
+            __syncwarp();
+            release();
+        }
+        return;
+    }
     const Band<T> own(p, place, band);
     typename Band<T>::Sums totals = {};
     float sums[64] = {};
 #pragma unroll 1
     for (int step = 0; step < p.planes_a.steps; step++, ring.advance()) {
-        shared.full[ring.stage].await(ring.parity);
+        ring.await_full();
         multiply_stage(sums, shared_address(shared.stages[ring.stage]), band);
-        if (threadIdx.x % WARP == 0)
-            shared.empty[ring.stage].arrive();
+        release();
         add_to_totals<T>(totals, sums);
     }
     own.finish(totals, shared.trays[band]);
@@ -118,28 +134,28 @@ __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band
 #endif
 
 template <class T>
-__global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T> p, Schedule schedule)
+__global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T> p, const Team team)
 {
 #if HOPPER_CODE
     char *const memory = dynamic_shared<char>();
     Shared<T> &shared = *reinterpret_cast<Shared<T> *>(memory + -shared_address(memory) % SWIZZLE_BYTES);
     const int warp = from_lane(int(threadIdx.x / WARP), 0);
-    if (threadIdx.x < STAGES) {
-        shared.full[threadIdx.x].initialise(1);
-        shared.empty[threadIdx.x].initialise(BANDS);
-        publish_barriers();
-    }
-    __syncthreads();
+    Ring<STAGES> ring{shared.barriers};
+    ring.barriers.initialise(1, BANDS * team.size);
+    sync_cluster();
     await_previous_kernel();
 
-    RingPlace ring;
     if (warp >= BANDS) {
         give_up_registers<40>();
-        if (threadIdx.x == BANDS * WARP)
-            schedule.each_tile(p.tiles, [&](TilePlace place) { fetch_tile(p, place, shared, ring); });
+        if (threadIdx.x == BANDS * WARP) {
+            team.each_tile([&](TilePlace place) { fetch_tile(p, place, team, shared, ring); });
+            // The block must outlive the other's last arrivals at its barriers.
+            for (int stage = 0; stage < STAGES; stage++, ring.advance())
+                ring.await_empty();
+        }
     } else {
         claim_registers<232>();
-        schedule.each_tile(p.tiles, [&](TilePlace place) { compute_band(p, place, warp, shared, ring); });
+        team.each_tile([&](TilePlace place) { compute_band(p, place, warp, team, shared, ring); });
     }
 #endif
 }
@@ -147,14 +163,13 @@ __global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T
 } // namespace
 
 extern "C" cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                            int64_t run)
+                                            int64_t longest_run, bool in_pairs)
 {
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
-        const int64_t tiles = problem.tiles.count, wave = smaller(target->multiprocessors, tiles);
-        const Schedule schedule{unsigned(wave), unsigned(smaller(run, divide_up(tiles, wave)))};
-        const Grid grid{divide_up(tiles, wave * schedule.run) * wave, THREADS, sizeof(Shared<T>) + SWIZZLE_BYTES};
-        return launch<split_product<T>>(target, grid, problem, schedule);
+        const Team team(p->c, TILE_LINES<T>, in_pairs ? 2 : 1, target->multiprocessors, longest_run);
+        const Grid grid{team.schedule.workers() * team.size, THREADS, sizeof(Shared<T>) + SWIZZLE_BYTES, int(team.size)};
+        return launch<split_product<T>>(target, grid, problem, team);
     });
 }

@@ -1,8 +1,7 @@
-// One tile of a product on the FP64 tensor cores. Single-precision entries are widened on their way into registers.
+// A warp's share of a tile on the FP64 tensor cores. Single-precision entries are widened on their way there.
 //
-// A warp keeps two sets of fragments, and reads one from shared memory while it multiplies the other. Several blocks
-// share a multiprocessor, so one's reads and writes of C pass behind the others' arithmetic. Small tiles read C into
-// registers before anything else; large ones have no room for that, and ask for it in L2 shortly before the end.
+// With few sums, a warp reads C into registers before anything else. With many it has no room for that, and C is
+// asked for in L2 shortly before the end.
 #pragma once
 
 #include "cuda/kernels/product/loader.cuh"
@@ -15,8 +14,9 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
     static constexpr int ROWS = ROWS_, COLS = COLS_, WARP_ROWS = WARP_ROWS_, WARP_COLS = WARP_COLS_, DEPTH = 16;
     static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / WARP_ROWS * (COLS / WARP_COLS) * WARP;
     static constexpr int PITCH = DEPTH + 4, A_SIZE = ROWS * PITCH, STAGE_SIZE = (ROWS + COLS) * PITCH;
+    static constexpr int SUM_BYTES = WARP_ROWS * WARP_COLS / WARP * sizeof(Wide<T>); // of a thread
     static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
-    static constexpr bool READS_C_FIRST = WARP_ROWS * WARP_COLS * sizeof(Wide<T>) <= 4096;
+    static constexpr bool READS_C_FIRST = SUM_BYTES <= 128;
     static_assert(WARP_ROWS % 16 == 0 && WARP_COLS % 16 == 0 && STAGES >= 2);
 
     // Squares of 16 lines by 16 deep, each kept in the operand's own direction and padded against bank conflicts.
@@ -28,140 +28,111 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
 
 #if HOPPER_CODE
 
-// A warp's share of the tile: DOWN x ACROSS results of the tensor instruction.
-template <class Tile> struct WarpProduct {
+// By at least as many threads as the tile has columns.
+template <class Tile> __device__ void prefetch_tile(const RoutedProblem<Tile> &p, TilePlace place)
+{
+    const int64_t top = int64_t(place.down) * Tile::ROWS, col = int64_t(place.across) * Tile::COLS + threadIdx.x;
+    if (p.update.reads_c && p.c.row_stride == 1 && threadIdx.x < Tile::COLS && col < p.c.cols)
+        prefetch_range(&p.c.member(place.member)(top, col),
+                       part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
+}
+
+// With an integer instruction, which leaves the FP64 units to the products.
+__device__ inline double flipped(double x, int sign_bit)
+{
+    return __hiloint2double(__double2hiint(x) ^ sign_bit, __double2loint(x));
+}
+
+template <class Tile> class WarpProduct {
     using T = typename Tile::Entry;
-    static constexpr int DOWN = Tile::WARP_ROWS / 16, ACROSS = Tile::WARP_COLS / 8, PARTS = IS_COMPLEX<T> ? 2 : 1;
+    // Results of the tensor instruction. A complex one has eight rows: their real parts, then their imaginary ones.
+    static constexpr int DOWN = Tile::WARP_ROWS / (IS_COMPLEX<T> ? 8 : 16), ACROSS = Tile::WARP_COLS / 8;
+    static constexpr int WARPS_DOWN = Tile::ROWS / Tile::WARP_ROWS;
 
     struct Fragments {
-        T a[DOWN][4], b[ACROSS][2];
+        T a[Tile::WARP_ROWS / 16][4], b[ACROSS][2];
     };
 
     struct Spread {
-        static constexpr int ROWS = 2 * DOWN, COLS = 2 * ACROSS;
+        static constexpr int ROWS = Tile::WARP_ROWS / 8, COLS = 2 * ACROSS;
         __device__ static int row(int i) { return 8 * i; }
         __device__ static int col(int j) { return j / 2 * 8 + j % 2; }
     };
 
-    double sums[PARTS][DOWN][ACROSS][4] = {};
+    const RoutedProblem<Tile> &p;
+    const int row, col;       // of this lane's first sum in the tile
+    const int first_a, first_b; // its first entries in a stage
+    double sums[DOWN][ACROSS][4] = {};
 
-    // `a` and `b` point at this lane's first entries.
-    __device__ static Fragments read(const T *a, SlabLayout in_a, const T *b, SlabLayout in_b, int depth)
+  public:
+    __device__ WarpProduct(const RoutedProblem<Tile> &p, unsigned warp)
+        : p(p), row(warp % WARPS_DOWN * Tile::WARP_ROWS + threadIdx.x % WARP / 4),
+          col(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % 4 * 2), first_a(p.route_a.layout(row, threadIdx.x % 4)),
+          first_b(Tile::A_SIZE + p.route_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
+    {
+    }
+
+    // The first or second half of a stage's depth.
+    __device__ Fragments read(const T *stage, int half) const
     {
         constexpr int SQUARE = SlabLayout::GROUP * Tile::PITCH;
+        const SlabLayout in_a = p.route_a.layout, in_b = p.route_b.layout;
         Fragments f;
 #pragma unroll
-        for (int e = 0; e < DOWN * 4; e++)
-            f.a[e / 4][e % 4] = (a + in_a(e % 2 * 8, depth + e % 4 / 2 * 4))[e / 4 * SQUARE];
-#pragma unroll
         for (int e = 0; e < ACROSS * 2; e++)
-            f.b[e / 2][e % 2] = (b + in_b(e / 2 % 2 * 8, depth + e % 2 * 4))[e / 4 * SQUARE];
+            f.b[e / 2][e % 2] = (stage + first_b + in_b(e / 2 % 2 * 8, half * 8 + e % 2 * 4))[e / 4 * SQUARE];
+#pragma unroll
+        for (int e = 0; e < Tile::WARP_ROWS / 4; e++)
+            f.a[e / 4][e % 4] = (stage + first_a + in_a(e % 2 * 8, half * 8 + e % 4 / 2 * 4))[e / 4 * SQUARE];
         return f;
     }
 
-    template <class PartOfA, class PartOfB>
-    __device__ void add_part(int part, const Fragments &f, PartOfA of_a, PartOfB of_b)
-    {
-#pragma unroll
-        for (int i = 0; i < DOWN; i++) {
-            const double a[4] = {of_a(f.a[i][0]), of_a(f.a[i][1]), of_a(f.a[i][2]), of_a(f.a[i][3])};
-#pragma unroll
-            for (int j = 0; j < ACROSS; j++) {
-                const double b[2] = {of_b(f.b[j][0]), of_b(f.b[j][1])};
-                warp_multiply_add(sums[part][i][j], a, b);
-            }
-        }
-    }
-
-    // Adds A B, or A conj(B).
-    __device__ void add(const Fragments &f, bool conjugate_b)
+    // Adds A B or, if A is conjugated, its conjugate.
+    __device__ void add(const Fragments &f)
     {
         if constexpr (IS_COMPLEX<T>) {
-            const int sign = conjugate_b ? INT32_MIN : 0;
-            const auto re = [](T x) { return double(x.re); };
-            const auto im = [](T x) { return double(x.im); };
-            const auto signed_im = [=](T x) {
-                return __hiloint2double(__double2hiint(x.im) ^ sign, __double2loint(x.im));
-            };
-            add_part(0, f, re, re);
-            add_part(1, f, im, re);
-            add_part(1, f, re, signed_im);
-            add_part(0, f, im, [=](T x) { return -signed_im(x); });
+            // An entry of A acts on the two parts of one of B as a 2 x 2 matrix.
+            const int conjugation = p.a.conjugated != p.b.conjugated ? INT32_MIN : 0;
+#pragma unroll
+            for (int depth = 0; depth < 2; depth++)
+#pragma unroll
+                for (int i = 0; i < DOWN; i++) {
+                    const Wide<T> x = converted<Wide<T>>(f.a[i / 2][i % 2 + 2 * depth]);
+                    const double a[4] = {x.re, x.im, flipped(x.im, ~conjugation & INT32_MIN), flipped(x.re, conjugation)};
+#pragma unroll
+                    for (int j = 0; j < ACROSS; j++)
+                        warp_multiply_add(sums[i][j], a, {f.b[j][depth].re, f.b[j][depth].im});
+                }
         } else {
-            const auto whole = [](T x) { return double(x); };
-            add_part(0, f, whole, whole);
+#pragma unroll
+            for (int i = 0; i < DOWN; i++)
+#pragma unroll
+                for (int j = 0; j < ACROSS; j++)
+                    warp_multiply_add(sums[i][j], {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3]}, {f.b[j][0], f.b[j][1]});
         }
     }
 
-    // This lane's entries, by its own rows and columns.
-    __device__ Wide<T> sum(int i, int j) const
+    // This lane's entries of C, in those of the tile's columns for which `wanted(column)` holds.
+    template <class Wanted> __device__ Patch<T, Spread> patch(TilePlace place, Wanted wanted) const
     {
-        const int e = i % 2 * 2 + j % 2;
-        if constexpr (IS_COMPLEX<T>)
-            return {sums[0][i / 2][j / 2][e], sums[1][i / 2][j / 2][e]};
+        return {p, place.member, int64_t(place.down) * Tile::ROWS + row, int64_t(place.across) * Tile::COLS + col,
+                [&](int offset) { return wanted(col + offset); }};
+    }
+
+    // `early` is the patch, which has been read if the tile does that first.
+    template <class Wanted> __device__ void finish(Patch<T, Spread> &early, TilePlace place, Wanted wanted) const
+    {
+        const auto sum = [&](int i, int j) -> Wide<T> {
+            if constexpr (IS_COMPLEX<T>)
+                return {sums[i][j / 2][j % 2], sums[i][j / 2][2 + j % 2]};
+            else
+                return sums[i / 2][j / 2][i % 2 * 2 + j % 2];
+        };
+        if constexpr (Tile::READS_C_FIRST)
+            early.write(sum);
         else
-            return sums[0][i / 2][j / 2][e];
+            patch(place, wanted).template update<Spread::COLS / 2>(sum);
     }
 };
-
-// Computes the tile at `place`, and stores those of its columns for which `wanted(column)` holds.
-template <class Tile, class Wanted>
-__device__ inline void multiply_tile(const RoutedProblem<Tile> &p, TilePlace place, Wanted wanted)
-{
-    using T = typename Tile::Entry;
-    using Warp = WarpProduct<Tile>;
-    constexpr int PREFETCH_STEPS = 8;
-    const int warp = threadIdx.x / WARP, group = threadIdx.x % WARP / 4, in_group = threadIdx.x % 4;
-    const int warp_row = warp % (Tile::ROWS / Tile::WARP_ROWS) * Tile::WARP_ROWS;
-    const int warp_col = warp / (Tile::ROWS / Tile::WARP_ROWS) * Tile::WARP_COLS;
-    const int64_t top = int64_t(place.down) * Tile::ROWS, left = int64_t(place.across) * Tile::COLS;
-    const auto own_patch = [&] {
-        const int col = warp_col + 2 * in_group;
-        return Patch<T, typename Warp::Spread>(p, place.member, top + warp_row + group, left + col,
-                                               [&](int offset) { return wanted(col + offset); });
-    };
-
-    const SlabLayout in_a = p.route_a.layout, in_b = p.route_b.layout;
-    const int own_a = in_a(warp_row + group, in_group), own_b = Tile::A_SIZE + in_b(warp_col + group, in_group);
-    T *const stages = dynamic_shared<T>();
-    Feed<Tile> feed(p, place);
-    const bool prefetches = !Tile::READS_C_FIRST && p.update.reads_c && p.c.row_stride == 1;
-    const int prefetch_step = prefetches ? max(feed.steps - PREFETCH_STEPS, 0) : -1;
-    auto early = own_patch();
-
-    await_previous_kernel();
-    feed.fill(stages);
-    if constexpr (Tile::READS_C_FIRST)
-        early.read();
-    await_copies<Tile::STAGES - 1>();
-    __syncthreads();
-
-    // conj(A) B is taken as the conjugate of A conj(B).
-    const bool conjugate_b = p.a.conjugated != p.b.conjugated;
-    Warp own;
-    int stage = 0;
-    auto first_half = Warp::read(stages + own_a, in_a, stages + own_b, in_b, 0);
-#pragma unroll 1
-    for (int step = 0; step < feed.steps; step++) {
-        T *const spent = stages + stage;
-        const auto second_half = Warp::read(spent + own_a, in_a, spent + own_b, in_b, 8);
-        own.add(first_half, conjugate_b);
-        await_copies<Tile::STAGES - 2>();
-        __syncthreads();
-        stage = stage == (Tile::STAGES - 1) * Tile::STAGE_SIZE ? 0 : stage + Tile::STAGE_SIZE;
-        first_half = Warp::read(stages + stage + own_a, in_a, stages + stage + own_b, in_b, 0);
-        own.add(second_half, conjugate_b);
-        feed.load(step + Tile::STAGES, spent);
-        if (step == prefetch_step && int(threadIdx.x) < part_inside(left, Tile::COLS, p.c.cols))
-            prefetch_range(&p.c.member(place.member)(top, left + threadIdx.x),
-                           part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(T)));
-    }
-
-    const auto sum = [&](int i, int j) { return own.sum(i, j); };
-    if constexpr (Tile::READS_C_FIRST)
-        early.write(sum);
-    else
-        own_patch().template update<Warp::Spread::COLS / 2>(sum);
-}
 
 #endif

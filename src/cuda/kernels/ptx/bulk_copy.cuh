@@ -26,3 +26,28 @@ __device__ inline void prefetch_range(const void *first, int bytes)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(static_cast<const char *>(first) + skipped),
                      "r"(whole));
 }
+
+// The same copy into both blocks of a cluster of two, at the same place, and counted on the barrier of each.
+__device__ inline void copy_bulk_to_pair(void *to, const void *from, int bytes, Barrier *barrier)
+{
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+                 "[%0], [%1], %2, [%3], %4;"
+                 :
+                 : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(barrier)), "h"(uint16_t(3))
+                 : "memory");
+}
+
+// Arrives at the barrier with this place in block `rank` of the cluster.
+__device__ inline void arrive_in_block(int rank, Barrier *barrier)
+{
+    asm volatile("{.reg .b32 barrier; mapa.shared::cluster.u32 barrier, %0, %1;"
+                 "mbarrier.arrive.shared::cluster.b64 _, [barrier];}" ::"r"(shared_address(barrier)),
+                 "r"(rank)
+                 : "memory");
+}
+
+// Arrives once the copy_async calls that this thread has made so far are done.
+__device__ inline void arrive_after_copies(Barrier *barrier)
+{
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
