@@ -1,46 +1,72 @@
-/* The choice of kernel for a product. */
+/* Carries out the plan for a product. */
 #include "cuda/multiply.h"
 
+#include "cuda/multiply_plan.h"
 #include "cuda/multiply_split.h"
+#include "cuda/small/small.h"
 #include "cuda/stream.h"
 
-enum { THIN = 16, SHALLOW = 32 };
+enum {
+    PART_ALIGNMENT = 16,
+    TENSOR_DEPTH_PER_TURN = 256 /* about 20 us, after which a block gives up its seat if other lanes are busy */
+};
 
-/* Thin results stand upright, and the others run down their columns. */
-static product oriented(product p)
+static bool multiply_whole(queue *q, product p, product_plan plan)
 {
-    bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;
-    if (thin ? p.c.rows >= p.c.cols : !runs_along_rows(p.c))
-        return p;
-    return (product){transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0};
+    const launch_target *target = cuda_target(q);
+    if (plan.method == METHOD_SPLIT)
+        return multiply_split(q, p);
+    int64_t run = q->lanes_busy ? divide_up(TENSOR_DEPTH_PER_TURN, p.a.cols) : INT32_MAX;
+    cudaError_t error = plan.method == METHOD_TENSOR ? launch_tensor_product(target, &p, plan.tile, run)
+                                                     : launch_plain_product(target, &p, plan.tile);
+    cuda_check(q, error, "multiplying");
+    return true;
 }
 
-static bool uses_tensor_cores(queue *q, int type)
+/* The parts of one product's depth as a batch. Its result has no memory yet. */
+static product cut_into_parts(product p, int64_t parts)
 {
-    return cuda_target(q)->hopper && !(q->settings.strict && is_single(type));
+    int64_t depth = p.a.cols, each = round_up(divide_up(depth, parts), PART_ALIGNMENT);
+    p.a.count = p.b.count = divide_up(depth, each);
+    p.a.cols = p.b.rows = each;
+    p.a.batch_stride = each * p.a.col_stride;
+    p.b.batch_stride = each * p.b.row_stride;
+    view sums = shaped(p.c.type, p.c.rows, p.c.cols, p.a.count, false);
+    return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), each * p.a.count - depth};
 }
 
-static int64_t tile_count(queue *q, view c, tile_size size)
+static bool multiply_in_parts(queue *q, product p, product_plan plan)
 {
-    tile_shape tile = (uses_tensor_cores(q, c.type) ? tensor_tile_shape : plain_tile_shape)(c.type, size);
-    return divide_up(c.rows, tile.rows) * divide_up(c.cols, tile.cols) * c.count;
+    int mark = scratch_mark(q);
+    product batch = cut_into_parts(p, plan.parts);
+    batch.c.data = scratch_try(q, (size_t)packed_bytes(batch.c));
+    bool done = batch.c.data && multiply_whole(q, batch, plan);
+    if (done && queue_ok(q))
+        cuda_check(q, launch_sum_of_parts(cuda_target(q), p.c, p.alpha, batch.c, p.beta), "summing a product");
+    scratch_release(q, mark);
+    return done;
 }
 
-static tile_size choose_tile(queue *q, product p)
+bool multiply_by_plan(queue *q, product p, product_plan plan)
 {
-    int64_t multiprocessors = cuda_target(q)->multiprocessors;
-    if (p.c.cols <= THIN)
-        return TILE_THIN;
-    if (p.a.cols <= SHALLOW || tile_count(q, p.c, TILE_MEDIUM) < multiprocessors)
-        return TILE_SMALL;
-    return p.c.rows <= 64 || tile_count(q, p.c, TILE_LARGE) < 3 * multiprocessors ? TILE_MEDIUM : TILE_LARGE;
+    if (plan.parts == 1 && !(plan.method == METHOD_SPLIT && p.c.row_stride != 1))
+        return multiply_whole(q, p, plan);
+    for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
+        product one = {members(p.c, index, 1), members(p.a, index, 1), members(p.b, index, 1), p.alpha, p.beta, 0};
+        if (multiply_in_parts(q, one, plan))
+            continue;
+        if (index == 0)
+            return false;
+        multiply_whole(q, one, plan_product(q, one, false));
+    }
+    return true;
 }
 
 void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    product p = oriented((product){c, a, b, alpha, beta, 0});
-    if (split_applies(q, p) && smaller(c.rows, c.cols) >= 256 && c.rows * c.cols * a.cols > 4e8 && multiply_split(q, p))
+    if (cuda_multiply_small(q, c, alpha, a, b, beta))
         return;
-    cudaError_t error = uses_tensor_cores(q, c.type) ? launch_tensor_product(cuda_target(q), &p, choose_tile(q, p), q->lanes_busy ? 1 : INT32_MAX) : launch_plain_product(cuda_target(q), &p, choose_tile(q, p));
-    cuda_check(q, error, "multiplying");
+    product p = oriented_product( (product){c, a, b, alpha, beta, 0});
+    if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
+        multiply_by_plan(q, p, plan_product(q, p, false));
 }

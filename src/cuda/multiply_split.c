@@ -17,8 +17,7 @@ typedef struct extent {
 
 bool split_applies(queue *q, product p)
 {
-    return cuda_target(q)->hopper && !q->settings.strict && is_single(p.c.type) && p.a.cols >= SPLIT_LEAST_DEPTH &&
-           p.c.row_stride == 1;
+    return cuda_target(q)->hopper && !q->settings.strict && is_single(p.c.type) && p.a.cols >= SPLIT_LEAST_DEPTH;
 }
 
 static product piece_of(product p, extent first, extent size)

@@ -120,7 +120,8 @@ template <template <class> class Tiles, class Function> auto for_tile(int type, 
         case TILE_THIN: return function(typename Choice::Thin{});
         case TILE_SMALL: return function(typename Choice::Small{});
         case TILE_MEDIUM: return function(typename Choice::Medium{});
-        default: return function(typename Choice::Large{});
+        case TILE_LARGE: return function(typename Choice::Large{});
+default: return function(typename Choice::Huge{});
         }
     });
 }

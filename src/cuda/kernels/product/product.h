@@ -12,7 +12,7 @@ typedef struct product {
 } product;
 
 /* The part of c that one block computes. Wider types have smaller tiles under the same name. */
-typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE } tile_size;
+typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE, TILE_HUGE, TILE_SIZES } tile_size;
 
 typedef struct tile_shape {
     int rows, cols;

@@ -11,14 +11,16 @@ template <class T> struct Tiles {
     using Thin = TensorTile<T, 64, 16, 16, 16, 4, 4>;
     using Small = TensorTile<T, 32, 32, 16, 16, 3, 5>;
     using Medium = TensorTile<T, 64, 64, 32, 32, 3, 3>;
-    using Large = StreamTile<TensorTile<T, 128, 128, 64, 32, 5, 1>>;
+    using Large = StreamTile<TensorTile<T, 128, 64, 32, 32, 6, 1>>;
+using Huge = StreamTile<TensorTile<T, 128, 128, 64, 32, 5, 1>>;
 };
 
 template <class R> struct Tiles<Complex<R>> {
     using Thin = TensorTile<Complex<R>, 64, 16, 16, 16, 2, 3>;
     using Small = TensorTile<Complex<R>, 32, 32, 16, 16, 2, 3>;
     using Medium = TensorTile<Complex<R>, 64, 32, 32, 16, 2, 3>;
-    using Large = StreamTile<TensorTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
+    using Large = StreamTile<TensorTile<Complex<R>, 64, 64, 32, 16, 5, 1>>;
+using Huge = StreamTile<TensorTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
 };
 
 template <class Tile>

@@ -1,0 +1,25 @@
+/* The choice of kernel for a product. */
+#ifndef CROUT_CUDA_MULTIPLY_PLAN_H
+#define CROUT_CUDA_MULTIPLY_PLAN_H
+
+#include "base/queue.h"
+#include "cuda/kernels/product/product.h"
+
+typedef enum product_method { METHOD_PLAIN, METHOD_TENSOR, METHOD_SPLIT } product_method;
+
+typedef struct product_plan {
+    product_method method;
+    tile_size tile; /* unless the method is the split product */
+    int64_t parts;  /* of the depth, which are multiplied side by side and then summed */
+} product_plan;
+
+/* `p` or its transpose, whichever the kernels prefer. The two functions below expect that. */
+product oriented_product(product p);
+
+/* The fastest plan; unless `with_scratch`, the fastest that needs none. It depends on shapes, settings and the device. */
+product_plan plan_product(queue *q, product p, bool with_scratch);
+
+/* Returns false, having done nothing, if scratch memory is short. */
+bool multiply_by_plan(queue *q, product p, product_plan plan);
+
+#endif

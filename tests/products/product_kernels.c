@@ -1,0 +1,124 @@
+/* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy lanes and short memory. */
+#include "cuda/multiply.h"
+#include "cuda/multiply_split.h"
+#include "products/direct.h"
+
+/* Around a multiple of the tile's side, and often one that allows 16-byte copies. */
+static int64_t draw_side(int side)
+{
+    int64_t size = side * draw_between(1, 2) + draw_between(1 - side, 5);
+    return draw_bits() % 2 ? round_up(size, 4) : size;
+}
+
+static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_size))
+{
+    for (int round = 0; round < 6; round++)
+        for (tile_size size = TILE_THIN; size < TILE_SIZES; size++)
+            FOR_EACH_TYPE (type) {
+                if (!begin_case(40, "tile %d", size))
+                    continue;
+                tile_shape tile = shape_of(type, size);
+                int64_t rows = draw_side(tile.rows), cols = draw_side(tile.cols), depth = draw_side(round % 2 ? 64 : 16);
+                product_trial t = random_product(type, rows, cols, depth, round == 2 ? 3 : 1);
+                queue *q = case_queue();
+                q->lanes_busy = round == 4;
+                expect_plan_works(q, &t, (product_plan){method, size, round == 5 ? 3 : 1});
+                q->lanes_busy = false;
+            }
+}
+
+TEST(plain_tiles, ON_CUDA)
+{
+    try_tiles(METHOD_PLAIN, plain_tile_shape);
+}
+
+TEST(tensor_tiles, ON_CUDA)
+{
+    if (has_hopper_kernels())
+        try_tiles(METHOD_TENSOR, tensor_tile_shape);
+}
+
+static const int single_types[] = {CROUT_F32, CROUT_C64};
+
+TEST(split_tiles, ON_CUDA)
+{
+    for (int round = 0; round < 12 && has_hopper_kernels(); round++)
+        FOR_EACH (s, single_types) {
+            if (!begin_case(60, "split"))
+                continue;
+            int side = SPLIT_LINES >> s, parts = round % 6 == 5 ? 3 : 1;
+            int64_t rows = draw_side(side), cols = draw_side(side), depth = parts * (SPLIT_LEAST_DEPTH + draw_side(40));
+            product_trial t = random_product(single_types[s], rows, cols, depth, round % 4 == 2 ? 2 : 1);
+            expect_plan_works(case_queue(), &t, (product_plan){METHOD_SPLIT, TILE_LARGE, parts});
+        }
+}
+
+/* More tiles than multiprocessors, in an odd number of rows, so that a pair of split tiles lacks its second. */
+TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
+{
+    for (int round = 0; round < 4 && has_hopper_kernels(); round++) {
+        if (!begin_case(700, "lanes busy %d", round % 2))
+            continue;
+        int type = round < 2 ? CROUT_F32 : CROUT_F64;
+        wide a = uniform_matrix(type, 2100, 100, 1), b = uniform_matrix(type, 100, 2100, 1);
+        product_trial t = place_product(-1, a, b, 1, ANY_DENSE, ODD_COLS);
+        queue *q = case_queue();
+        q->lanes_busy = round % 2;
+        expect_plan_works(q, &t, (product_plan){round < 2 ? METHOD_SPLIT : METHOD_TENSOR, TILE_LARGE, 1});
+        q->lanes_busy = false;
+    }
+}
+
+TEST(hundreds_of_parts_give_the_same_bits, ON_CUDA)
+{
+    FOR_EACH_TYPE (type) {
+        if (!begin_case(60, "parts"))
+            continue;
+        wide a = uniform_matrix(type, 5, 9001, 1), b = uniform_matrix(type, 9001, 3, 1);
+        product_trial first = place_product(1, a, b, 0, BY_ROWS, BY_COLS), again = place_product(1, a, b, 0, BY_ROWS, BY_COLS);
+        product_plan plan = {METHOD_PLAIN, TILE_THIN, 200};
+        queue *q = case_queue();
+        if (expect_plan_works(q, &first, plan) && expect_plan_works(q, &again, plan))
+            expect_same_bits(fetched(again.placed.c), fetched(first.placed.c), "the second product");
+    }
+}
+
+TEST(short_memory_means_smaller_pieces, ON_CUDA)
+{
+    /* Rows, columns, depth and count, of which a different one is cut each time. */
+    const int shapes[][4] = {{1100, 20, 100, 1}, {20, 1100, 100, 1}, {20, 20, 1030, 1}, {20, 20, 200, 5}};
+    for (int s = 0; s < 4 && has_hopper_kernels(); s++) {
+        if (!begin_case(60, "split"))
+            continue;
+        const int *shape = shapes[s];
+        wide a = uniform_matrix(CROUT_F32, shape[0], shape[2], shape[3]);
+        wide b = uniform_matrix(CROUT_F32, shape[2], shape[1], shape[3]);
+        product_trial t = place_product(-1, a, b, 0.5, ANY_DENSE, PADDED_COLS);
+        size_t limit = split_space_in(NULL, &t.placed).bytes * 3 / 4;
+        crout_set(use_new_context(), CROUT_SETTING_GPU_MEMORY, (int64_t)limit);
+        queue *q = case_queue();
+        expect_plan_works(q, &t, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
+        EXPECT(q->scratch.peak > 0 && q->scratch.peak <= limit);
+    }
+}
+
+static void try_without_memory(int type, int64_t side, int64_t depth)
+{
+    product_trial t = place_product(1, uniform_matrix(type, side, depth, 1), uniform_matrix(type, depth, side, 1), 0.5,
+                                    BY_COLS, BY_COLS);
+    crout_set(use_new_context(), CROUT_SETTING_GPU_MEMORY, 1);
+    queue *q = case_queue();
+    product p = t.placed;
+    EXPECT(!multiply_by_plan(q, p, plan_product(q, p, true)));
+    cuda_multiply(q, p.c, p.alpha, p.a, p.b, p.beta);
+    if (expect_ok(q->status) && EXPECT(q->scratch.peak == 0))
+        expect_product_result(&t);
+}
+
+TEST(no_memory_means_another_kernel, ON_CUDA)
+{
+    if (begin_case(60, "instead of parts"))
+        try_without_memory(CROUT_F64, 8, 20000);
+    if (has_hopper_kernels() && begin_case(1024, "instead of the split product"))
+        try_without_memory(CROUT_F32, 1536, 512);
+}
