@@ -86,9 +86,18 @@ CROUT_API size_t crout_type_size(crout_type type);
 CROUT_API const char *crout_type_name(crout_type type);
 CROUT_API crout_scalar crout_real(double value);
 
+/* GCC would otherwise take a const pointer to mean that the entries are read, and warn about an output not yet set. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__CUDACC__)
+#define CROUT_READS_NOTHING_ __attribute__((access(none, 1)))
+#else
+#define CROUT_READS_NOTHING_
+#endif
+
 /* One packed matrix in host memory. crout_by_rows and crout_by_cols, below, work out `type` and `flags`. */
-CROUT_API crout_view crout_view_by_rows(const void *data, crout_type type, uint64_t flags, int64_t rows, int64_t cols);
-CROUT_API crout_view crout_view_by_cols(const void *data, crout_type type, uint64_t flags, int64_t rows, int64_t cols);
+CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_rows(const void *data, crout_type type, uint64_t flags,
+                                                             int64_t rows, int64_t cols);
+CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_cols(const void *data, crout_type type, uint64_t flags,
+                                                             int64_t rows, int64_t cols);
 
 CROUT_API crout_view crout_block(crout_view a, int64_t row, int64_t col, int64_t rows, int64_t cols);
 CROUT_API crout_view crout_transposed(crout_view a);

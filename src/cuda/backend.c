@@ -49,15 +49,24 @@ static int64_t leaf_size(queue *q, int type)
     return solve_leaf_size(cuda_target(q), type);
 }
 
+static void solve_slabs(queue *q, view lower, bool unit, view moves, view left, view right)
+{
+    const launch_target *target = cuda_target(q);
+    cuda_check(q,
+               (solve_on_tensor_cores(target, lower, left.cols + right.cols) ? launch_solve_tensor : launch_solve_leaf)(
+                   target, lower, unit, moves, left, right),
+               "solving with a triangle");
+}
+
 static void solve_leaf(queue *q, view lower, bool unit, view b)
 {
     view none = col_range(b, 0, 0);
-    cuda_check(q, launch_solve_leaf(cuda_target(q), lower, unit, none, none, b), "solving with a triangle");
+    solve_slabs(q, lower, unit, none, none, b);
 }
 
 static void move_and_solve(queue *q, view unit_lower, view moves, view left, view right)
 {
-    cuda_check(q, launch_solve_leaf(cuda_target(q), unit_lower, true, moves, left, right), "swapping rows");
+    solve_slabs(q, unit_lower, true, moves, left, right);
 }
 
 static bool substitute(queue *q, view lower, bool unit, view b)
@@ -65,11 +74,11 @@ static bool substitute(queue *q, view lower, bool unit, view b)
     if (!solve_in_one_launch(cuda_target(q), b))
         return b.count > 1 && cuda_small_substitute(q, lower, unit, b);
     int mark = scratch_mark(q);
-    view counters = scratch_view(q, shaped(CROUT_I32, 1 + b.cols, 1, 1, false));
+    view mailbox = scratch_view(q, shaped(CROUT_I32, (b.rows * b.cols + 1) * entry_bytes(b.type) / 4, 1, 1, false));
     if (queue_ok(q))
-        fill(q, counters, real_scalar(0));
+        fill(q, mailbox, real_scalar(-1));
     if (queue_ok(q))
-        cuda_check(q, launch_solve_chain(cuda_target(q), lower, unit, b, counters.data, q->skip),
+        cuda_check(q, launch_solve_chain(cuda_target(q), lower, unit, b, mailbox.data, q->skip),
                    "solving with a triangle");
     scratch_release(q, mark);
     return true;

@@ -12,7 +12,7 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     int64_t panel = widest_panel(a.type, 1);
     (void)q;
     if (a.count >= MANY_MEMBERS)
-        return (lu_tuning){size <= 512 ? size : 128, tunable("batch_inner", 64), tunable("batch_rows", 1)};
+        return (lu_tuning){size <= 512 ? size : 128, tunable("batch_inner", 128), tunable("batch_rows", 1)};
     bool by_rows = size >= tunable("by_rows", 3000);
     if (size <= tunable("single", 512))
         return (lu_tuning){size, panel, by_rows};
@@ -32,7 +32,8 @@ static panel_shape shape_with(view a, int rows_per_thread, int most_threads)
 
 static bool fits(const launch_target *target, view a, panel_shape shape)
 {
-    return shape.width > 0 && shape.blocks <= target->largest_cluster &&
+    return shape.width > 0 &&
+           shape.blocks <= smaller(target->largest_cluster, shape.threads / 32 * MOST_SENDS_PER_WARP) &&
            panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
 }
 
@@ -55,6 +56,11 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
             return large;
     }
     return (panel_shape){STREAMED_PANEL_WIDTH, 0, 0, 0};
+}
+
+bool solve_on_tensor_cores(const launch_target *target, view lower, int64_t cols)
+{
+    return target->hopper && !is_complex(lower.type) && lower.rows > 32 && cols * lower.count > tunable("tensor", 1056);
 }
 
 bool solve_in_one_launch(const launch_target *target, view b)

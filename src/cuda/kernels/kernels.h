@@ -17,7 +17,13 @@ typedef struct panel_shape {
     int64_t blocks;
 } panel_shape;
 
-enum { PANEL_THREADS = 256, MOST_PANEL_BLOCKS = 16, MOST_PANEL_ROWS_PER_THREAD = 16, STREAMED_PANEL_WIDTH = 8 };
+enum {
+    PANEL_THREADS = 256,
+    MOST_PANEL_BLOCKS = 16,
+    MOST_SENDS_PER_WARP = 4,
+    MOST_PANEL_ROWS_PER_THREAD = 16,
+    STREAMED_PANEL_WIDTH = 8
+};
 
 BEGIN_C_LINKAGE
 
@@ -44,8 +50,10 @@ cudaError_t launch_permute_rows(const launch_target *target, view out, view in, 
 int solve_leaf_size(const launch_target *target, int type);
 /* As move_and_solve; `moves` may be empty. */
 cudaError_t launch_solve_leaf(const launch_target *target, view lower, bool unit, view moves, view left, view right);
-/* For one matrix, where leaves are deeper than 32. `counters` holds a zero for each column of B, and one more. */
-cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b, int *counters,
+/* The same on Hopper, for real types. */
+cudaError_t launch_solve_tensor(const launch_target *target, view lower, bool unit, view moves, view left, view right);
+/* For one matrix, where leaves are deeper than 32. `mailbox` has an entry more than B, and all of its bits set. */
+cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b, void *mailbox,
                                const int32_t *skip);
 
 cudaError_t launch_inspect(const launch_target *target, view a, inspection kind, view findings);

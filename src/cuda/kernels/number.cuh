@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/scalar.h"
+#include "ptx/predicated.cuh"
 #include "ptx/reciprocal.cuh"
 
 #include <cuda_runtime.h>
@@ -87,6 +88,17 @@ template <class T> __device__ inline T multiply_add(T a, T b, T c)
         return {fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im))};
     else
         return fma(a, b, c);
+}
+
+// The same into `sum`, in the lanes where `active` holds.
+template <class T> __device__ inline void multiply_add_if(bool active, T a, T b, T &sum)
+{
+    if constexpr (IS_COMPLEX<T>) {
+        fma_if(active, a.re, b.re, sum.re), fma_if(active, a.re, b.im, sum.im);
+        fma_if(active, -a.im, b.im, sum.re), fma_if(active, a.im, b.re, sum.im);
+    } else {
+        fma_if(active, a, b, sum);
+    }
 }
 
 template <class T> __device__ inline T conjugate_if(bool conjugate, T x)

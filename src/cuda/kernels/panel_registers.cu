@@ -36,17 +36,39 @@ template <class T, int WIDTH> struct Slot {
     Pack<T> multiplier[1 + PIECES % 2]; // of the update that a warp's offer still lacks
 };
 
+// Slots that nobody fills keep a candidate that is out of the running.
 template <class T, int WIDTH> struct Exchange {
     Slot<T, WIDTH> from_warps[2][PANEL_THREADS / WARP];
     // A block can be two columns ahead of one that still reads the pivot row of the column before.
     Slot<T, WIDTH> from_blocks[4][MOST_PANEL_BLOCKS];
     Barrier arrived[2];
+
+    // By the whole block or cluster.
+    __device__ void prepare(int blocks)
+    {
+        for (int i = threadIdx.x; i < 4 * MOST_PANEL_BLOCKS; i += blockDim.x) {
+            from_blocks[i % 4][i / 4].offer.candidate = Candidate<T>::none();
+            if (i < 2 * PANEL_THREADS / WARP)
+                from_warps[i % 2][i / 2].offer.candidate = Candidate<T>::none();
+            if (i < WIDTH)
+                from_blocks[3][0].offer.row[i] = T{};
+        }
+#if HOPPER_CODE
+        if (blocks > 1) {
+            if (threadIdx.x < 2)
+                arrived[threadIdx.x].initialise(1);
+            sync_cluster();
+        }
+#endif
+        __syncthreads();
+    }
 };
 
-template <class T, int WIDTH> __device__ const Slot<T, WIDTH> &best_of(const Slot<T, WIDTH> *slots, int count, int lane)
+template <class T, int WIDTH, int COUNT>
+__device__ const Slot<T, WIDTH> &best_of(const Slot<T, WIDTH> (&slots)[COUNT], int lane)
 {
-    const Candidate<T> candidate = slots[min(lane, count - 1)].offer.candidate;
-    return slots[min(best_lane(lane < count ? candidate : Candidate<T>::none()), count - 1)];
+    const Candidate<T> candidate[] = {slots[lane & (COUNT - 1)].offer.candidate};
+    return slots[best_index<COUNT>(candidate, lane & (COUNT - 1))];
 }
 
 // One thread's rows, before the step for column j.
@@ -56,34 +78,42 @@ template <class T, int WIDTH, int ROWS> struct Rows {
     T multiplier[ROWS];  // of column j - 1
     int position[ROWS];  // -1 past the panel's end
 
+    // Registers can't be indexed, so this bisects for the row.
+    template <int FIRST = 0, int COUNT = ROWS>
+    __device__ void offer(Slot<T, WIDTH> &slot, int row, const Candidate<T> (&candidates)[ROWS], int live) const
+    {
+        if constexpr (COUNT > 1) {
+            if (row < FIRST + COUNT / 2)
+                offer<FIRST, COUNT / 2>(slot, row, candidates, live);
+            else
+                offer<FIRST + COUNT / 2, COUNT / 2>(slot, row, candidates, live);
+        } else {
+            const Divisor<T> divisor = pivot_divisor(lead[FIRST]);
+            slot.offer.candidate = candidates[FIRST];
+            slot.multiplier[0].entries[0] = multiplier[FIRST];
+#pragma unroll
+            for (int k = 0; k < WIDTH; k += Pack<T>::SIZE) {
+                Pack<T> piece;
+#pragma unroll
+                for (int e = 0; e < Pack<T>::SIZE; e++)
+                    piece.entries[e] = held[FIRST][min(k + e + 1, WIDTH - 1)];
+                if (k < 8 || k / 8 * 8 < live)
+                    *reinterpret_cast<Pack<T> *>(slot.offer.row + k) = piece;
+            }
+            slot.offer.divisor = divisor;
+        }
+    }
+
+    // Puts the warp's best row in its slot. `live` columns are left after j.
     __device__ void nominate(Slot<T, WIDTH> &slot, int j, int live, int lane) const
     {
-        Candidate<T> best = Candidate<T>::none();
-        T pivot = lead[0];
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            const auto candidate = Candidate<T>::of(lead[r], position[r]);
-            if ((position[r] >= j) & (r == 0 || candidate.beats(best)))
-                best = candidate, pivot = lead[r];
-        }
-        if (lane != best_lane(best))
-            return;
+        Candidate<T> candidates[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
-            if (ROWS == 1 || position[r] == best.position) {
-                slot.multiplier[0].entries[0] = multiplier[r];
-#pragma unroll
-                for (int k = 0; k < WIDTH; k += Pack<T>::SIZE) {
-                    Pack<T> piece;
-#pragma unroll
-                    for (int e = 0; e < Pack<T>::SIZE; e++)
-                        piece.entries[e] = held[r][min(k + e + 1, WIDTH - 1)];
-                    if (k < 8 || k / 8 * 8 < live)
-                        *reinterpret_cast<Pack<T> *>(slot.offer.row + k) = piece;
-                }
-            }
-        slot.offer.divisor = pivot_divisor(pivot);
-        slot.offer.candidate = best;
+            candidates[r] = position[r] >= j ? Candidate<T>::of(lead[r], position[r]) : Candidate<T>::none();
+        const unsigned best = best_index<ROWS * WARP>(candidates, lane);
+        if (int(best % WARP) == lane)
+            offer(slot, best / WARP, candidates, live);
     }
 
     // The branches skip finished columns, and also keep the compiler from sinking this past the wait that hides it.
@@ -105,8 +135,8 @@ template <class T, int WIDTH, int ROWS> struct Rows {
             }
     }
 
-    // Leaves column j of L or U in `finished`, a row every `stride` entries.
-    __device__ void eliminate(const Offer<T, WIDTH> &pivot, int j, T *finished, int stride)
+    // Leaves column j of L or U in `finished`, a row every `stride` entries. Returns where the pivot was.
+    __device__ int eliminate(const Offer<T, WIDTH> &pivot, int j, T *finished, int stride)
     {
         const Divisor<T> divisor = pivot.divisor;
         const T next = pivot.row[0];
@@ -119,128 +149,156 @@ template <class T, int WIDTH, int ROWS> struct Rows {
             multiplier[r] = position[r] > j ? quotient : T{};
             lead[r] = multiply_add(-multiplier[r], next, held[r][0]);
         }
+        return taken;
+    }
+};
+
+// 32 rows of the panel in shared memory, by columns. Passing through here lets either layout move in whole lines.
+template <class T, int WIDTH> struct Staged {
+    static constexpr int PITCH = WARP + 1, ROWS_AT_ONCE = WARP / WIDTH;
+    T entries[WIDTH * PITCH];
+
+    __device__ void fetch(const Matrix<T> &a, int top, int lane)
+    {
+        const int row = a.along_rows ? lane / WIDTH : lane, col = a.along_rows ? lane % WIDTH : 0;
+        const int rows_left = int(a.rows) - top - row;
+        const int count = col >= a.cols || rows_left <= 0 ? 0
+                          : a.along_rows                  ? (rows_left + ROWS_AT_ONCE - 1) / ROWS_AT_ONCE
+                                                          : int(a.cols);
+        const int64_t stride = a.along_rows ? ROWS_AT_ONCE * a.row_stride : a.col_stride;
+        const T *from = &a(top + row, col);
+        T *to = entries + col * PITCH + row;
+#pragma unroll 8
+        for (int e = 0; e < WIDTH; e++, from += stride, to += a.along_rows ? ROWS_AT_ONCE : PITCH)
+            if (e < count)
+                copy_async(to, from);
+    }
+
+    // Each lane's row goes to its `position`, unless that is negative.
+    __device__ void store(const Matrix<T> &a, int position, int lane) const
+    {
+        constexpr int BATCH = WIDTH < 8 ? WIDTH : 8;
+        const int cols = int(a.cols);
+#pragma unroll 1
+        for (int first = 0; first < WIDTH; first += BATCH) {
+            T values[BATCH];
+            if (a.along_rows) {
+                int rows[BATCH];
+#pragma unroll
+                for (int e = 0; e < BATCH; e++) {
+                    const int owner = (first + e) * ROWS_AT_ONCE + lane / WIDTH;
+                    values[e] = entries[lane % WIDTH * PITCH + owner];
+                    rows[e] = from_lane(position, owner);
+                }
+#pragma unroll
+                for (int e = 0; e < BATCH; e++)
+                    if (T *to = &a(unsigned(rows[e]), lane % WIDTH); (rows[e] >= 0) & (lane % WIDTH < cols))
+                        *to = values[e];
+            } else {
+                T *to = &a(position, first);
+#pragma unroll
+                for (int e = 0; e < BATCH; e++)
+                    values[e] = entries[(first + e) * PITCH + lane];
+#pragma unroll
+                for (int e = 0; e < BATCH; e++, to += a.col_stride)
+                    if ((position >= 0) & (first + e < cols))
+                        *to = values[e];
+            }
+        }
     }
 };
 
 template <class T, int WIDTH, int ROWS>
-__global__ void __launch_bounds__(PANEL_THREADS, 1)
-    factor_panel(Matrix<T> a, Matrix<int> pivots, int offset, Matrix<int> moves, int blocks)
+__global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2 : 1)
+    factor_panel(Matrix<T> a, Matrix<int> pivots, int offset, Matrix<int> moves, int cluster)
 {
-    using OwnSlot = Slot<T, WIDTH>;
-    constexpr int PACK = Pack<T>::SIZE;
-    static_assert(OwnSlot::PIECES <= WARP && WIDTH % PACK == 0);
+    using OwnStaged = Staged<T, WIDTH>;
+    constexpr int PACK = Pack<T>::SIZE, PIECES = Slot<T, WIDTH>::PIECES;
+    static_assert(PIECES <= WARP && WIDTH % PACK == 0);
     auto &exchange = *kept_in_register(dynamic_shared<Exchange<T, WIDTH>>());
     const int lane = kept_in_register(threadIdx.x % WARP), warp = kept_in_register(threadIdx.x / WARP);
-    const int threads = kept_in_register(blockDim.x), warps = threads / WARP;
-    const int rank = kept_in_register(blockIdx.x % blocks), member = blockIdx.x / blocks;
-    const int height = int(a.rows), width = int(a.cols), warp_top = rank * threads * ROWS + warp * WARP;
-
-    // The warp's rows pass through here, by columns, on their way in and out, so either layout is read in whole lines.
-    const int pitch = threads * ROWS + 1;
-    T *staged = reinterpret_cast<T *>(&exchange + 1) + warp * WARP;
-    const auto each_entry = [&](auto visit) {
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-#pragma unroll 8
-            for (int e = 0; e < WIDTH; e++) {
-                const int owner = a.along_rows ? e * (WARP / WIDTH) + lane / WIDTH : lane;
-                const int col = a.along_rows ? lane % WIDTH : e;
-                visit(r, owner, col, staged[col * pitch + r * threads + owner]);
-            }
-    };
-
-    if (warp == 0 && lane < WIDTH)
-        exchange.from_blocks[3][0].offer.row[lane] = T{};
-#if HOPPER_CODE
-    if (blocks > 1) {
-        if (threadIdx.x < 2)
-            exchange.arrived[lane].initialise(1);
-        sync_cluster();
-    }
-#endif
-    __syncthreads();
+    const int warps = kept_in_register(blockDim.x / WARP), blocks = kept_in_register(cluster);
+    const int rank = kept_in_register(blockIdx.x % cluster), width = kept_in_register(int(a.cols));
+    const int member = blockIdx.x / cluster, top = (rank * warps + warp) * ROWS * WARP;
+    OwnStaged *staged = reinterpret_cast<OwnStaged *>(&exchange + 1) + warp * ROWS;
+    a = a.member(member), pivots = pivots.member(member), moves = moves.member(member);
+    exchange.prepare(blocks);
     await_previous_kernel();
-    a = a.member(member);
-    each_entry([&](int r, int owner, int col, T &entry) {
-        const int row = warp_top + r * threads + owner;
-        const bool present = row < height && col < width;
-        copy_async(&entry, present ? &a(row, col) : a.data, present);
-    });
+
+#pragma unroll 1
+    for (int r = 0; r < ROWS; r++)
+        staged[r].fetch(a, top + r * WARP, lane);
     await_all_copies();
     __syncwarp();
-
     Rows<T, WIDTH, ROWS> rows;
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
 #pragma unroll
         for (int k = 0; k < WIDTH; k++)
-            rows.held[r][k] = staged[k * pitch + r * threads + lane];
-        const int row = warp_top + r * threads + lane;
-        rows.lead[r] = rows.held[r][0], rows.multiplier[r] = T{}, rows.position[r] = row < height ? row : -1;
+            rows.held[r][k] = staged[r].entries[k * OwnStaged::PITCH + lane];
+        const int row = top + r * WARP + lane;
+        rows.lead[r] = rows.held[r][0], rows.multiplier[r] = T{}, rows.position[r] = row < a.rows ? row : -1;
     }
 
-    const int piece_index = min(lane, OwnSlot::PIECES - 1);
+    const unsigned piece_index = min(lane, PIECES - 1);
     const Offer<T, WIDTH> *pivot = &exchange.from_blocks[3][0].offer;
     int swapped_with = 0;
 #pragma unroll 1
     for (int j = 0; j < width; j++) {
-        const int live = width - 1 - j;
-        OwnSlot *inbox = exchange.from_blocks[j % 4];
+        const int live = width - 1 - j, parity = j & 1;
+        auto &inbox = exchange.from_blocks[j & 3];
         T above[PACK];
 #pragma unroll
         for (int e = 0; e < PACK; e++)
             above[e] = pivot->row[(piece_index * PACK + e + 1) % WIDTH];
-        rows.nominate(exchange.from_warps[j % 2][warp], j, live, lane);
+        rows.nominate(exchange.from_warps[parity][warp], j, live, lane);
         __syncthreads();
 
-        const OwnSlot &best = best_of(exchange.from_warps[j % 2], warps, lane);
+        const Slot<T, WIDTH> &best = best_of(exchange.from_warps[parity], lane);
         Pack<T> piece = reinterpret_cast<const Pack<T> *>(&best.offer)[piece_index];
         const T lacking = best.multiplier[0].entries[0];
 #pragma unroll
         for (int e = 0; e < PACK; e++)
-            if (piece_index < WIDTH / PACK)
-                piece.entries[e] = multiply_add(-lacking, above[e], piece.entries[e]);
+            multiply_add_if(piece_index < WIDTH / PACK, -lacking, above[e], piece.entries[e]);
 
-        if (blocks == 1) {
-            if (lane == piece_index)
+        if (!HOPPER_CODE || blocks == 1) {
+            if (lane < PIECES)
                 reinterpret_cast<Pack<T> *>(&inbox[warp].offer)[lane] = piece;
             __syncwarp();
             rows.catch_up(pivot->row, live);
             pivot = &inbox[warp].offer;
         } else {
 #if HOPPER_CODE
-            Barrier &arrived = exchange.arrived[j % 2];
+            Barrier &arrived = exchange.arrived[parity];
             uint4 bits;
             memcpy(&bits, &piece, sizeof bits);
-            if (lane == piece_index)
-                for (int to = warp; to < blocks; to += warps)
-                    send_to_block(to, reinterpret_cast<uint4 *>(&inbox[rank].offer) + lane, bits, &arrived);
+#pragma unroll
+            for (int i = 0, to = warp; i < MOST_SENDS_PER_WARP; i++, to += warps)
+                send_to_block_if((lane < PIECES) & (to < blocks), to,
+                                 reinterpret_cast<uint4 *>(&inbox[rank].offer) + lane, bits, &arrived);
             if (warp == 0 && lane == 0)
                 arrived.arrive_expecting(blocks * int(sizeof(Offer<T, WIDTH>)));
             __syncwarp();
             rows.catch_up(pivot->row, live);
-            arrived.await(j / 2 % 2);
-            pivot = &best_of(inbox, blocks, lane).offer;
+            arrived.await(j >> 1 & 1);
+            pivot = &best_of(inbox, lane).offer;
 #endif
         }
-        rows.eliminate(*pivot, j, staged + j * pitch + lane, threads);
-        swapped_with = lane == j ? pivot->candidate.position : swapped_with;
+        const int taken =
+            rows.eliminate(*pivot, j, staged->entries + j * OwnStaged::PITCH + lane, WIDTH * OwnStaged::PITCH);
+        swapped_with = lane == j ? taken : swapped_with;
     }
     __syncwarp();
 
-    each_entry([&](int r, int owner, int col, T &entry) {
-        const int row = from_lane(rows.position[r], owner);
-        if (row >= 0 && col < width)
-            a(row, col) = entry;
-    });
-    moves = moves.member(member);
 #pragma unroll
-    for (int r = 0; r < ROWS; r++)
+    for (int r = 0; r < ROWS; r++) {
+        staged[r].store(a, rows.position[r], lane);
         if (rows.position[r] >= 0 && rows.position[r] < width)
-            moves(rows.position[r], 0) = warp_top + r * threads + lane;
-    if (warp_top == 0 && lane < width) {
+            moves(rows.position[r], 0) = top + r * WARP + lane;
+    }
+    if (top == 0 && lane < width) {
         moves(lane, 1) = rows.position[0];
-        pivots.member(member)(lane) = offset + swapped_with;
+        pivots(lane) = offset + swapped_with;
     }
 }
 
@@ -267,7 +325,7 @@ extern "C" size_t panel_shared_bytes(int type, panel_shape shape)
 {
     return for_type(type, [&](auto zero) {
         using T = decltype(zero);
-        const size_t staged = sizeof(T) * shape.width * (shape.threads * shape.rows_per_thread + 1);
+        const size_t staged = sizeof(T) * shape.width * (WARP + 1) * (shape.threads / WARP * shape.rows_per_thread);
         return for_rows<T>(shape.rows_per_thread, SIZE_MAX,
                            [&](auto rows) { return sizeof(Exchange<T, width_for<T>(rows)>) + staged; });
     });

@@ -7,15 +7,21 @@
 template <class T> struct Candidate {
     using Key = decltype(magnitude_bits(Real<T>{}));
     static constexpr int LOW_BITS = 8 * sizeof(Key) - 32;
-    Key key; // its top word is 0 only for a row that is out of the running
+    static constexpr unsigned IN_THE_RUNNING = 1u << 31;
+    Key key;
     int position;
 
     __device__ static Candidate of(T value, int position)
     {
-        return {magnitude_bits(pivot_size(value)) + (Key(1) << LOW_BITS), position};
+        if constexpr (IS_COMPLEX<T>)
+            return {magnitude_bits(pivot_size(value)) | Key(IN_THE_RUNNING) << LOW_BITS, position};
+        else
+            return {magnitude_bits(value) | Key(IN_THE_RUNNING) << LOW_BITS, position};
     }
 
     __device__ static Candidate none() { return {0, INT32_MAX}; }
+
+    __device__ unsigned high() const { return unsigned(key >> LOW_BITS); }
 
     __device__ bool beats(Candidate other) const
     {
@@ -23,19 +29,43 @@ template <class T> struct Candidate {
     }
 };
 
-// The lane with the best candidate. The top words nearly always decide, which takes one reduction and one vote.
+// The lane with the best candidate.
 template <class T> __device__ inline int best_lane(Candidate<T> mine)
 {
-    const unsigned high = unsigned(mine.key >> Candidate<T>::LOW_BITS), highest = warp_max(high);
-    bool leads = high == highest;
-    unsigned leaders = __ballot_sync(ALL_LANES, leads);
-    if ((leaders & (leaders - 1)) != 0 && highest != 0) {
-        if constexpr (Candidate<T>::LOW_BITS > 0)
-            leads &= unsigned(mine.key) == warp_max(leads ? unsigned(mine.key) : 0);
-        leads &= unsigned(mine.position) == warp_min(leads ? mine.position : INT32_MAX);
-        leaders = __ballot_sync(ALL_LANES, leads);
+    bool leads = mine.high() == warp_max(mine.high());
+    if constexpr (Candidate<T>::LOW_BITS > 0)
+        leads &= unsigned(mine.key) == warp_max(leads ? unsigned(mine.key) : 0);
+    leads &= unsigned(mine.position) == warp_min(leads ? mine.position : INT32_MAX);
+    return 31 - __clz(__ballot_sync(ALL_LANES, leads));
+}
+
+// The index of the best among the warp's candidates, of which a lane has EACH; several lanes may have the same one.
+// Indices are below INDICES, a power of two, and take the place of the low bits of the keys, so that one reduction
+// finds the winner. Only a near tie needs more.
+template <int INDICES, class T, int EACH>
+__device__ inline int best_index(const Candidate<T> (&mine)[EACH], int first_index)
+{
+    unsigned packed[EACH], best = 0;
+#pragma unroll
+    for (int i = 0; i < EACH; i++) {
+        packed[i] = (mine[i].high() & -unsigned(INDICES)) | (first_index + i * WARP);
+        best = max(best, packed[i]);
     }
-    return 31 - __clz(leaders);
+    best = warp_max(best);
+    bool near_tie = false;
+#pragma unroll
+    for (int i = 0; i < EACH; i++)
+        near_tie |= (packed[i] ^ best) - 1 < INDICES - 1 && mine[i].high() != 0;
+    if (__builtin_expect(!__any_sync(ALL_LANES, near_tie), 1))
+        return int(best % INDICES);
+
+    Candidate<T> exact = mine[0];
+    int index = first_index;
+#pragma unroll
+    for (int i = 1; i < EACH; i++)
+        if (mine[i].beats(exact))
+            exact = mine[i], index = first_index + i * WARP;
+    return from_lane(index, best_lane(exact));
 }
 
 // Under a zero pivot the whole column is zero, and stays so.

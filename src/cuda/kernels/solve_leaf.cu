@@ -1,31 +1,29 @@
 // Solves with a small lower triangle, a slab of columns a block. For LU it makes the row swaps on the way in, so that
 // the rows of U are read and written once, and it swaps the columns left of the triangle in the same launch.
 #include "cuda/kernels/kernels.h"
+#include "cuda/kernels/slabs.cuh"
 #include "cuda/kernels/triangle.cuh"
 
 namespace {
 
 constexpr int THREADS = 256, WARPS = THREADS / WARP;
 
-template <class T, int LEVELS, int COLS> struct Shared {
-    Triangle<T, LEVELS> triangle;
-    T slab[WARPS * COLS][LEVELS * WARP + 1];
+template <class T, int ROWS, int COLS> struct Shared {
+    Triangle<T, ROWS> triangle;
+    T slab[WARPS * COLS][ROWS * WARP + 1];
 };
 
 // Each warp solves COLS columns.
-template <class T, int LEVELS, int COLS>
-__global__ void __launch_bounds__(THREADS, 2) solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Matrix<T> left,
-                                                         Matrix<T> right, int left_slabs, int slabs)
+template <class T, int ROWS, int COLS>
+__global__ void __launch_bounds__(THREADS, ROWS == 1 ? 2 : 1)
+    solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T, WARPS * COLS> slabs)
 {
-    constexpr int HEIGHT = LEVELS * WARP, WIDTH = WARPS * COLS, EACH = LEVELS * COLS;
-    auto &shared = *dynamic_shared<Shared<T, LEVELS, COLS>>();
-    const int depth = int(lower.rows), member = blockIdx.x / slabs, slab = blockIdx.x % slabs;
-    const bool solves = slab >= left_slabs, swaps = moves.cols > 0;
-    Matrix<T> b = (solves ? right : left).member(member);
-    const int64_t first_col = int64_t(solves ? slab - left_slabs : slab) * WIDTH;
-    const int width = int(smaller(WIDTH, b.cols - first_col));
-    b.data += first_col * b.col_stride;
-    moves = moves.member(member);
+    constexpr int HEIGHT = ROWS * WARP, WIDTH = WARPS * COLS, EACH = ROWS * COLS;
+    auto &shared = *dynamic_shared<Shared<T, ROWS, COLS>>();
+    const Matrix<T> b = slabs.mine();
+    const int depth = int(lower.rows), width = int(b.cols);
+    const bool solves = slabs.solves(), swaps = moves.cols > 0;
+    lower = lower.member(slabs.member()), moves = moves.member(slabs.member());
 
     const auto each_entry = [&](auto visit) {
 #pragma unroll
@@ -46,7 +44,7 @@ __global__ void __launch_bounds__(THREADS, 2) solve_slab(Matrix<T> lower, bool u
         leaving[e] = inside && swaps ? b(row, col) : T{};
     });
     if (solves)
-        shared.triangle.template fetch<THREADS>(lower.member(member), depth, unit);
+        shared.triangle.template fetch<THREADS>(lower, depth, unit);
     each_entry([&](int e, int row, int col, bool inside) {
         copy_async(&shared.slab[col][row], inside ? &b(source[e], col) : b.data, inside);
     });
@@ -58,14 +56,14 @@ __global__ void __launch_bounds__(THREADS, 2) solve_slab(Matrix<T> lower, bool u
     });
 
     if (const int lane = threadIdx.x % WARP, first = threadIdx.x / WARP * COLS; solves && first < width) {
-        T x[LEVELS][COLS];
+        T x[ROWS][COLS];
 #pragma unroll
         for (int e = 0; e < EACH; e++)
-            x[e / COLS][e % COLS] = shared.slab[first + e % COLS][e / COLS * WARP + lane];
+            x[e / COLS][e % COLS] = shared.slab[first + e % COLS][lane * ROWS + e / COLS];
         shared.triangle.substitute(x, depth, unit, lower.conjugated);
 #pragma unroll
         for (int e = 0; e < EACH; e++)
-            shared.slab[first + e % COLS][e / COLS * WARP + lane] = x[e / COLS][e % COLS];
+            shared.slab[first + e % COLS][lane * ROWS + e / COLS] = x[e / COLS][e % COLS];
     }
     __syncthreads();
     each_entry([&](int, int row, int col, bool inside) {
@@ -74,14 +72,12 @@ __global__ void __launch_bounds__(THREADS, 2) solve_slab(Matrix<T> lower, bool u
     });
 }
 
-template <class T, int LEVELS, int COLS>
+template <class T, int ROWS, int COLS>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
 {
-    const int left_slabs = int(divide_up(left.cols, WARPS * COLS));
-    const int slabs = left_slabs + int(divide_up(right.cols, WARPS * COLS));
-    return launch<solve_slab<T, LEVELS, COLS>>(target, {slabs * lower.count, THREADS, sizeof(Shared<T, LEVELS, COLS>)},
-                                               Matrix<T>(lower), unit, Matrix<int>(moves), Matrix<T>(left),
-                                               Matrix<T>(right), left_slabs, slabs);
+    const Slabs<T, WARPS * COLS> slabs(left, right);
+    return launch<solve_slab<T, ROWS, COLS>>(target, {slabs.blocks(), THREADS, sizeof(Shared<T, ROWS, COLS>)},
+                                             Matrix<T>(lower), unit, Matrix<int>(moves), slabs);
 }
 
 } // namespace
@@ -90,7 +86,7 @@ extern "C" int solve_leaf_size(const launch_target *target, int type)
 {
     // Deep leaves take up to 120 KB here and in the one-launch solve.
     return for_type(type, [&](auto zero) {
-        return target->shared_bytes >= 128 << 10 ? DEEPEST_LEVELS<decltype(zero)> * WARP : WARP;
+        return target->shared_bytes >= 128 << 10 ? MOST_ROWS_PER_LANE<decltype(zero)> * WARP : WARP;
     });
 }
 
@@ -101,7 +97,7 @@ extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower
     const bool narrow = (left.cols + right.cols) * lower.count <= WARPS * target->multiprocessors;
     return for_type(lower.type, [&](auto zero) {
         using T = decltype(zero);
-        constexpr int DEEP = DEEPEST_LEVELS<T>;
+        constexpr int DEEP = MOST_ROWS_PER_LANE<T>;
         const auto chosen = lower.rows <= WARP ? (narrow ? solve<T, 1, 1> : solve<T, 1, 4>)
                                                : (narrow ? solve<T, DEEP, 1> : solve<T, DEEP, 4>);
         return chosen(target, lower, unit, moves, left, right);
