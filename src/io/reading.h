@@ -3,7 +3,7 @@
 #define CROUT_IO_READING_H
 
 #include "base/queue.h"
-#include "crout_files.h"
+#include "crout.h"
 
 typedef struct reading {
     const char *name;

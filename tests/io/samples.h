@@ -2,7 +2,7 @@
 #ifndef CROUT_TESTS_IO_SAMPLES_H
 #define CROUT_TESTS_IO_SAMPLES_H
 
-#include "crout_files.h"
+#include "crout.h"
 #include "scratch_folder.h"
 
 #include <stdbool.h>
