@@ -3,7 +3,6 @@
 #define CROUT_CLI_REQUEST_H
 
 #include "crout.h"
-
 #include <stdbool.h>
 #include <stdio.h>
 
