@@ -22,7 +22,7 @@ add_custom_command(OUTPUT tests.stamp
 add_custom_target(crout_java_tests ALL DEPENDS tests.stamp)
 
 add_test(NAME java COMMAND sh -c [[exec "$@" ${CI_RESULTS:+--reports-dir "$CI_RESULTS"}]] sh
-    ${Java_JAVA_EXECUTABLE} -Xcheck:jni -Dcrout.docs=${PROJECT_SOURCE_DIR}/docs -cp ${here}/tests:${class_path}
+    ${Java_JAVA_EXECUTABLE} -Xcheck:jni -Dcrout.root=${PROJECT_SOURCE_DIR} -cp ${here}/tests:${class_path}
     org.junit.platform.console.ConsoleLauncher --scan-class-path ${here}/tests --include-engine junit-jupiter
     --fail-if-no-tests --disable-banner --disable-ansi-colors --details summary)
 set_tests_properties(java PROPERTIES FAIL_REGULAR_EXPRESSION "WARNING in native method|Calling other JNI functions")

@@ -14,11 +14,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs each example of docs/java.md in a JVM of its own. A comment after a println is what it must print. */
+/** Runs each example of the manual in a JVM of its own. A comment after a println is what it must print. */
 class DocsTest {
     static Stream<String> examples() throws IOException {
-        String page = Files.readString(Path.of(System.getProperty("crout.docs"), "java.md"));
-        return Pattern.compile("```java\n(.*?)```", Pattern.DOTALL).matcher(page).results().map(m -> m.group(1));
+        Path root = Path.of(System.getProperty("crout.root"));
+        String pages = Files.readString(root.resolve("README.md")) + Files.readString(root.resolve("docs/java.md"));
+        return Pattern.compile("```java\n(.*?)```", Pattern.DOTALL).matcher(pages).results().map(m -> m.group(1));
     }
 
     @ParameterizedTest(name = "example {index}")
