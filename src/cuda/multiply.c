@@ -66,7 +66,7 @@ void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
     if (cuda_multiply_small(q, c, alpha, a, b, beta))
         return;
-    product p = oriented_product( (product){c, a, b, alpha, beta, 0});
+    product p = oriented_product((product){c, a, b, alpha, beta, 0});
     if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
         multiply_by_plan(q, p, plan_product(q, p, false));
 }

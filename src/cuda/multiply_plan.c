@@ -57,7 +57,8 @@ static double arithmetic_time(queue *q, product p, product_plan plan)
 {
     tile_shape tile = shape_of(plan, p.c.type);
     double tiles = (double)divide_up(tile_count(p.c, tile) * plan.parts, cuda_target(q)->multiprocessors);
-    double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type), depth = (double)divide_up(p.a.cols, plan.parts);
+    double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
+           depth = (double)divide_up(p.a.cols, plan.parts);
     if (plan.method == METHOD_SPLIT)
         return tiles * per_depth * (depth + 100) / SPLIT_PEAK;
     tile_costs costs = COSTS[plan.method][plan.tile];

@@ -16,7 +16,8 @@ typedef struct product_plan {
 /* `p` or its transpose, whichever the kernels prefer. The two functions below expect that. */
 product oriented_product(product p);
 
-/* The fastest plan; unless `with_scratch`, the fastest that needs none. It depends on shapes, settings and the device. */
+/* The fastest plan; unless `with_scratch`, the fastest that needs none. It depends on shapes, settings and the device.
+ */
 product_plan plan_product(queue *q, product p, bool with_scratch);
 
 /* Returns false, having done nothing, if scratch memory is short. */

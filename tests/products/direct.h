@@ -17,7 +17,8 @@ queue *case_queue(void);
 bool has_hopper_kernels(void);
 
 /* C is random or, if beta is 0, NaN. */
-product_trial place_product(wide_number alpha, wide a, wide b, wide_number beta, test_layout inputs, test_layout output);
+product_trial place_product(wide_number alpha, wide a, wide b, wide_number beta, test_layout inputs,
+                            test_layout output);
 /* Uniform data, with factors and layouts drawn. */
 product_trial random_product(int type, int64_t rows, int64_t cols, int64_t depth, int64_t count);
 bool expect_product_result(const product_trial *t);

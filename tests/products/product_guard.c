@@ -1,4 +1,5 @@
-/* Awkward input, stage by stage through the split product: what its guard lets pass, repairs, and leaves to be redone. */
+/* Awkward input, stage by stage through the split product: what its guard lets pass, repairs, and leaves to be redone.
+ */
 #include "cuda/kernels/product/split.h"
 #include "cuda/stream.h"
 #include "products/direct.h"
@@ -115,7 +116,8 @@ static outcome run_stages(const product *p, bool in_pairs)
 TEST(bound_holds_and_only_what_must_be_is_redone, ON_CUDA)
 {
     FOR_EACH (i, inputs)
-        FOR_EACH_SINGLE_TYPE (type) {
+        FOR_EACH_SINGLE_TYPE(type)
+        {
             if (!begin_case(60, "%s", inputs[i].name))
                 continue;
             wide a = shaped_operand(type, inputs[i].shape, 0), b = shaped_operand(type, inputs[i].shape, 1);
@@ -129,7 +131,8 @@ TEST(bound_holds_and_only_what_must_be_is_redone, ON_CUDA)
 
 TEST(each_column_is_updated_once, ON_CUDA)
 {
-    FOR_EACH_SINGLE_TYPE (type) {
+    FOR_EACH_SINGLE_TYPE(type)
+    {
         if (!begin_case(60, "partly redone, with beta"))
             continue;
         wide a = shaped_operand(type, many_lost_entries, 0), b = shaped_operand(type, many_lost_entries, 1);

@@ -18,7 +18,8 @@ static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_si
                 if (!begin_case(40, "tile %d", size))
                     continue;
                 tile_shape tile = shape_of(type, size);
-                int64_t rows = draw_side(tile.rows), cols = draw_side(tile.cols), depth = draw_side(round % 2 ? 64 : 16);
+                int64_t rows = draw_side(tile.rows), cols = draw_side(tile.cols),
+                        depth = draw_side(round % 2 ? 64 : 16);
                 product_trial t = random_product(type, rows, cols, depth, round == 2 ? 3 : 1);
                 queue *q = case_queue();
                 q->lanes_busy = round == 4;
@@ -75,7 +76,8 @@ TEST(hundreds_of_parts_give_the_same_bits, ON_CUDA)
         if (!begin_case(60, "parts"))
             continue;
         wide a = uniform_matrix(type, 5, 9001, 1), b = uniform_matrix(type, 9001, 3, 1);
-        product_trial first = place_product(1, a, b, 0, BY_ROWS, BY_COLS), again = place_product(1, a, b, 0, BY_ROWS, BY_COLS);
+        product_trial first = place_product(1, a, b, 0, BY_ROWS, BY_COLS),
+                      again = place_product(1, a, b, 0, BY_ROWS, BY_COLS);
         product_plan plan = {METHOD_PLAIN, TILE_THIN, 200};
         queue *q = case_queue();
         if (expect_plan_works(q, &first, plan) && expect_plan_works(q, &again, plan))

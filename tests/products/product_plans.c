@@ -5,8 +5,12 @@
 
 static product product_shaped(int type, int64_t rows, int64_t cols, int64_t depth, bool by_rows)
 {
-    product p = {shaped(type, rows, cols, 1, by_rows), shaped(type, rows, depth, 1, by_rows),
-                 shaped(type, depth, cols, 1, by_rows), real_scalar(1), real_scalar(0), 0};
+    product p = {shaped(type, rows, cols, 1, by_rows),
+                 shaped(type, rows, depth, 1, by_rows),
+                 shaped(type, depth, cols, 1, by_rows),
+                 real_scalar(1),
+                 real_scalar(0),
+                 0};
     return oriented_product(p);
 }
 

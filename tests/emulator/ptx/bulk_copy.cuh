@@ -13,7 +13,9 @@ inline void copy_bulk(void *to, const void *from, int bytes, Barrier *barrier)
     barrier->deliver(bytes, [=] { memcpy(to, from, bytes); });
 }
 
-inline void publish_barriers() {}
+inline void publish_barriers()
+{
+}
 
 inline void prefetch_range(const void *, int)
 {

@@ -27,7 +27,7 @@ template <class T> struct Tiles {
     using Small = PlainTile<T, 32, 32, 4, 2, 16, 2, 3>;
     using Medium = Small;
     using Large = PlainTile<T, 64, 64, 4, 4, 8, 3, sizeof(T) == 16 ? 1 : 2>;
-using Huge = Large;
+    using Huge = Large;
 };
 
 template <> struct Tiles<float> {
@@ -35,7 +35,7 @@ template <> struct Tiles<float> {
     using Small = PlainTile<float, 32, 32, 4, 2, 16, 3, 4>;
     using Medium = PlainTile<float, 64, 64, 8, 4, 16, 3, 3>;
     using Large = PlainTile<float, 128, 128, 8, 8, 16, 3, 2>;
-using Huge = Large;
+    using Huge = Large;
 };
 
 // A thread's OWN lines of an operand: runs of up to 16 bytes, which alternate with those of the other LANES - 1 lanes.

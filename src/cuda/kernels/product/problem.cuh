@@ -121,7 +121,7 @@ template <template <class> class Tiles, class Function> auto for_tile(int type, 
         case TILE_SMALL: return function(typename Choice::Small{});
         case TILE_MEDIUM: return function(typename Choice::Medium{});
         case TILE_LARGE: return function(typename Choice::Large{});
-default: return function(typename Choice::Huge{});
+        default: return function(typename Choice::Huge{});
         }
     });
 }

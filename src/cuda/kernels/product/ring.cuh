@@ -62,5 +62,5 @@ template <int STAGES> struct Ring {
             stage = 0;
             parity ^= 1;
         }
-}
+    }
 };

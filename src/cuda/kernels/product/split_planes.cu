@@ -11,8 +11,7 @@
 
 namespace {
 
-constexpr int THREADS = 256, PIECE = 8, SPARE_BITS = 2;
-constexpr uint32_t INFINITY_BITS = 0x7f800000;
+constexpr int THREADS = 256, PIECE = 8;
 
 template <class T, int LINES_> struct Strip {
     using Entry = T;
@@ -42,6 +41,9 @@ template <class S, class T = typename S::Entry> struct Operand {
 };
 
 #if HOPPER_CODE
+
+constexpr int SPARE_BITS = 2;
+constexpr uint32_t INFINITY_BITS = 0x7f800000;
 
 template <int SHARERS, class Operation> __device__ unsigned over_line(unsigned value, Operation operation)
 {

@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr int STAGES = 3,  THREADS = BANDS * WARP + WARPGROUP, SWIZZLE_BYTES = 1024;
+constexpr int STAGES = 3, THREADS = BANDS * WARP + WARPGROUP, SWIZZLE_BYTES = 1024;
 
 template <class T> struct Shared {
     char stages[STAGES][2][SLAB_BYTES];
@@ -30,7 +30,11 @@ struct Team {
     {
     }
 
-    __device__ unsigned rank() const { return blockIdx.x & (size - 1); }
+#if HOPPER_CODE
+    __device__ unsigned rank() const
+    {
+        return blockIdx.x & (size - 1);
+    }
 
     // The lower tile of a stack may lie outside C.
     template <class Visit> __device__ void each_tile(Visit visit) const
@@ -40,12 +44,14 @@ struct Team {
             visit(TilePlace{stack.member, stack.down * size + rank(), stack.across});
         });
     }
+#endif
 };
 
 #if HOPPER_CODE
 
 template <class T>
-__device__ void fetch_tile(const SplitProblem<T> &p, TilePlace place, const Team &team, Shared<T> &shared, Ring<STAGES> &ring)
+__device__ void fetch_tile(const SplitProblem<T> &p, TilePlace place, const Team &team, Shared<T> &shared,
+                           Ring<STAGES> &ring)
 {
     const unsigned down = min(place.down, unsigned(p.tiles.down) - 1), own_plane = team.rank() * PLANE_BYTES;
     const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, down));
@@ -103,7 +109,8 @@ template <class T> __device__ void add_to_totals(typename Band<T>::Sums &totals,
 }
 
 template <class T>
-__device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band, const Team &team, Shared<T> &shared, Ring<STAGES> &ring)
+__device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band, const Team &team, Shared<T> &shared,
+                             Ring<STAGES> &ring)
 {
     const auto release = [&] {
         if (threadIdx.x % WARP < team.size)
@@ -133,8 +140,7 @@ __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band
 
 #endif
 
-template <class T>
-__global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T> p, const Team team)
+template <class T> __global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T> p, const Team team)
 {
 #if HOPPER_CODE
     char *const memory = dynamic_shared<char>();
@@ -169,7 +175,8 @@ extern "C" cudaError_t launch_split_product(const launch_target *target, const p
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
         const Team team(p->c, TILE_LINES<T>, in_pairs ? 2 : 1, target->multiprocessors, longest_run);
-        const Grid grid{team.schedule.workers() * team.size, THREADS, sizeof(Shared<T>) + SWIZZLE_BYTES, int(team.size)};
+        const Grid grid{team.schedule.workers() * team.size, THREADS, sizeof(Shared<T>) + SWIZZLE_BYTES,
+                        int(team.size)};
         return launch<split_product<T>>(target, grid, problem, team);
     });
 }

@@ -13,7 +13,10 @@ template <class T> struct UndoneColumns {
     uint64_t counts; // a byte for each band
 
     __device__ explicit operator bool() const { return counts != 0; }
-    __device__ bool operator()(unsigned col) const { return BAND_COLS - col % BAND_COLS <= (counts >> col / BAND_COLS * 8 & 255); }
+    __device__ bool operator()(unsigned col) const
+    {
+        return BAND_COLS - col % BAND_COLS <= (counts >> col / BAND_COLS * 8 & 255);
+    }
 };
 
 template <class T>

@@ -12,7 +12,7 @@ template <class T> struct Tiles {
     using Small = TensorTile<T, 32, 32, 16, 16, 3, 5>;
     using Medium = TensorTile<T, 64, 64, 32, 32, 3, 3>;
     using Large = StreamTile<TensorTile<T, 128, 64, 32, 32, 6, 1>>;
-using Huge = StreamTile<TensorTile<T, 128, 128, 64, 32, 5, 1>>;
+    using Huge = StreamTile<TensorTile<T, 128, 128, 64, 32, 5, 1>>;
 };
 
 template <class R> struct Tiles<Complex<R>> {
@@ -20,7 +20,7 @@ template <class R> struct Tiles<Complex<R>> {
     using Small = TensorTile<Complex<R>, 32, 32, 16, 16, 2, 3>;
     using Medium = TensorTile<Complex<R>, 64, 32, 32, 16, 2, 3>;
     using Large = StreamTile<TensorTile<Complex<R>, 64, 64, 32, 16, 5, 1>>;
-using Huge = StreamTile<TensorTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
+    using Huge = StreamTile<TensorTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
 };
 
 template <class Tile>
@@ -89,7 +89,8 @@ extern "C" tile_shape tensor_tile_shape(int type, tile_size size)
     return for_tile<Tiles>(type, size, [](auto tile) { return tile_shape{tile.ROWS, tile.COLS}; });
 }
 
-extern "C" cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size, int64_t longest_run)
+extern "C" cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size,
+                                             int64_t longest_run)
 {
     return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, longest_run); });
 }

@@ -50,7 +50,7 @@ __device__ void multiply_share(const RoutedProblem<Tile> &p, TilePlace place, in
     if constexpr (Tile::READS_C_FIRST)
         early.read();
 
-    #pragma unroll 1
+#pragma unroll 1
     for (int steps_left = int(divide_up(p.depth(place.member), Tile::DEPTH)); steps_left > 0; steps_left--) {
         const auto *const stage = dynamic_shared<typename Tile::Entry>() + ring.stage * Tile::STAGE_SIZE;
         ring.await_full();
@@ -70,7 +70,7 @@ template <class Tile, class Filter>
 __device__ void stream_tiles(const RoutedProblem<Tile> &p, const Schedule &schedule, Filter filter)
 {
     auto &barriers = *reinterpret_cast<RingBarriers<Tile::STAGES> *>(dynamic_shared<typename Tile::Entry>() +
-                                                                      Tile::STAGES * Tile::STAGE_SIZE);
+                                                                     Tile::STAGES * Tile::STAGE_SIZE);
     const int warp = from_lane(int(threadIdx.x / WARP), 0) - Tile::THREADS / WARP;
     const auto each_tile = [&](auto work) {
         schedule.each_tile(blockIdx.x, [&](unsigned index) {

@@ -60,15 +60,17 @@ template <class Tile> class WarpProduct {
     };
 
     const RoutedProblem<Tile> &p;
-    const int row, col;       // of this lane's first sum in the tile
+    const int row, col;         // of this lane's first sum in the tile
     const int first_a, first_b; // its first entries in a stage
     double sums[DOWN][ACROSS][4] = {};
 
   public:
     __device__ WarpProduct(const RoutedProblem<Tile> &p, unsigned warp)
         : p(p), row(warp % WARPS_DOWN * Tile::WARP_ROWS + threadIdx.x % WARP / 4),
-          col(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % 4 * 2), first_a(p.route_a.layout(row, threadIdx.x % 4)),
-          first_b(Tile::A_SIZE + p.route_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
+          col(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % 4 * 2),
+          first_a(p.route_a.layout(row, threadIdx.x % 4)),
+          first_b(Tile::A_SIZE +
+                  p.route_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
     {
     }
 
@@ -98,7 +100,8 @@ template <class Tile> class WarpProduct {
 #pragma unroll
                 for (int i = 0; i < DOWN; i++) {
                     const Wide<T> x = converted<Wide<T>>(f.a[i / 2][i % 2 + 2 * depth]);
-                    const double a[4] = {x.re, x.im, flipped(x.im, ~conjugation & INT32_MIN), flipped(x.re, conjugation)};
+                    const double a[4] = {x.re, x.im, flipped(x.im, ~conjugation & INT32_MIN),
+                                         flipped(x.re, conjugation)};
 #pragma unroll
                     for (int j = 0; j < ACROSS; j++)
                         warp_multiply_add(sums[i][j], a, {f.b[j][depth].re, f.b[j][depth].im});
