@@ -105,6 +105,8 @@ static void headings_and_labels(void **state)
         {",x\na,1\nTotal,1\n", "1; 1", "kept the row \"Total\" on line 3"},
         {"x,Sum\n1,1\n", "1 1", "kept the column \"Sum\""},
         {"1.5,2\n,\n3,4\n", "1.5 2; 3 4", "empty rows"},
+        {",\n1.5,2\n3,4\n", "1.5 2; 3 4", "empty rows"},
+        {"1.5,2\n\"\"\n3,4\n", "1.5 2; 3 4", "empty rows"},
         {"1\n\n3\n", "1; 3", "empty rows"},
         {"\n2\n3\n", "2; 3", "empty rows"},
     };
@@ -146,6 +148,8 @@ static void broken_tables(void **state)
         {",2,3\n4,5,6\n7,8,9\n", NULL, "line 1: cell 1 is empty"},
         {"x,y,z\n1,2,\n3,4,\n", NULL, "line 2: cell 3 is empty"},
         {"1\n\"\"\n3\n", NULL, "line 2: cell 1 is empty"},
+        {"\"\"\n2\n3\n", NULL, "line 1: cell 1 is empty"},
+        {"b\n\"\"\n2\n3\n", NULL, "line 2: cell 1 is empty"},
         {"1,(2)\n", NULL, "\"(2)\""},
         {"1,5 %\n", NULL, "\"5 %\""},
         {"1,1.#INF\n", NULL, "\"1.#INF\""},

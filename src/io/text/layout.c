@@ -151,7 +151,10 @@ bool find_layout(reading *job, const survey *seen, table_layout *made)
     tab.rows += is_numbered_header(tab.rows, tab.end) || is_quoted_header(tab.rows, tab.end);
     tab.header = tab.rows > tab.top ? tab.rows - 1 : NULL;
 
-    *made = (table_layout){seen->separator, job->options.decimal_mark, tab.rows->line, 0, LABELS_NONE};
+    *made = (table_layout){.separator = seen->separator,
+                           .mark = job->options.decimal_mark,
+                           .heading_lines = tab.header ? tab.header->last_line : 0,
+                           .one_column = tab.rows->cells == 1};
     for (const line_shape *row = tab.rows; row < tab.end && !made->mark; row++)
         made->mark = row->proven_mark;
     bool commas_in_doubt = seen->separator == ',' && !job->options.separator && !job->options.decimal_mark;

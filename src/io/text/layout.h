@@ -8,10 +8,11 @@ typedef enum label_kind { LABELS_NONE, LABELS_NAMES, LABELS_ANY } label_kind;
 
 typedef struct table_layout {
     char separator;
-    char mark;          /* the decimal mark, or 0 if the first lines don't give it away */
-    int64_t first_line; /* of numbers */
-    int64_t margin;     /* empty columns on the left */
-    label_kind labels;  /* in the column after those */
+    char mark;             /* the decimal mark, or 0 if the first lines don't give it away */
+    int64_t heading_lines; /* up to the last heading's end */
+    bool one_column;
+    int64_t margin;    /* empty columns on the left */
+    label_kind labels; /* in the column after those */
 } table_layout;
 
 /* Leaves in `made` the survey with the separator that explains the most lines. */

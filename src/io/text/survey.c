@@ -110,6 +110,7 @@ static line_shape shape_of_line(text *preview, char separator, bool more_follows
         shape.cells++;
     }
     shape.end = preview->at;
+    shape.last_line = preview->line;
     shape.cut = more_follows && preview->at == preview->end;
     skip_line(preview);
     shape.before_gap = *after_blanks(preview->at) == '\n';

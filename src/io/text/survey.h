@@ -14,7 +14,7 @@ typedef enum cell_kind {
 
 /* Columns count from 0, after those that the options skip. */
 typedef struct line_shape {
-    int64_t line;
+    int64_t line, last_line; /* a cell in quotes may span several */
     const char *start, *end;
     int64_t cells;        /* empty ones too */
     int64_t first, width; /* the first filled cell, and the one after the last */

@@ -33,7 +33,7 @@ static bool pass_row_start(table_reader *r, int64_t *column)
 
 static bool refuse_empty_cell(const table_reader *r, int64_t column)
 {
-    bool corner = r->t->line == 1 && column == 0;
+    bool corner = r->t->line == 1 && column == 0 && !r->layout.one_column;
     return bad_file(r->t->job, r->t->line, "cell %" PRId64 " is empty; write 0 if it is zero%s", column + 1,
                     corner ? ", or pass --skip-rows 1 --skip-cols 1 if the first row and column are labels" : "");
 }
@@ -87,7 +87,7 @@ static bool read_row(table_reader *r)
             take_cell(r, c, column == 0);
     }
     /* A lone "" is how a missing value is written in a table of one column. */
-    filled |= t->job->appended > before || (column == 1 && quoted);
+    filled |= t->job->appended > before || (r->layout.one_column && quoted);
     return filled && end_row(r, t->job->appended - before, first_empty);
 }
 
@@ -103,7 +103,7 @@ static void read_rows(table_reader *r, int64_t passed)
     text *t = r->t;
     for (bool after_separators = false; reading_ok(t->job) && next_line(t); skip_line(t), passed = plain_lines(t)) {
         bool after_blank = plain_lines(t) > passed;
-        if (t->line < r->layout.first_line)
+        if (t->line <= r->layout.heading_lines)
             continue;
         bool filled = read_row(r);
         /* In a table of one column, a blank line may be an empty cell. */
