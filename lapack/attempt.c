@@ -1,0 +1,158 @@
+#include "attempt.h"
+
+#include "crout_lapack.h"
+#include "settings.h"
+#include "system.h"
+#include "workspace.h"
+
+#include <fenv.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A call with a side this many times below the threshold mostly moves memory, which no GPU does sooner. */
+enum { THINNEST = 8 };
+enum { AS_THE_ENVIRONMENT_SAYS = INT_MIN };
+
+static atomic_int device_set = AS_THE_ENVIRONMENT_SAYS;
+static atomic_bool gpu_sought, gpu_lost;
+/* crout's CPU code calls a BLAS, whose calls to itself may land here. */
+static _Thread_local bool inside_crout;
+
+static int chosen_device(void)
+{
+    int device = device_set;
+    return device == AS_THE_ENVIRONMENT_SAYS ? environment()->device : device;
+}
+
+crout_status crout_lapack_set_device(int device)
+{
+    crout_context *trial = NULL;
+    if (device >= 0)
+        gpu_sought = true;
+    crout_status status = crout_context_create(device, &trial);
+    crout_context_free(trial);
+    if (status == CROUT_OK)
+        device_set = device;
+    return status;
+}
+
+/* CUDA doesn't survive a fork. */
+static void leave_gpu_to_parent(void)
+{
+    gpu_lost = gpu_sought;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, leave_gpu_to_parent);
+}
+
+static bool is_large(int m, int n, int k)
+{
+    double threshold = (double)environment()->threshold, thinnest = threshold / THINNEST;
+    return threshold == 0 ||
+           (m >= thinnest && n >= thinnest && k >= thinnest && (double)m * n * k >= threshold * threshold * threshold);
+}
+
+static bool has_device(void)
+{
+    int device = chosen_device();
+    if (device == CROUT_CPU)
+        return true;
+    gpu_sought = true;
+    if (!gpu_lost && device == CROUT_AUTO && crout_gpu_count() == 0)
+        gpu_lost = true;
+    return !gpu_lost;
+}
+
+bool is_passed_on(routine r, int m, int n, int k)
+{
+    if ((is_large(m, n, k) && !inside_crout && has_device()) || !system_routine(r))
+        return false;
+    count_call(r, PASSED_ON);
+    return true;
+}
+
+/* By hand, because this must not fail. */
+static void restore(crout_view a, crout_view saved)
+{
+    size_t entry = crout_type_size(a.type), column = (size_t)a.rows * entry;
+    for (int64_t j = 0; j < a.cols; j++)
+        memcpy((char *)a.data + j * a.col_stride * entry, (const char *)saved.data + j * column, column);
+}
+
+typedef struct trial {
+    crout_status status;
+    const char *problem;
+    int device;
+} trial;
+
+/* With `undoes`, anything but success leaves `overwritten` as it was. */
+static trial try_work(crout_work *work, const void *call, crout_view overwritten, bool undoes)
+{
+    workspace *w = own_workspace();
+    bool saves = overwritten.rows > 0 && overwritten.cols > 0;
+    crout_view saved = w && saves ? take_spare(w, overwritten) : overwritten;
+    if (!w || (saves && !saved.data))
+        return (trial){CROUT_NO_MEMORY, "not enough host memory for a copy of the output", CROUT_CPU};
+
+    crout_status status = crout_set(w->context, CROUT_SETTING_DEVICE, gpu_lost ? CROUT_CPU : chosen_device());
+    if (status == CROUT_OK && saves)
+        status = crout_copy(w->context, overwritten, saved);
+    if (status == CROUT_OK) {
+        status = work(w->context, call, saved);
+        if (status != CROUT_OK && saves && undoes)
+            restore(overwritten, saved);
+    }
+    release_spare(w);
+    crout_statistics statistics = {.device = CROUT_CPU};
+    (void)crout_get_statistics(w->context, &statistics);
+    return (trial){status, crout_last_error(), statistics.device};
+}
+
+/* Bad matrices and overlapping operands are the program's affair, but its user should hear of a slow run's cause. */
+static void note_failure(routine r, trial t)
+{
+    static atomic_bool told[2];
+    if (t.status <= CROUT_BAD_ARGUMENT)
+        return;
+    bool lasts = t.status != CROUT_NO_MEMORY && chosen_device() != CROUT_CPU;
+    if (lasts)
+        gpu_lost = true;
+    if (!atomic_exchange(&told[lasts], true))
+        say("%s: %s; the system's library takes %s", symbol_of(r).text, t.problem,
+            lasts ? "all calls from here on" : "such calls");
+}
+
+outcome attempt(routine r, crout_work *work, const void *call, crout_view overwritten)
+{
+    bool can_give_back = system_routine(fortran_form(r));
+    trial t = {CROUT_BAD_ARGUMENT, "crout's BLAS called back into crout", CROUT_CPU};
+    if (!inside_crout) {
+        /* The program may trap floating-point exceptions, or test for them as NumPy does. */
+        fenv_t floating_point;
+        (void)feholdexcept(&floating_point);
+        inside_crout = true;
+        t = try_work(work, call, overwritten, can_give_back);
+        inside_crout = false;
+        (void)fesetenv(&floating_point);
+    }
+    if (t.status == CROUT_OK || (t.status < CROUT_BAD_ARGUMENT && !can_give_back))
+        return t.device == CROUT_CPU ? ON_CPU : ON_GPU;
+    if (!can_give_back) {
+        say("%s: %s; and the system has no library to take the call", symbol_of(r).text, t.problem);
+        abort();
+    }
+    note_failure(r, t);
+    return GIVEN_BACK;
+}
+
+bool done_by_crout(routine r, crout_work *work, const void *call, crout_view overwritten)
+{
+    outcome how = attempt(r, work, call, overwritten);
+    count_call(r, how);
+    return how != GIVEN_BACK;
+}

@@ -1,0 +1,32 @@
+/* usage: crout-lapack-multiply M N K [no-system | LIBRARY...]
+ * Loads the libraries privately, multiplies two matrices of ones with cblas_dgemm, and prints an entry. */
+#include "routines.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool hides_libraries;
+
+void *dlopen(const char *file, int mode)
+{
+    __typeof__(dlopen) *next = __extension__(__typeof__(dlopen) *) dlsym(RTLD_NEXT, "dlopen");
+    return hides_libraries && !(mode & RTLD_NOLOAD) ? NULL : next(file, mode);
+}
+
+int main(int count, char **words)
+{
+    hides_libraries = count == 5 && strcmp(words[4], "no-system") == 0;
+    for (int i = 4; i < count && !hides_libraries; i++)
+        if (!dlopen(words[i], RTLD_NOW | RTLD_LOCAL))
+            return 1;
+    int m = (int)strtol(words[1], NULL, 10), n = (int)strtol(words[2], NULL, 10), k = (int)strtol(words[3], NULL, 10);
+    static double ones[1 << 20], c[1 << 20];
+    for (int i = 0; i < k * (m > n ? m : n); i++)
+        ones[i] = 1;
+    cblas_dgemm(102, 111, 111, m, n, k, 1, ones, m, ones, k, 0, c, m);
+    printf("%g\n", c[0]);
+    return 0;
+}
