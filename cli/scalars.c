@@ -5,40 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum { PART_BYTES = DETERMINANT_BYTES / 2 - 1, TENS_AT_ONCE = 4000, SAFE_TWOS = 14000 };
-
-/* mantissa * 2^twos. Past the range of long double, powers of ten are taken out first. */
-static void format_part(char to[PART_BYTES], double mantissa, int64_t twos, int digits)
-{
-    long double value = mantissa;
-    int64_t tens = 0;
-    while (llabs(twos) > SAFE_TWOS && isfinite(value) && value != 0) {
-        int shift = 0;
-        value = frexpl(twos > 0 ? value / 1e4000L : value * 1e4000L, &shift);
-        tens += twos > 0 ? TENS_AT_ONCE : -TENS_AT_ONCE;
-        twos += shift;
-    }
-    (void)snprintf(to, PART_BYTES, "%.*Lg", digits,
-                   value == 0 || isnan(value) ? fabsl(value) : ldexpl(value, (int)twos));
-    char *exponent = strchr(to, 'e'); /* always there with tens, since over 700 twos are left */
-    if (tens != 0 && exponent)
-        (void)snprintf(exponent, (size_t)(to + PART_BYTES - exponent), "e%+lld",
-                       strtoll(exponent + 1, NULL, 10) + tens);
-}
-
-void format_determinant(char to[DETERMINANT_BYTES], crout_determinant d, int type)
-{
-    char re[PART_BYTES], im[PART_BYTES];
-    int digits = is_single(type) ? 7 : 15;
-    format_part(re, d.mantissa.re, d.exponent, digits);
-    format_part(im, d.mantissa.im, d.exponent, digits);
-    if (is_complex(type))
-        (void)snprintf(to, DETERMINANT_BYTES, "%s%s%sj", re, im[0] == '-' ? "" : "+", im);
-    else
-        (void)snprintf(to, DETERMINANT_BYTES, "%s", re);
-}
 
 static bool wants_matrix(const session *s)
 {
@@ -58,13 +24,11 @@ static void print_determinant(session *s, crout_determinant d)
     crout_format format = result_format(&s->request);
     double logarithm = crout_determinant_log(d);
     format_determinant(text, (crout_determinant){crout_determinant_sign(d), 0}, type);
-    /* Single precision holds the magnitude to 7 digits, which for its log are 7 after the point. */
-    int digits = is_single(type) ? 7 + (int)fmin(8, fmax(0, ceil(log10(fabs(logarithm))))) : 15;
     (void)fprintf(s->lines.stream, "%s%s%.*g\n", text,
                   format == CROUT_FORMAT_CSV   ? ","
                   : format == CROUT_FORMAT_TSV ? "\t"
                                                : " ",
-                  digits, isnan(logarithm) ? NAN : logarithm);
+                  digits_of_logarithm(logarithm, type), isnan(logarithm) ? NAN : logarithm);
 }
 
 static bool write_determinant_matrix(session *s)

@@ -2,6 +2,7 @@
 #ifndef CROUT_CLI_SESSION_H
 #define CROUT_CLI_SESSION_H
 
+#include "determinant_text.h"
 #include "request.h"
 
 enum { EXIT_BAD_MATRIX = 1, EXIT_BAD_INPUT = 2, EXIT_NO_RESOURCE = 3 };
@@ -132,9 +133,5 @@ bool run_det(session *s);
 bool run_rcond(session *s);
 bool run_random(session *s);
 bool run_info(session *s);
-
-enum { DETERMINANT_BYTES = 96 };
-/* To 15 significant digits, or 7 in single precision, whatever the exponent. */
-void format_determinant(char to[DETERMINANT_BYTES], crout_determinant d, int type);
 
 #endif

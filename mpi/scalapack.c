@@ -1,0 +1,120 @@
+#include "scalapack.h"
+
+#include <stdlib.h>
+
+#define SUBMATRIX void *, const int *, const int *, const int *
+#define WHOLE(a) (a)->local.data, &one, &one, (a)->descriptor
+
+typedef void gemm(const char *, const char *, const int *, const int *, const int *, const void *, SUBMATRIX, SUBMATRIX,
+                  const void *, SUBMATRIX);
+typedef void getrf(const int *, const int *, SUBMATRIX, int *, int *);
+typedef void getrs(const char *, const int *, const int *, SUBMATRIX, const int *, SUBMATRIX, int *, size_t);
+typedef void gecon(const char *, const int *, SUBMATRIX, const void *, void *, void *, const int *, void *, const int *,
+                   int *, size_t);
+typedef float single_lange(const char *, const int *, const int *, SUBMATRIX, void *, size_t);
+typedef double double_lange(const char *, const int *, const int *, SUBMATRIX, void *, size_t);
+
+gemm psgemm_, pdgemm_, pcgemm_, pzgemm_;
+getrf psgetrf_, pdgetrf_, pcgetrf_, pzgetrf_;
+getrs psgetrs_, pdgetrs_, pcgetrs_, pzgetrs_;
+gecon psgecon_, pdgecon_, pcgecon_, pzgecon_;
+single_lange pslange_, pclange_;
+double_lange pdlange_, pzlange_;
+
+static const struct {
+    gemm *gemm;
+    getrf *getrf;
+    getrs *getrs;
+    gecon *gecon;
+} routines[] = {[CROUT_F32] = {psgemm_, psgetrf_, psgetrs_, psgecon_},
+                [CROUT_F64] = {pdgemm_, pdgetrf_, pdgetrs_, pdgecon_},
+                [CROUT_C64] = {pcgemm_, pcgetrf_, pcgetrs_, pcgecon_},
+                [CROUT_C128] = {pzgemm_, pzgetrf_, pzgetrs_, pzgecon_}};
+
+static const int one = 1;
+
+/* Room for one entry of any type. */
+typedef union number {
+    float singles[2];
+    double doubles[2];
+    int integer;
+} number;
+
+static number real_number(int type, double value)
+{
+    return is_single(type) ? (number){.singles = {(float)value, 0}} : (number){.doubles = {value, 0}};
+}
+
+enum { USUAL_DEPTH = 32, GREATEST_DEPTH = 2048, FEWEST_STEPS = 8 };
+
+static int product_depth = USUAL_DEPTH;
+
+/* ScaLAPACK asks this how deep its local products should be. Its own answer, 32, is too little for a GPU. */
+int pilaenv_(const int *context, const char *type)
+{
+    (void)context, (void)type;
+    return product_depth;
+}
+
+static void set_depth(int depth)
+{
+    product_depth = depth < USUAL_DEPTH ? USUAL_DEPTH : depth;
+}
+
+void scalapack_multiply(const matrix *a, const matrix *b, const matrix *c)
+{
+    /* Each step holds a panel of A and one of B, which must stay small beside a rank's share. */
+    int places = a->rows.places > a->cols.places ? a->rows.places : a->cols.places;
+    int depth = a->cols.size / places / FEWEST_STEPS;
+    set_depth(depth < GREATEST_DEPTH ? depth : GREATEST_DEPTH);
+    number alpha = real_number(c->local.type, 1), beta = real_number(c->local.type, 0);
+    routines[c->local.type].gemm("N", "N", &c->rows.size, &c->cols.size, &a->cols.size, &alpha, WHOLE(a), WHOLE(b),
+                                 &beta, WHOLE(c));
+}
+
+int scalapack_factor(const matrix *a, int *pivots)
+{
+    int info = 0;
+    set_depth(a->rows.block);
+    routines[a->local.type].getrf(&a->rows.size, &a->cols.size, WHOLE(a), pivots, &info);
+    return info;
+}
+
+void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b)
+{
+    int info = 0;
+    routines[b->local.type].getrs("N", &b->rows.size, &b->cols.size, WHOLE(lu), pivots, WHOLE(b), &info, 1);
+}
+
+bool scalapack_norm(team *t, const matrix *a, double *norm)
+{
+    int type = a->local.type;
+    void *work = allocate(t, (size_t)a->cols.owned + (size_t)a->cols.block, sizeof(double));
+    bool well = all_well(t);
+    if (well && is_single(type))
+        *norm = (is_complex(type) ? pclange_ : pslange_)("1", &a->rows.size, &a->cols.size, WHOLE(a), work, 1);
+    else if (well)
+        *norm = (is_complex(type) ? pzlange_ : pdlange_)("1", &a->rows.size, &a->cols.size, WHOLE(a), work, 1);
+    free(work);
+    return well;
+}
+
+bool scalapack_rcond(team *t, const matrix *lu, double norm, double *rcond)
+{
+    int type = lu->local.type, query = -1, info = 0;
+    number given = real_number(type, norm), result = {{0}}, sizes[2] = {{{0}}};
+    routines[type].gecon("1", &lu->rows.size, WHOLE(lu), &given, &result, &sizes[0], &query, &sizes[1], &query, &info,
+                         1);
+
+    /* The second workspace is of integers for a real type, and of real numbers for a complex one. */
+    int first = (int)part_at(&sizes[0], type, 0);
+    int second = is_complex(type) ? (int)part_at(&sizes[1], type, 0) : sizes[1].integer;
+    void *work = allocate(t, (size_t)first, sizeof(number)), *more = allocate(t, (size_t)second, sizeof(number));
+    bool well = all_well(t);
+    if (well)
+        routines[type].gecon("1", &lu->rows.size, WHOLE(lu), &given, &result, work, &first, more, &second, &info, 1);
+    *rcond = part_at(&result, type, 0);
+    free(work);
+    free(more);
+    return well;
+}
