@@ -7,7 +7,8 @@ find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/algorithms/*.c src/base/*.c src/cpu/*.c src/io/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/algorithms/*.c src/base/*.c src/cpu/*.c src/io/*.c
+    src/streaming/*.c)
 file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/cuda/kernels/*.cu)
 set(system_libraries Threads::Threads OpenMP::OpenMP_C ZLIB::ZLIB ${CMAKE_DL_LIBS} m rt)

@@ -1,6 +1,7 @@
 /* The CUDA back end of a build without CUDA. It has no devices, so no queue ever reaches the functions that take one.
  */
 #include "backend_checks.h"
+#include "backend_link.h"
 #include "base/error.h"
 #include "cuda/cuda.h"
 
@@ -68,12 +69,16 @@ void cuda_transfer(queue *q, void *to, const void *from, size_t bytes)
 {
 }
 
-first_verdict *cuda_verdict_place(queue *q, verdict_owner owner)
+void cuda_free_pinned(queue *q)
+{
+}
+
+first_verdict *cuda_verdict_place(queue *q)
 {
     return NULL;
 }
 
-unsigned long long cuda_take_verdict(queue *q, verdict_owner owner)
+unsigned long long cuda_take_verdict(queue *q)
 {
     return NO_VERDICT;
 }
@@ -81,3 +86,4 @@ unsigned long long cuda_take_verdict(queue *q, verdict_owner owner)
 /* NOLINTEND(misc-unused-parameters) */
 
 const check_primitives cuda_checks = {0};
+const link_primitives cuda_link = {0};

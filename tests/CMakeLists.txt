@@ -30,7 +30,7 @@ set(class "")
 if(CROUT_CUDA STREQUAL "EMULATED")
     set(class --small)
 endif()
-foreach(configuration cpu cpu-shrunk cuda cuda-host cuda-portable cuda-shrunk)
+foreach(configuration cpu cpu-shrunk cpu-streamed cuda cuda-host cuda-portable cuda-shrunk cuda-streamed)
     add_test(NAME suite.${configuration} COMMAND crout-tests --on ${configuration} ${class})
     set_tests_properties(suite.${configuration} PROPERTIES LABELS suite ENVIRONMENT CROUT_EMULATOR_DEVICES=2
         SKIP_REGULAR_EXPRESSION "\n0 passed, 0 failed")

@@ -19,6 +19,11 @@ void advance(queue *q, double operations)
         return;
     p->reported = p->done;
     q->backend->finish(q);
-    if (p->callback("computing", fmin(p->done / p->total, 1), p->user_data))
+    report_progress(q, p->done / p->total);
+}
+
+void report_progress(queue *q, double fraction)
+{
+    if (q->progress.callback("computing", fmin(fraction, 1), q->progress.user_data))
         queue_fail(q, CROUT_CANCELLED, "the progress callback cancelled the work");
 }

@@ -10,4 +10,7 @@ bool too_long_to_watch(const queue *q, double operations);
 /* Counts operations that have been queued. Fails the queue if the listener cancels. */
 void advance(queue *q, double operations);
 
+/* Tells the listener, who must be there. Fails the queue if it cancels. */
+void report_progress(queue *q, double fraction);
+
 #endif

@@ -25,12 +25,26 @@ static int64_t thrifty_width(int64_t n)
 }
 
 /* A column takes up to six doubles a row. */
+static int64_t usual_width(int64_t n)
+{
+    return larger(larger(n / 16, FEWEST_COLUMNS_AT_ONCE), FEWEST_ENTRIES_AT_ONCE / n);
+}
+
+int64_t refinement_bytes(view x, settings s)
+{
+    int64_t n = larger(x.rows, 1), columns = smaller(x.cols, usual_width(n)), wide = entry_bytes(double_type(x.type));
+    int64_t bytes = columns * (n * (4 * wide + 2 * (int64_t)sizeof(double)) + 128 + (int64_t)sizeof(column_state));
+    if (columns > (s.shrunk_block ? 1 : MOST_RESIDUAL_COLUMNS))
+        bytes += padded(shaped(CROUT_F64, n, n, 1, false)).col_stride *
+                 padded(shaped(CROUT_F64, smaller(PANEL_COLUMNS, n), n, 1, false)).col_stride *
+                 (wide + (int64_t)sizeof(double));
+    return bytes;
+}
+
 static int64_t columns_at_once(const queue *q, scaled_system s)
 {
     int64_t n = s.a.rows;
-    if (s.lu.type != s.a.type)
-        return block_size(q, thrifty_width(n));
-    return block_size(q, larger(larger(n / 16, FEWEST_COLUMNS_AT_ONCE), FEWEST_ENTRIES_AT_ONCE / n));
+    return block_size(q, s.lu.type != s.a.type ? thrifty_width(n) : usual_width(n));
 }
 
 static view shifts_within(view all, int64_t first, int64_t end)

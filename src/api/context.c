@@ -103,6 +103,8 @@ crout_status crout_trim(crout_context *context)
         if ((device == CROUT_CPU || context->gpus[device]) && context_enter(context, device, &q) == CROUT_OK) {
             scratch_trim(q);
             q->scratch.peak = q->scratch.held;
+            if (device != CROUT_CPU)
+                cuda_free_pinned(q);
             status = context_leave(q);
         }
     }

@@ -2,6 +2,7 @@
 #ifndef CROUT_API_CONTEXT_H
 #define CROUT_API_CONTEXT_H
 
+#include "backend_link.h"
 #include "cuda/cuda.h"
 
 enum { CHECK_HOST_DATA = -1 };
@@ -17,6 +18,9 @@ struct crout_context {
     crout_statistics statistics;
     queue cpu;
     queue *gpus[MOST_GPUS]; /* opened on first use */
+    /* For tests: a CPU queue and its link, to which a context on the CPU stages its work as if to a GPU. */
+    queue *stand_in;
+    const link_primitives *stand_in_link;
 };
 
 /* The context itself or, for NULL, this thread's. Returns NULL, with the sentence set, if there's no memory for it. */

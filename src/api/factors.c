@@ -27,9 +27,17 @@ static view *part_of(scaled_factors *s, int index)
     return parts[index];
 }
 
+static void free_parts(scaled_factors *s)
+{
+    for (int i = 0; i < CHECKED_PARTS; i++)
+        crout_free(*part_of(s, i));
+}
+
 static scaled_factors allocate_factors(queue *q, const job *j, view a, int parts)
 {
     scaled_factors *s = &((crout_factors *)j->details)->s;
+    /* Those of an attempt on the GPU, if the CPU is taking over. */
+    free_parts(s);
     *s = (scaled_factors){padded(shaped_like(a)), scaling_shapes(a), factorization_shapes(q, a)};
     for (int i = 0; i < parts && queue_ok(q); i++) {
         crout_status status = allocate_view(q->device, part_of(s, i));
@@ -43,8 +51,7 @@ void crout_factors_free(crout_factors *factors)
 {
     if (!factors)
         return;
-    for (int i = 0; i < CHECKED_PARTS; i++)
-        crout_free(*part_of(&factors->s, i));
+    free_parts(&factors->s);
     host_release(factors);
 }
 

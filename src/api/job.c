@@ -6,6 +6,8 @@
 #include "api/staging.h"
 #include "base/error.h"
 
+#include <omp.h>
+
 static bool is_overwritten(const job *j, const view *views, int input)
 {
     for (int i = 0; i < j->operand_count; i++)
@@ -36,27 +38,79 @@ static void perform_where_it_lies(queue *q, const job *j, verdict_sink sink)
     perform(q, j, views, j->count, sink);
 }
 
-/* Returns the key of the first bad verdict, if it is known by the time the call returns. */
-static unsigned long long dispatch(crout_context *context, queue *q, const job *j, placement where)
+view result_of_job(const job *j)
 {
-    first_verdict first = {NO_VERDICT, NO_VERDICT};
-    verdict_sink sink = {.first = &first, .call = ++context->calls, .singular_is_fine = j->singular_is_fine};
-    if (q->device == CROUT_CPU) {
+    for (int i = 0; i < j->operand_count; i++)
+        if ((j->operands[i].role & (WRITTEN | RECORDS)) == WRITTEN)
+            return j->operands[i].view;
+    return nothing();
+}
+
+/* Returns whether the caller's memory may have changed. */
+static bool stage(crout_context *context, queue *gpu, const link_primitives *wire, const job *j, verdict_sink sink)
+{
+    double start = omp_get_wtime();
+    queue *cpu = NULL;
+    gpu_link link;
+    (void)context_enter(context, CROUT_CPU, &cpu);
+    link_init(&link, gpu, cpu, wire);
+    perform_staged(&link, j, sink);
+    (void)context_leave(cpu);
+    context->statistics.copy_seconds = fmax(link.copy_seconds, 0);
+    context->statistics.compute_seconds = omp_get_wtime() - start - context->statistics.copy_seconds;
+    return link.wrote_host;
+}
+
+static void stage_to_stand_in(crout_context *context, queue *q, const job *j, verdict_sink sink)
+{
+    queue *stand_in = context->stand_in;
+    stand_in->status = CROUT_OK;
+    stand_in->settings = q->settings;
+    stand_in->progress = q->progress;
+    stand_in->scratch.limit = context->gpu_memory;
+    (void)stage(context, stand_in, context->stand_in_link, j, sink);
+    q->status = context_leave(stand_in);
+}
+
+typedef struct outcome {
+    crout_status failure;
+    first_verdict verdict; /* if it is known by the time the call returns */
+    bool changed_outputs;
+} outcome;
+
+static void dispatch(crout_context *context, queue *q, const job *j, placement where, outcome *result)
+{
+    verdict_sink sink = {.first = &result->verdict, .call = ++context->calls, .singular_is_fine = j->singular_is_fine};
+    if (context->stand_in) {
+        stage_to_stand_in(context, q, j, sink);
+    } else if (q->device == CROUT_CPU) {
         perform_where_it_lies(q, j, sink);
-        return first.key;
-    }
-    if (!where.touches_host) {
-        sink.first = cuda_verdict_place(q, FOR_WAIT);
+    } else if (!where.touches_host) {
+        sink.first = cuda_verdict_place(q);
         perform_where_it_lies(q, j, sink);
-        return NO_VERDICT;
-    }
-    if (q->capturing) {
+    } else if (q->capturing) {
         queue_fail(q, CROUT_BAD_ARGUMENT, "a graph can't capture a call on host memory; keep all of it on the device");
-        return NO_VERDICT;
+    } else {
+        result->changed_outputs = stage(context, q, &cuda_link, j, sink);
     }
-    sink.first = cuda_verdict_place(q, FOR_THIS_CALL);
-    perform_staged(context, q, j, sink);
-    return cuda_take_verdict(q, FOR_THIS_CALL);
+}
+
+static outcome run_as_placed(crout_context *context, const job *j, placement where)
+{
+    queue *q = NULL;
+    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT}, false};
+    if (result.failure != CROUT_OK)
+        return result;
+    context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
+    q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
+    q->waits = where.touches_host;
+    if (!where.has_device_data) {
+        q->progress = context->listener;
+        q->progress.total = j->operations;
+    }
+    dispatch(context, q, j, where, &result);
+    result.failure = context_leave(q);
+    return result;
 }
 
 crout_status run_job(crout_context *context, job *j)
@@ -67,21 +121,18 @@ crout_status run_job(crout_context *context, job *j)
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     placement where;
-    queue *q = NULL;
     crout_status status = place_job(context, j, &where);
-    if (status == CROUT_OK)
-        status = context_enter(context, where.device, &q);
     if (status != CROUT_OK)
         return status;
 
-    context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
-    q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
-    q->waits = where.touches_host;
-    if (!where.has_device_data) {
-        q->progress = context->listener;
-        q->progress.total = j->operations;
+    outcome result = run_as_placed(context, j, where);
+    bool gpu_cannot = result.failure == CROUT_NO_MEMORY || result.failure == CROUT_NO_DEVICE ||
+                      (result.failure != CROUT_OK && where.device != CROUT_CPU && !context->gpus[where.device]);
+    if (where.is_a_guess && gpu_cannot && !result.changed_outputs) {
+        where.device = CROUT_CPU;
+        result = run_as_placed(context, j, where);
     }
-    unsigned long long key = dispatch(context, q, j, where);
-    status = context_leave(q);
-    return status != CROUT_OK ? status : explain_verdict(key, j->operands[0].name, j->count > 1);
+    if (result.failure != CROUT_OK)
+        return result.failure;
+    return explain_verdict(result.verdict.key, j->operands[0].name, j->count > 1);
 }

@@ -9,11 +9,11 @@ typedef enum operation {
     OPERATION_COPY,
     OPERATION_ADD,
     OPERATION_MUL,
-    OPERATION_TRSM,
+    OPERATION_TRSM, /* any solve with triangles that are given */
     OPERATION_LU,
     OPERATION_SOLVE,
     OPERATION_INV,
-    OPERATION_DET,
+    OPERATION_DET,     /* any number that comes from factoring */
     OPERATION_FACTORS, /* makes or uses kept factors, so its batch can't be taken in pieces */
     OPERATION_OTHER
 } operation;
@@ -85,6 +85,9 @@ void require_scalar(job *j, const char *name, scalar value);
 
 /* The checks that need all of the operands: counts and overlap. */
 void require_consistent(job *j);
+
+/* Its first output or, if that is only records, an empty view. */
+view result_of_job(const job *j);
 
 /* Chooses the device, stages host data, calls the function, and waits if host memory is involved. */
 crout_status run_job(crout_context *context, job *j);

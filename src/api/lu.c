@@ -35,7 +35,7 @@ crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view l
                             crout_view x, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_OTHER, run_lu_solve);
+    job_start(&j, OPERATION_TRSM, run_lu_solve);
     job_matrix(&j, "LU", lu, READ);
     require_square(&j, "LU", lu);
     job_pivots(&j, pivots, READ);

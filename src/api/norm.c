@@ -29,7 +29,7 @@ static void run_rcond(queue *q, const job *j, const view *views, verdict_sink si
 crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_OTHER, run_rcond);
+    job_start(&j, OPERATION_DET, run_rcond);
     job_matrix(&j, "A", a, READ);
     require_square(&j, "A", a);
     job_numbers(&j, "rcond", rcond, real_type(a.type));

@@ -27,7 +27,7 @@ crout_status place_job(const crout_context *context, job *j, placement *where)
 {
     /* A copy goes where its data is, and kept factors stay where they are, whatever the context is set to. */
     bool follows_data = j->device != CROUT_AUTO || j->operation == OPERATION_COPY;
-    *where = (placement){follows_data ? j->device : context->device, false, false};
+    *where = (placement){.device = follows_data ? j->device : context->device};
 
     for (int i = 0; i < j->operand_count; i++) {
         operand *each = &j->operands[i];
@@ -41,7 +41,9 @@ crout_status place_job(const crout_context *context, job *j, placement *where)
         if (status != CROUT_OK)
             return status;
     }
-    if (where->device == CROUT_AUTO)
-        where->device = j->operation != OPERATION_COPY && gpu_is_faster(context, j) ? 0 : CROUT_CPU;
+    if (where->device == CROUT_AUTO) {
+        where->is_a_guess = j->operation != OPERATION_COPY && gpu_is_faster(context, j);
+        where->device = where->is_a_guess ? 0 : CROUT_CPU;
+    }
     return CROUT_OK;
 }

@@ -38,7 +38,7 @@ crout_status crout_inv_triangular(crout_context *context, unsigned flags, crout_
                                   crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_OTHER, run_inv_triangular);
+    job_start(&j, OPERATION_TRSM, run_inv_triangular);
     job_matrix(&j, "T", t, READ);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);

@@ -49,7 +49,7 @@ crout_status crout_wait(crout_context *context)
             continue;
         if (q->capturing)
             queue_fail(q, CROUT_BAD_ARGUMENT, "the stream is being captured; wait after the graph's launch instead");
-        unsigned long long key = cuda_take_verdict(q, FOR_WAIT);
+        unsigned long long key = cuda_take_verdict(q);
         if (context_leave(q) != CROUT_OK)
             return q->status;
         first = first == NO_VERDICT ? key : first;

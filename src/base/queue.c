@@ -83,13 +83,45 @@ static bool grow(queue *q, scratch_slot *slot, size_t bytes)
     return true;
 }
 
-void *scratch_try(queue *q, size_t bytes)
+static size_t bytes_in_use(const scratch *s)
 {
-    int *used = &q->scratch.used[q->lane];
+    size_t bytes = 0;
+    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
+        for (int depth = 0; depth < s->used[each_lane]; depth++)
+            bytes += s->slots[each_lane][depth].bytes;
+    return bytes;
+}
+
+/* Under a limit, what fits must not depend on what came before, so a large idle slot can't be given to a small need.
+ * Puts next in line the smallest idle slot that has from `least` to `most` bytes, or else an empty one. */
+static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
+{
+    scratch_slot *next = &q->scratch.slots[q->lane][q->scratch.used[q->lane]];
+    scratch_slot *end = q->scratch.slots[q->lane] + SCRATCH_DEPTH, *fitting = NULL, *smallest = next;
+    for (scratch_slot *slot = next; slot < end; slot++) {
+        if (slot->bytes >= least && slot->bytes <= most && (!fitting || slot->bytes < fitting->bytes))
+            fitting = slot;
+        if (slot->bytes < smallest->bytes)
+            smallest = slot;
+    }
+    scratch_slot *chosen = fitting ? fitting : smallest, displaced = *next;
+    *next = *chosen;
+    *chosen = displaced;
+    return fitting || vacate(q, next);
+}
+
+/* What can be done without is soon given back, so it may have any slot that is large enough. */
+static void *take_slot(queue *q, size_t bytes, bool optional)
+{
+    scratch *s = &q->scratch;
+    int *used = &s->used[q->lane];
     if (!queue_ok(q) || *used == SCRATCH_DEPTH || bytes > PTRDIFF_MAX / 2)
         return NULL;
-    scratch_slot *slot = &q->scratch.slots[q->lane][*used];
+    scratch_slot *slot = &s->slots[q->lane][*used];
     bytes = (size_t)round_up(larger((int64_t)bytes, 1), SLOT_STEP);
+    if (s->limit &&
+        (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, optional ? SIZE_MAX : bytes)))
+        return NULL;
     if (slot->bytes < bytes && !grow(q, slot, bytes))
         return NULL;
     slot->captured |= q->capturing;
@@ -97,15 +129,21 @@ void *scratch_try(queue *q, size_t bytes)
     return slot->memory;
 }
 
+void *scratch_try(queue *q, size_t bytes)
+{
+    return take_slot(q, bytes, true);
+}
+
 void *scratch_take(queue *q, size_t bytes)
 {
-    void *memory = scratch_try(q, bytes);
+    void *memory = take_slot(q, bytes, false);
     if (memory)
         return memory;
     const scratch *s = &q->scratch;
-    if (s->limit && s->held + bytes > s->limit)
+    size_t needed = bytes_in_use(s) + bytes;
+    if (s->limit && needed + SLOT_STEP > s->limit)
         queue_fail(q, CROUT_NO_MEMORY, "the work needs at least %zu bytes of GPU memory, but the limit is set to %zu",
-                   s->held + bytes, s->limit);
+                   needed, s->limit);
     else
         queue_fail(q, CROUT_NO_MEMORY, "not enough %s memory for %zu more bytes of working space",
                    q->device == CROUT_CPU ? "host" : "GPU", bytes);

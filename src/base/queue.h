@@ -12,7 +12,8 @@ typedef enum lane { LANE_MAIN, LANE_SOON, LANE_URGENT, LANE_COUNT } lane;
 
 typedef struct settings {
     bool strict, check, mixed, portable;
-    /* For tests: no takeovers, and blocks of at most this size, so that small matrices go through every branch. */
+    /* For tests: no takeovers, and blocks of at most this size, so that small matrices go through every branch.
+     * Host data also gets only a fraction of the GPU memory that it could use. */
     int64_t shrunk_block;
 } settings;
 
@@ -30,7 +31,7 @@ typedef struct scratch_slot {
 
 enum { SCRATCH_DEPTH = 48 };
 
-/* A stack for each lane, whose slots keep their memory between calls and only ever grow. */
+/* A stack for each lane, whose slots keep their memory between calls and, without a limit, only ever grow. */
 typedef struct scratch {
     scratch_slot slots[LANE_COUNT][SCRATCH_DEPTH];
     int used[LANE_COUNT];

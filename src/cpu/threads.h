@@ -38,6 +38,15 @@ static inline view members_of(view a, piece p)
     return members(a, p.member, p.count);
 }
 
+static inline piece whole_of(view a)
+{
+    return (piece){.rows = a.rows, .cols = a.cols, .count = a.count};
+}
+
+/* Of the pieces, none larger than `step`, that cover `whole`: down first, then across, then through the members. */
+int64_t piece_count(piece whole, piece step);
+piece nth_piece(piece whole, piece step, int64_t index);
+
 /* How a member may be cut, if there are too few to go round. */
 typedef enum cut { CUT_NOWHERE, CUT_COLUMNS, CUT_COLUMNS_THEN_ROWS, CUT_SQUARES } cut;
 

@@ -29,11 +29,12 @@ void cuda_leave(queue *q);
 /* Copies bytes to or from the device, in the current lane. Pageable host memory is done with on return. */
 void cuda_transfer(queue *q, void *to, const void *from, size_t bytes);
 
-/* Calls that wait keep their verdicts apart from those that are left for crout_wait. */
-typedef enum verdict_owner { FOR_THIS_CALL, FOR_WAIT } verdict_owner;
+/* Gives back the link's pinned buffers. */
+void cuda_free_pinned(queue *q);
 
-first_verdict *cuda_verdict_place(queue *q, verdict_owner owner);
+/* Where calls that don't wait leave their verdicts. */
+first_verdict *cuda_verdict_place(queue *q);
 /* Waits for the main lane, and returns and clears the key of the first bad verdict. */
-unsigned long long cuda_take_verdict(queue *q, verdict_owner owner);
+unsigned long long cuda_take_verdict(queue *q);
 
 #endif

@@ -136,6 +136,11 @@ int cuda_device_holding(const void *pointer)
     return attributes.type == cudaMemoryTypeDevice ? attributes.device : CROUT_CPU;
 }
 
+bool cuda_is_pinned(const void *pointer)
+{
+    return attributes_of(pointer).type == cudaMemoryTypeHost;
+}
+
 bool cuda_can_reach(int device, const void *pointer)
 {
     struct cudaPointerAttributes attributes = attributes_of(pointer);

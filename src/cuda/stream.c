@@ -7,8 +7,6 @@
 
 #include <stdatomic.h>
 
-enum { VERDICT_PLACES = 2 };
-
 typedef struct cuda_queue {
     queue base;
     launch_target offered;
@@ -17,7 +15,8 @@ typedef struct cuda_queue {
     cudaEvent_t events[EVENT_COUNT];
     cudaEvent_t last_work;    /* on `last_stream`, which the caller may have destroyed since */
     cudaStream_t last_stream; /* of the last call that wasn't captured */
-    first_verdict *verdicts;
+    first_verdict *verdict;
+    link_resources link;
     visit visit;
 } cuda_queue;
 
@@ -36,6 +35,11 @@ bool cuda_started(void)
 const launch_target *cuda_target(queue *q)
 {
     return &own(q)->lanes[q->lane];
+}
+
+link_resources *cuda_link_of(queue *q)
+{
+    return &own(q)->link;
 }
 
 bool cuda_check(queue *q, cudaError_t error, const char *doing)
@@ -61,14 +65,14 @@ static void create_streams_and_events(cuda_queue *c)
     cuda_check(q, cudaEventCreateWithFlags(&c->last_work, cudaEventDisableTiming), "making an event");
 }
 
-static void create_verdict_places(cuda_queue *c)
+static void create_verdict_place(cuda_queue *c)
 {
     queue *q = &c->base;
-    size_t bytes = VERDICT_PLACES * sizeof *c->verdicts;
+    size_t bytes = sizeof *c->verdict;
     void *memory = NULL;
     if (!queue_ok(q) || (q->status = cuda_allocate(q->device, bytes, &memory)) != CROUT_OK)
         return;
-    c->verdicts = memory;
+    c->verdict = memory;
     cuda_check(q, cudaMemsetAsync(memory, 0xff, bytes, c->streams[LANE_SOON]), "starting the GPU");
     cuda_check(q, cudaStreamSynchronize(c->streams[LANE_SOON]), "starting the GPU");
 }
@@ -83,7 +87,7 @@ crout_status cuda_open(int device, queue **q)
     if (cuda_check(&c->base, visit_device(device, &c->visit), "starting the GPU") &&
         cuda_check(&c->base, describe_target(device, &c->offered), "starting the GPU")) {
         create_streams_and_events(c);
-        create_verdict_places(c);
+        create_verdict_place(c);
     }
     end_visit(&c->visit);
 
@@ -102,7 +106,8 @@ void cuda_close(queue *q)
     cuda_queue *c = own(q);
     (void)visit_device(q->device, &c->visit);
     scratch_free_all(q);
-    (void)cudaFree(c->verdicts);
+    cuda_close_link(q);
+    (void)cudaFree(c->verdict);
     for (int each = LANE_SOON; each < LANE_COUNT; each++)
         if (c->streams[each])
             (void)cudaStreamDestroy(c->streams[each]);
@@ -178,14 +183,14 @@ void cuda_transfer(queue *q, void *to, const void *from, size_t bytes)
         cuda_check(q, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_target(q)->stream), "copying");
 }
 
-first_verdict *cuda_verdict_place(queue *q, verdict_owner owner)
+first_verdict *cuda_verdict_place(queue *q)
 {
-    return &own(q)->verdicts[owner];
+    return own(q)->verdict;
 }
 
-unsigned long long cuda_take_verdict(queue *q, verdict_owner owner)
+unsigned long long cuda_take_verdict(queue *q)
 {
-    first_verdict taken = {NO_VERDICT, NO_VERDICT}, *place = cuda_verdict_place(q, owner);
+    first_verdict taken = {NO_VERDICT, NO_VERDICT}, *place = cuda_verdict_place(q);
     if (q->capturing)
         return NO_VERDICT;
     cuda_transfer(q, &taken, place, sizeof taken);

@@ -3,6 +3,7 @@
 #define CROUT_CUDA_STREAM_H
 
 #include "backend.h"
+#include "backend_link.h"
 #include "cuda/kernels/target.h"
 
 extern const backend cuda_backend;
@@ -18,6 +19,17 @@ crout_status cuda_failure(cudaError_t error, const char *doing);
 void cuda_finish(queue *q);
 void cuda_signal(queue *q, int event);
 void cuda_await(queue *q, int event);
+
+/* What cuda_link has made so far. The main lane's stream is not among them. */
+typedef struct link_resources {
+    cudaStream_t streams[ROUTE_COUNT];
+    cudaEvent_t events[LINK_EVENTS];
+    scratch_slot pinned[PINNED_BUFFERS];
+} link_resources;
+
+link_resources *cuda_link_of(queue *q);
+void cuda_close_link(queue *q);
+bool cuda_is_pinned(const void *pointer);
 
 /* Makes a device current until end_visit, which must follow even on an error. */
 typedef struct visit {

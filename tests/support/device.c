@@ -56,6 +56,18 @@ void gpu_read(void *to, const void *from, size_t bytes)
     must_succeed(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost));
 }
 
+static void unpin(void *memory)
+{
+    (void)cudaHostUnregister(memory);
+}
+
+void gpu_pin_for_case(void *memory, size_t bytes)
+{
+    if (cudaHostRegister(memory, bytes, cudaHostRegisterDefault) != cudaSuccess)
+        abandon_case("host memory could not be pinned");
+    at_case_end(unpin, memory);
+}
+
 bool gpu_is_alive(void)
 {
     return cudaDeviceSynchronize() == cudaSuccess;

@@ -22,6 +22,12 @@ void gpu_read(void *to, const void *from, size_t bytes)
     abandon_case(no_cuda);
 }
 
+void gpu_pin_for_case(void *memory, size_t bytes)
+{
+    (void)memory, (void)bytes;
+    abandon_case(no_cuda);
+}
+
 bool gpu_is_alive(void)
 {
     return false;

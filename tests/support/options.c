@@ -2,6 +2,7 @@
 #include "api/context.h"
 #include "support/case.h"
 #include "support/runner.h"
+#include "support/stand_in.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -11,17 +12,20 @@
 const configuration configurations[CONFIGURATION_COUNT] = {
     {"cpu", ON_CPU, CROUT_CPU, CROUT_CPU, 0, 1600, 70, 0},
     {"cpu-shrunk", ON_CPU_SHRUNK, CROUT_CPU, CROUT_CPU, 4, 130, 40, 0},
+    {"cpu-streamed", ON_CPU_STREAMED, CROUT_CPU, CROUT_CPU, 4, 70, 40, 80},
     {"cuda", ON_CUDA, 0, 0, 0, 1600, 140, 0},
     {"cuda-host", ON_CUDA_HOST, 0, CROUT_CPU, 0, 300, 40, 24},
     {"cuda-portable", ON_CUDA_PORTABLE, 0, 0, 0, 600, 140, 120},
     {"cuda-shrunk", ON_CUDA_SHRUNK, 0, 0, 4, 70, 20, 40},
+    {"cuda-streamed", ON_CUDA_STREAMED, 0, CROUT_CPU, 4, 70, 20, 8},
 };
 
 suite_options suite = {.size = CLASS_DEFAULT, .sample = -1, .size_limit = -1, .only_case = -1};
 
 static const char usage[] =
     "usage: crout-tests [OPTION]... [PART OF A TEST'S NAME]...\n"
-    "  --on LIST      cpu, cpu-shrunk, cuda, cuda-host, cuda-portable, cuda-shrunk, or gpu for the last four\n"
+    "  --on LIST      cpu, cpu-shrunk, cpu-streamed, cuda, cuda-host, cuda-portable, cuda-shrunk, cuda-streamed,\n"
+    "                 or gpu for the last five\n"
     "  --small        a few small cases of each test, for sanitizers and the emulator\n"
     "  --huge         only the tests that fill a large GPU\n"
     "  --except PART  leave out the tests with this in their name\n"
@@ -43,6 +47,7 @@ void apply_configuration(crout_context *context)
     crout_set(context, CROUT_SETTING_GPU_MEMORY, 0);
     crout_set_progress(context, NULL, NULL);
     context_shrink_blocks(context, config->shrunk_block);
+    use_stand_in(context, config->flag == ON_CPU_STREAMED);
 }
 
 static void restore_context(void *earlier)
@@ -64,7 +69,7 @@ crout_context *use_new_context(void)
 static unsigned configurations_named(const char *name, size_t length)
 {
     if (length == strlen("gpu") && strncmp(name, "gpu", length) == 0)
-        return ON_DEVICE_DATA | ON_CUDA_HOST;
+        return ON_DEVICE_DATA | ON_CUDA_HOST | ON_CUDA_STREAMED;
     for (int i = 0; i < CONFIGURATION_COUNT; i++)
         if (length == strlen(configurations[i].name) && strncmp(name, configurations[i].name, length) == 0)
             return configurations[i].flag;

@@ -11,9 +11,11 @@ enum {
     ON_CUDA_HOST = 8, /* host data, staged to the GPU */
     ON_CUDA_PORTABLE = 16,
     ON_CUDA_SHRUNK = 32,
+    ON_CPU_STREAMED = 256, /* host data, shrunk blocks and little room, on a stand-in for the GPU */
+    ON_CUDA_STREAMED = 512,
     ON_DEVICE_DATA = ON_CUDA | ON_CUDA_PORTABLE | ON_CUDA_SHRUNK,
     ON_EACH_PLACE = ON_CPU | ON_CUDA | ON_CUDA_HOST,
-    EVERYWHERE = ON_CPU | ON_CPU_SHRUNK | ON_CUDA_HOST | ON_DEVICE_DATA,
+    EVERYWHERE = ON_CPU | ON_CPU_SHRUNK | ON_CUDA_HOST | ON_DEVICE_DATA | ON_CPU_STREAMED | ON_CUDA_STREAMED,
     NOT_WHEN_SMALL = 64,
     ONLY_WHEN_HUGE = 128
 };
@@ -47,7 +49,7 @@ extern const configuration *config;
 /* Set up for the configuration, with checking off. Its settings and callback are reset before each case. */
 extern crout_context *ctx;
 
-enum { CONFIGURATION_COUNT = 6 };
+enum { CONFIGURATION_COUNT = 8 };
 extern const configuration configurations[CONFIGURATION_COUNT];
 
 bool parse_suite_options(int argc, char **argv);

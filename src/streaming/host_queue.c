@@ -1,0 +1,133 @@
+#include "streaming/host_queue.h"
+
+#include "algorithms/product.h"
+#include "algorithms/square.h"
+#include "cpu/cpu.h"
+#include "streaming/slabs.h"
+#include "streaming/tiles.h"
+
+static host_queue *own(queue *q)
+{
+    return (host_queue *)q;
+}
+
+static void adopt_gpu_status(queue *q)
+{
+    if (queue_ok(q))
+        q->status = own(q)->link->gpu->status;
+}
+
+size_t least_host_queue_room(int type, int64_t rows, settings s)
+{
+    /* Residuals are products in double precision. */
+    view widest = shaped(is_complex(type) ? CROUT_C128 : CROUT_F64, rows, rows, 1, false);
+    return (size_t)larger((int64_t)least_slab_room(type, rows, s), (int64_t)plan_tiles(widest, rows, true, s, 0).bytes);
+}
+
+static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    gpu_link *l = own(q)->link;
+    if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->least_side) {
+        cpu_backend.multiply(q, c, alpha, a, b, beta);
+        return;
+    }
+    multiply_by_tiles(l, plan_tiles(c, a.cols, !scalar_equals(beta, 0), l->gpu->settings, l->room), c, alpha, a, b,
+                      beta);
+    adopt_gpu_status(q);
+}
+
+static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
+{
+    if (smaller(b.rows, b.cols) < own(q)->least_side)
+        return cpu_backend.takeovers->substitute(q, lower, unit, b);
+    for (int64_t m = 0; m < b.count && queue_ok(q); m++) {
+        substitute_by_slabs(own(q)->link, members(lower, m, 1), unit, members(b, m, 1));
+        adopt_gpu_status(q);
+    }
+    return true;
+}
+
+/* `findings` may be empty. */
+static void factor_members(queue *q, view a, view packed, view pivots, view findings, wanted_factors wanted)
+{
+    for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
+        int32_t found =
+            factor_by_slabs(own(q)->link, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), wanted);
+        adopt_gpu_status(q);
+        fill(q, members(findings, m, 1), found);
+    }
+}
+
+static bool factor_in_place_by_slabs(queue *q, view a, view pivots)
+{
+    factor_members(q, a, a, pivots, nothing(), BOTH_FACTORS);
+    return true;
+}
+
+/* The next three spare the host two passes: copying A, and inspecting the factors. */
+
+static bool lu_from_source(queue *q, view a, view packed, view pivots, verdict_sink sink)
+{
+    view findings = scratch_findings(q, a.count);
+    factor_members(q, a, packed, pivots, findings, BOTH_FACTORS);
+    conclude(q, findings, nothing(), sink);
+    return true;
+}
+
+static bool solve_from_source(queue *q, view a, view b, view x, verdict_sink sink)
+{
+    if (q->settings.check)
+        return false;
+    factorization f = scratch_factorization(q, distinct_members(a));
+    factor_members(q, distinct_members(a), f.lu, f.pivots, f.findings, BOTH_FACTORS);
+    if (queue_ok(q))
+        q->backend->order_rows(q, f.pivots, f.order, f.findings);
+    solve_factored(q, f, 0, b, x, sink);
+    return true;
+}
+
+static bool determinant_from_source(queue *q, view a, determinant_sink determinants, verdict_sink sink)
+{
+    if (q->settings.check)
+        return false;
+    factorization f = scratch_factorization(q, a);
+    factor_members(q, a, f.lu, f.pivots, f.findings, UPPER_FACTOR);
+    determinant_factored(q, f, determinants, sink);
+    return true;
+}
+
+/* Factors run as A does, so that the host never has to transpose. */
+static lu_tuning keep_direction(queue *q, view a)
+{
+    lu_tuning tuning = cpu_backend.tune_lu(q, a);
+    tuning.by_rows = runs_along_rows(a);
+    return tuning;
+}
+
+static const takeovers streamed_takeovers = {
+    .lu = lu_from_source,
+    .solve = solve_from_source,
+    .determinant = determinant_from_source,
+    .factor = factor_in_place_by_slabs,
+    .substitute = substitute_somewhere,
+};
+
+void open_host_queue(host_queue *h, gpu_link *l, int64_t least_side)
+{
+    *h = (host_queue){*l->cpu, cpu_backend, l, least_side};
+    h->table.multiply = multiply_somewhere;
+    h->table.tune_lu = keep_direction;
+    h->table.takeovers = &streamed_takeovers;
+    h->base.backend = &h->table;
+    /* Shrunk blocks or a listener would turn the takeovers off. Both stay with the GPU's queue. */
+    h->base.settings = l->gpu->settings;
+    h->base.settings.shrunk_block = 0;
+    h->base.progress = (progress){0};
+}
+
+void close_host_queue(host_queue *h)
+{
+    h->link->cpu->scratch = h->base.scratch;
+    if (queue_ok(h->link->gpu))
+        h->link->gpu->status = h->base.status;
+}

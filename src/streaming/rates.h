@@ -1,0 +1,15 @@
+/* What plans and estimates assume, fitted to an H100 on PCIe 5. They are fixed, so that a call's plan is too. */
+#ifndef CROUT_STREAMING_RATES_H
+#define CROUT_STREAMING_RATES_H
+
+#include "base/queue.h"
+
+static const double LINK_BYTES_PER_SECOND = 45e9;
+
+/* In a large product. */
+static inline double gpu_operations_per_second(int type, settings s)
+{
+    return is_single(type) && !s.strict ? 190e12 : 53e12;
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* Every way to cut the three sides gets an estimate of its time, and the least that fits wins. */
+#include "streaming/tile_plan.h"
+
+#include "streaming/link.h"
+#include "streaming/rates.h"
+
+#include <math.h>
+
+enum {
+    LEAST_SIDE = 32,
+    KERNEL_TILE = 128,
+    START_DEPTH = 64,      /* reading and writing a tile of C costs as much as this much more depth */
+    IDLE_ENTRIES = 1 << 20 /* of C: half a wave of the kernel's tiles, which the last wave leaves idle on average */
+};
+
+static const double STEP_SECONDS = 30e-6, PANEL_BYTES_PER_SECOND = 1e12;
+
+typedef struct search {
+    int type;
+    int64_t rows, cols, depth;
+    bool reads_c;
+    settings settings;
+    size_t room;
+    tile_plan best;
+} search;
+
+static int64_t parts(int64_t whole, int64_t side)
+{
+    return larger(1, divide_up(whole, side));
+}
+
+static int64_t step_count(const search *s, tile_plan p)
+{
+    return parts(s->rows, p.rows) * parts(s->cols, p.cols) * parts(s->depth, p.depth);
+}
+
+/* The next shorter side that cuts `whole` about evenly, or 0. */
+static int64_t shorter_side(const search *s, int64_t whole, int64_t side)
+{
+    int64_t least = s->settings.shrunk_block ? s->settings.shrunk_block : LEAST_SIDE;
+    for (int64_t count = parts(whole, side); side > least;) {
+        count += 1 + count / 3;
+        int64_t even = divide_up(whole, count), next = round_up(even, even > 4L * KERNEL_TILE ? KERNEL_TILE : least);
+        if (next < side)
+            return next;
+    }
+    return 0;
+}
+
+static double seconds_of(const search *s, tile_plan p)
+{
+    double down = (double)parts(s->rows, p.rows), across = (double)parts(s->cols, p.cols);
+    double panels = (double)parts(s->depth, p.depth), rows = (double)s->rows / down, cols = (double)s->cols / across;
+    double entry = (double)entry_bytes(s->type), depth = (double)s->depth, crossing = entry / LINK_BYTES_PER_SECOND;
+    /* For one tile. */
+    double a = rows * depth * crossing, b = depth * cols * crossing, c = rows * cols * crossing;
+    double work = multiply_add_cost(s->type) * (rows * cols + IDLE_ENTRIES) * (depth + panels * START_DEPTH) /
+                      gpu_operations_per_second(s->type, s->settings) +
+                  (rows + cols) * depth * entry / PANEL_BYTES_PER_SECOND;
+    double c_up = s->reads_c ? c : 0;
+    double first = fmax(a + b + c_up, work), later = fmax(fmax((p.keeps_a ? 0 : a) + b + c_up, work), c);
+    double unhidden = fmin(a + b, work) / panels + fmin(c_up, work) + c;
+    return down * (first + (across - 1) * later) + unhidden + (double)step_count(s, p) * STEP_SECONDS;
+}
+
+static void consider(search *s, tile_plan p)
+{
+    int64_t steps = step_count(s, p), panels = parts(s->depth, p.depth);
+    if (p.keeps_a && (panels > MOST_KEPT_PANELS || p.cols >= s->cols))
+        return;
+    p.a_bays = (int)(p.keeps_a ? panels : smaller(2, steps));
+    p.b_bays = (int)smaller(2, steps);
+    p.c_bays = (int)smaller(2, steps / panels);
+    /* The split product is worth the room for its copy of both panels. */
+    size_t copies = is_single(s->type) && !s->settings.strict && smaller(p.rows, p.cols) > 4L * KERNEL_TILE;
+    p.bytes = ((size_t)p.a_bays + copies) * bay_bytes(s->type, p.rows, p.depth) +
+              ((size_t)p.b_bays + copies) * bay_bytes(s->type, p.depth, p.cols) +
+              (size_t)p.c_bays * bay_bytes(s->type, p.rows, p.cols);
+    p.seconds = p.bytes <= s->room ? seconds_of(s, p) : INFINITY;
+    if (p.seconds < s->best.seconds || (isinf(s->best.seconds) && p.bytes < s->best.bytes))
+        s->best = p;
+}
+
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t room)
+{
+    /* The operand that may be kept is the smaller one. */
+    tile_plan p = {.turned = c.rows > c.cols};
+    search s = {c.type,
+                smaller(c.rows, c.cols),
+                larger(c.rows, c.cols),
+                depth,
+                reads_c,
+                chosen,
+                room,
+                .best = {.bytes = SIZE_MAX, .seconds = INFINITY}};
+    for (p.rows = larger(1, s.rows); p.rows > 0; p.rows = shorter_side(&s, s.rows, p.rows))
+        for (p.cols = larger(1, s.cols); p.cols > 0; p.cols = shorter_side(&s, s.cols, p.cols))
+            for (p.depth = larger(1, depth); p.depth > 0 && (double)step_count(&s, p) * STEP_SECONDS < s.best.seconds;
+                 p.depth = shorter_side(&s, depth, p.depth))
+                for (int keeps = 0; keeps < 2; keeps++) {
+                    p.keeps_a = keeps;
+                    consider(&s, p);
+                }
+    return s.best;
+}

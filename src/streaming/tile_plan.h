@@ -1,0 +1,22 @@
+/* How a product of host matrices is cut into tiles. */
+#ifndef CROUT_STREAMING_TILE_PLAN_H
+#define CROUT_STREAMING_TILE_PLAN_H
+
+#include "base/queue.h"
+
+enum { MOST_KEPT_PANELS = 16 };
+
+/* A tile of C stays on the GPU while panels of A and B, `depth` deep, pass by. Tiles go along C's rows. */
+typedef struct tile_plan {
+    bool turned; /* the sizes are those of the transposed product */
+    int64_t rows, cols, depth;
+    bool keeps_a; /* the panels of A stay for a whole row of tiles */
+    int a_bays, b_bays, c_bays;
+    size_t bytes;
+    double seconds;
+} tile_plan;
+
+/* For one member of C. Returns the fastest plan within `room` bytes or, if there is none, the smallest. */
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings s, size_t room);
+
+#endif

@@ -1,0 +1,15 @@
+/* A second CPU queue that stands in for a GPU, so that staging and streaming run in every build. */
+#ifndef CROUT_TESTS_STAND_IN_H
+#define CROUT_TESTS_STAND_IN_H
+
+#include "crout.h"
+
+#include <stdbool.h>
+
+/* The context then stages its work to the stand-in, of which there is only one, or no longer. */
+void use_stand_in(crout_context *context, bool used);
+
+/* Until the case ends, the GPU or its stand-in takes this memory for pinned. */
+void pin_for_case(void *memory, size_t bytes);
+
+#endif
