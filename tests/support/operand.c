@@ -171,7 +171,7 @@ static placed_operand *place(view shape, test_layout layout)
 static placed_operand *owner_of(view a)
 {
     for (placed_operand *operand = operands; operand; operand = operand->next)
-        if (operand->whole.device == a.device && (uintptr_t)a.data - (uintptr_t)operand->memory < operand->bytes)
+        if (operand->whole.device == a.device && (uintptr_t)a.data - (uintptr_t)operand->memory <= operand->bytes)
             return operand;
     abandon_case("the test used a view that is not into one of its operands");
 }
