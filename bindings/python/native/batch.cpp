@@ -31,6 +31,12 @@ static int device_of(const nb::ndarray<nb::ro> &array)
     }
 }
 
+/* CuPy divides a negative stride by the entry's size as if it were unsigned. Going back through bytes undoes that. */
+static int64_t stride_of(const nb::ndarray<nb::ro> &array, size_t axis)
+{
+    return (int64_t)((uint64_t)array.stride(axis) * array.itemsize()) / (int64_t)array.itemsize();
+}
+
 batch::batch(const char *forms, const nb::list &arrays)
 {
     size_t count = arrays.size();
@@ -55,11 +61,11 @@ void batch::add(size_t index, char form)
     crout_view view = crout_view_by_rows(array.data(), type_of(array.dtype()), 0, 1, 1);
     if (core >= 1) {
         view.rows = array.shape_ptr()[leading];
-        view.row_stride = array.stride(leading);
+        view.row_stride = stride_of(array, leading);
     }
     if (core == 2) {
         view.cols = array.shape_ptr()[leading + 1];
-        view.col_stride = array.stride(leading + 1);
+        view.col_stride = stride_of(array, leading + 1);
     }
     view = form == 'h' ? crout_adjoint(view) : form == 't' || form == 'r' ? crout_transposed(view) : view;
     first[index] = crout_on_device(view, device_of(array));
@@ -74,7 +80,7 @@ void batch::add(size_t index, char form)
         if (shared.size != 1 && shared.size != size)
             throw nb::value_error("the batch shapes don't broadcast");
         shared.size = size;
-        shared.strides[index] = array.stride(axis);
+        shared.strides[index] = stride_of(array, axis);
     }
 }
 
