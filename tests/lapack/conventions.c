@@ -23,6 +23,7 @@ enum { N = 6, LEADING = 7 };
 /* ---- crout's operations, which ruin their output and fail when told to ---- */
 
 static atomic_int crout_calls, call_to_fail;
+static crout_status failure = CROUT_NO_MEMORY;
 
 #define FUNCTION_IN(library, name) (__extension__(__typeof__(name) *) dlsym(library, #name))
 
@@ -39,25 +40,24 @@ static bool fails(crout_view output)
 crout_status crout_mul_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_view b, crout_scalar beta,
                               crout_view c)
 {
-    return fails(c) ? CROUT_NO_MEMORY : FUNCTION_IN(RTLD_NEXT, crout_mul_scaled)(context, alpha, a, b, beta, c);
+    return fails(c) ? failure : FUNCTION_IN(RTLD_NEXT, crout_mul_scaled)(context, alpha, a, b, beta, c);
 }
 
 crout_status crout_trsm(crout_context *context, unsigned flags, crout_scalar alpha, crout_view t, crout_view b,
                         crout_view x, crout_report *reports)
 {
-    return fails(x) ? CROUT_NO_MEMORY : FUNCTION_IN(RTLD_NEXT, crout_trsm)(context, flags, alpha, t, b, x, reports);
+    return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_trsm)(context, flags, alpha, t, b, x, reports);
 }
 
 crout_status crout_lu(crout_context *context, crout_view a, crout_view lu, crout_view pivots, crout_report *reports)
 {
-    return fails(lu) ? CROUT_NO_MEMORY : FUNCTION_IN(RTLD_NEXT, crout_lu)(context, a, lu, pivots, reports);
+    return fails(lu) ? failure : FUNCTION_IN(RTLD_NEXT, crout_lu)(context, a, lu, pivots, reports);
 }
 
 crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view lu, crout_view pivots, crout_view b,
                             crout_view x, crout_report *reports)
 {
-    return fails(x) ? CROUT_NO_MEMORY
-                    : FUNCTION_IN(RTLD_NEXT, crout_lu_solve)(context, flags, lu, pivots, b, x, reports);
+    return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_lu_solve)(context, flags, lu, pivots, b, x, reports);
 }
 
 /* ---- Each routine on the same operands, from either library ---- */
@@ -288,6 +288,18 @@ static void a_missing_device_is_refused(void **state)
     good_matrices_reach_crout(state);
 }
 
+/* This one comes last. */
+static void a_failed_gpu_is_left_alone(void **state)
+{
+    (void)state;
+    failure = CROUT_DEVICE_FAILED;
+    expect_all_to_agree(usual_operands(), 1);
+    int before = crout_calls;
+    assert_int_equal(crout_lapack_set_device(CROUT_AUTO), CROUT_OK);
+    expect_all_to_agree(usual_operands(), 1);
+    assert_int_equal(crout_calls, before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +315,7 @@ int main(void)
         cmocka_unit_test(threads_call_at_once),
         cmocka_unit_test(a_child_goes_on_after_a_fork),
         cmocka_unit_test(a_missing_device_is_refused),
+        cmocka_unit_test(a_failed_gpu_is_left_alone),
     };
     system_lapack = dlopen("liblapack.so.3", RTLD_LAZY | RTLD_LOCAL);
     if (!system_lapack || crout_lapack_set_device(crout_gpu_count() > 0 ? 0 : CROUT_CPU) != CROUT_OK) {

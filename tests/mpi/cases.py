@@ -203,6 +203,20 @@ class Failures(Case):
         self.refuse(2, "no option --fast", "det", a, "--fast")
         self.refuse(3, "GPU|CUDA|driver", "det", a, "--device", "cuda:999")
 
+    def test_one_rank_alone_fails(self):
+        if RANKS == 1:
+            self.skipTest("there is no other rank")
+        elsewhere = self.folder / "elsewhere"
+        elsewhere.mkdir()
+        move_last = f'[ "${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}" != {RANKS - 1} ] || cd elsewhere; exec "$@"'
+        before = ["sh", "-c", move_last, "sh"]
+        a = self.matrix(4, 4)
+        self.refuse(2, f"on rank {RANKS - 1}, a.npy: No such file", "det", a, before=before)
+        np.save(elsewhere / "a.npy", a[:3, :3])
+        self.refuse(2, "not the file that rank 0 sees", "det", a, before=before)
+        np.save(elsewhere / "a.npy", a)
+        self.refuse(3, "must share its folder", "mul", a, "a.npy", "-o", "new.npy", before=before)
+
     def test_no_room(self):
         tall, wide = self.matrix(3000, 1), self.matrix(1, 3000)
         self.refuse(3, "can't write none/x.npy", "mul", wide, tall, "-o", "none/x.npy")
