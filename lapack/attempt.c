@@ -14,6 +14,8 @@
 
 /* A call with a side this many times below the threshold mostly moves memory, which no GPU does sooner. */
 enum { THINNEST = 8 };
+/* Starting a GPU takes about as long as a product on the CPU whose side is this many times the threshold. */
+enum { STARTING_SIDE = 8 };
 enum { AS_THE_ENVIRONMENT_SAYS = INT_MIN };
 
 static atomic_int device_set = AS_THE_ENVIRONMENT_SAYS;
@@ -57,20 +59,41 @@ static bool is_large(int m, int n, int k)
            (m >= thinnest && n >= thinnest && k >= thinnest && (double)m * n * k >= threshold * threshold * threshold);
 }
 
-static bool has_device(void)
+/* Waiting until the CPU has spent about as long as a start takes costs any program at most twice the best choice. */
+static bool start_would_pay(int m, int n, int k)
+{
+    static _Atomic double work_so_far;
+    double side = (double)environment()->threshold * STARTING_SIDE, before = work_so_far, work = (double)m * n * k;
+    while (!atomic_compare_exchange_weak(&work_so_far, &before, before + work))
+        ;
+    return side == 0 || before + work >= side * side * side;
+}
+
+static bool has_device(int m, int n, int k)
 {
     int device = chosen_device();
     if (device == CROUT_CPU)
         return true;
+    if (device == CROUT_AUTO && !gpu_sought && !start_would_pay(m, n, k))
+        return false;
     gpu_sought = true;
     if (!gpu_lost && device == CROUT_AUTO && crout_gpu_count() == 0)
         gpu_lost = true;
     return !gpu_lost;
 }
 
+/* A call that finds no GPU gets here only if the system has no library. */
+static int working_device(void)
+{
+    int device = chosen_device();
+    if (gpu_lost || (device == CROUT_AUTO && !gpu_sought))
+        return CROUT_CPU;
+    return device == CROUT_AUTO ? 0 : device;
+}
+
 bool is_passed_on(routine r, int m, int n, int k)
 {
-    if ((is_large(m, n, k) && !inside_crout && has_device()) || !system_routine(r))
+    if ((is_large(m, n, k) && !inside_crout && has_device(m, n, k)) || !system_routine(r))
         return false;
     count_call(r, PASSED_ON);
     return true;
@@ -99,7 +122,7 @@ static trial try_work(crout_work *work, const void *call, crout_view overwritten
     if (!w || (saves && !saved.data))
         return (trial){CROUT_NO_MEMORY, "not enough host memory for a copy of the output", CROUT_CPU};
 
-    crout_status status = crout_set(w->context, CROUT_SETTING_DEVICE, gpu_lost ? CROUT_CPU : chosen_device());
+    crout_status status = crout_set(w->context, CROUT_SETTING_DEVICE, working_device());
     if (status == CROUT_OK && saves)
         status = crout_copy(w->context, overwritten, saved);
     if (status == CROUT_OK) {
@@ -119,7 +142,7 @@ static void note_failure(routine r, trial t)
     static atomic_bool told[2];
     if (t.status <= CROUT_BAD_ARGUMENT)
         return;
-    bool lasts = t.status != CROUT_NO_MEMORY && chosen_device() != CROUT_CPU;
+    bool lasts = t.status != CROUT_NO_MEMORY && working_device() != CROUT_CPU;
     if (lasts)
         gpu_lost = true;
     if (!atomic_exchange(&told[lasts], true))

@@ -16,6 +16,13 @@ void *dlopen(const char *file, int mode)
     return hides_libraries && !(mode & RTLD_NOLOAD) ? NULL : next(file, mode);
 }
 
+/* This would start the driver. */
+int crout_gpu_count(void)
+{
+    (void)fputs("no GPU\n", stderr);
+    return 0;
+}
+
 int main(int count, char **words)
 {
     hides_libraries = count == 5 && strcmp(words[4], "no-system") == 0;
