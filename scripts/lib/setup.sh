@@ -4,6 +4,8 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 # shellcheck disable=SC2034 # for the scripts that source this
 build=${CROUT_BUILD:-build}
+# nproc would take OpenMP's count for the number of processors.
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}
 
 is_installed() {
     [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
@@ -45,7 +47,7 @@ configure() {
 
 # usage: compile FOLDER [--target NAME...]
 compile() {
-    cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
+    cmake --build "$@" --parallel "$jobs"
 }
 
 # usage: run_tests FOLDER [CTEST OPTION]...
