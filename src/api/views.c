@@ -48,7 +48,7 @@ crout_view crout_view_by_rows(const void *data, crout_type type, uint64_t flags,
 
 crout_view crout_view_by_cols(const void *data, crout_type type, uint64_t flags, int64_t rows, int64_t cols)
 {
-    return crout_with_strides(crout_view_by_rows(data, type, flags, rows, cols), 1, rows, times(rows, cols));
+    return (view){(void *)data, (int32_t)type, CROUT_CPU, flags, rows, cols, 1, 1, rows, times(rows, cols), {0}};
 }
 
 crout_view crout_block(crout_view a, int64_t row, int64_t col, int64_t rows, int64_t cols)
