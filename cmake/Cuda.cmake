@@ -19,14 +19,19 @@ elseif(CROUT_CUDA AND NOT CROUT_CUDA STREQUAL "EMULATED")
 endif()
 
 if(CROUT_HAS_CUDA)
-    # sm_90a code runs on compute capability 9.0 alone. Other GPUs compile the PTX when they first use a kernel.
-    set(CROUT_CUDA_CODE "arch=compute_90a,code=sm_90a;arch=compute_75,code=compute_75"
-        CACHE STRING "A -gencode value for each target")
     set(CMAKE_CUDA_ARCHITECTURES OFF)
     set(CMAKE_CUDA_STANDARD 17)
     set(CMAKE_CUDA_RUNTIME_LIBRARY None)
     enable_language(CUDA)
     find_package(CUDAToolkit 12 REQUIRED)
+
+    # sm_90a code runs on compute capability 9.0 alone. Other GPUs compile the PTX when they first use a kernel.
+    set(cuda_code arch=compute_90a,code=sm_90a arch=compute_75,code=compute_75)
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
+        message(STATUS "nvcc 12.0 lacks st.async: leaving out the kernels that are tuned for Hopper")
+        list(POP_FRONT cuda_code)
+    endif()
+    set(CROUT_CUDA_CODE "${cuda_code}" CACHE STRING "A -gencode value for each target")
 
     list(TRANSFORM CROUT_CUDA_CODE PREPEND -gencode= OUTPUT_VARIABLE cuda_flags)
     # Without exceptions and guarded statics, the launchers need no C++ runtime.
