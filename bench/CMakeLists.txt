@@ -21,7 +21,3 @@ target_compile_options(crout-bench PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract
 add_test(NAME bench COMMAND crout-bench --seconds 0 cpu-add-transposed,c64,33x20,1 cpu-mul,f32,40x30x20,1
     cpu-mul-graded,f32,50,1 cpu-trsm,c128,40x3,1 cpu-lu-rowmajor,f64,50x30,1 cpu-lu-zero,f64,20,1 cpu-det,c64,9,50
     cpu-lu-solve,f64,40x2,1 cpu-solve,f32,5x1,100 cpu-inv,f64,4,1000)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/files/CMakeLists.txt)
-    add_subdirectory(files)
-endif()

@@ -44,6 +44,8 @@ set_target_properties(crout PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LI
 set(merged ${PROJECT_BINARY_DIR}/crout_merged.o)
 add_custom_command(OUTPUT ${merged}
     COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} ${objects} ${cuda_runtime}
+    # The static variables of C++ templates are "unique" symbols, which can be made local only once they are weak.
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* ${merged}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=crout_* ${merged}
     DEPENDS crout_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM)
 add_library(crout_static STATIC ${merged})
