@@ -1,21 +1,125 @@
+/* A model of either device's time, fitted to some 700 timings of an H100 and its 16 cores. */
 #include "api/estimate.h"
 
-#include <omp.h>
+#include "algorithms/product.h"
+#include "api/staging.h"
+#include "streaming/rates.h"
 
-static const double startup_seconds = 0.3, call_seconds = 1e-4;
-static const double link_bytes_per_second = 6e9;
-static const double gpu_operations_per_second = 1e13, thread_operations_per_second = 3e10;
+#include <stdatomic.h>
+
+enum {
+    LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
+    FEWEST_IN_LANES = 4,     /* fewer checked matrices than this take as long */
+    LARGEST_UNHIDDEN = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
+    SMALLEST_FOR_BLAS = 512,
+    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which nothing overlaps */
+};
+
+static const double STARTUP_SECONDS = 0.3, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
+static const double SLOW_BYTE_SECONDS = 4e-11, USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
+
+/* In seconds, except the last. An operation is one in single precision, and counts double in double precision. */
+typedef struct costs {
+    struct {
+        double operation, byte_in_lanes, byte; /* on one thread */
+        double meeting;                        /* of the threads */
+        double order_a_thread;                 /* what one matrix needs for each thread that it keeps busy */
+    } cpu;
+    struct {
+        double call, column, unfused, operation;
+    } gpu;
+} costs;
+
+static const costs PRODUCT = {{1.2e-11, 1.3e-10, 1.2e-10, 33e-6, 24}, {36e-6, 0.05e-6, 3e-6, 0.4e-14}};
+static const costs TRIANGLE = {{2.2e-11, 1.6e-10, 0.9e-10, 45e-6, 33}, {66e-6, 0.03e-6, 4e-6, 1.6e-14}};
+static const costs FACTORS = {{2.1e-11, 2.5e-10, 2.7e-10, 85e-6, 170}, {62e-6, 0.47e-6, 4e-6, 2.7e-14}};
+static const costs CHECKED_FACTORS = {{2.3e-11, 5.8e-10, 1.7e-09, 300e-6, 170}, {25e-6, 1e-6, 250e-6, 4.6e-14}};
+static const costs INVERSE = {{2.3e-11, 4.3e-10, 4.9e-10, 98e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
+
+typedef struct workload {
+    const costs *costs;
+    int type;
+    double order, count, bytes, operations;
+} workload;
+
+static workload workload_of(const job *j, bool checked)
+{
+    view a = j->operands[0].view, x = result_of_job(j);
+    workload w = {&PRODUCT, a.type, (double)larger(a.rows, a.cols), (double)j->count, 0, j->operations};
+    for (int i = 0; i < j->operand_count; i++)
+        w.bytes += (double)packed_bytes(distinct_members(j->operands[i].view));
+    switch (j->operation) {
+    case OPERATION_TRSM: w.costs = &TRIANGLE; break;
+    case OPERATION_LU: w.costs = &FACTORS; break;
+    case OPERATION_INV: w.costs = &INVERSE; break;
+    case OPERATION_SOLVE:
+    case OPERATION_DET:
+    case OPERATION_FACTORS: w.costs = checked ? &CHECKED_FACTORS : &FACTORS; break;
+    default: break;
+    }
+    /* Refining takes about two residuals, of two products each, and another solve. */
+    if (j->operation == OPERATION_SOLVE && checked)
+        w.operations += 5 * operation_count(x, x.rows, x.rows, x.cols);
+    w.operations *= is_single(a.type) ? 1 : 2;
+    return w;
+}
+
+static double cpu_seconds(workload w)
+{
+    bool in_lanes = w.order <= LARGEST_IN_LANES;
+    double serial = w.operations * w.costs->cpu.operation;
+    if (w.costs == &PRODUCT && w.order >= SMALLEST_FOR_BLAS)
+        serial *= BLAS_SLOWDOWN;
+    serial += w.bytes * (in_lanes ? w.costs->cpu.byte_in_lanes : w.costs->cpu.byte) *
+              (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
+    if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &INVERSE))
+        serial *= fmax(1, FEWEST_IN_LANES / w.count);
+    if (serial < w.costs->cpu.meeting)
+        return serial;
+    double threads =
+        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_a_thread));
+    return fmin(serial, w.costs->cpu.meeting + serial / threads);
+}
+
+/* What a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that cross again and again. */
+static double streaming_seconds(workload w, double limit)
+{
+    double entry = (double)entry_bytes(w.type), again = 0;
+    if (w.bytes <= limit)
+        return 0;
+    if (w.bytes / w.count > limit) {
+        double multiply_adds = w.operations / (is_single(w.type) ? 1 : 2) / multiply_add_cost(w.type);
+        double uses_a_crossing = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
+        again = multiply_adds * entry / uses_a_crossing;
+    }
+    return again / LINK_BYTES_PER_SECOND + (w.bytes + again) / (limit / 12) * STEP_SECONDS;
+}
+
+static double gpu_seconds(workload w, size_t limit)
+{
+    bool fused = w.order <= (w.type == CROUT_C128 || (w.type != CROUT_F32 && w.costs == &CHECKED_FACTORS) ? 64 : 128);
+    double columns = w.costs == &PRODUCT ? 0 : w.order * w.costs->gpu.column;
+    double latency = w.costs->gpu.call + (fused ? columns / 2 : columns + w.costs->gpu.unfused);
+    double copies = w.bytes / LINK_BYTES_PER_SECOND + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
+    return latency + copies + w.operations * w.costs->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
+}
+
+/* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. */
+static bool startup_has_paid(double saving)
+{
+    static _Atomic int64_t microseconds_forgone;
+    int64_t more = (int64_t)(fmin(saving, STARTUP_SECONDS) * 1e6);
+    return (double)(atomic_fetch_add(&microseconds_forgone, more) + more) >= floor(STARTUP_SECONDS * 1e6);
+}
 
 bool gpu_is_faster(const crout_context *context, const job *j)
 {
-    (void)context;
-    if (j->operations < call_seconds * thread_operations_per_second)
+    if (j->operations == 0)
         return false;
-    double bytes = 0;
-    for (int i = 0; i < j->operand_count; i++)
-        bytes += (double)packed_bytes(j->operands[i].view);
-    double cpu = j->operations / (thread_operations_per_second * omp_get_max_threads());
-    double gpu = (cuda_started() ? call_seconds : startup_seconds) + bytes / link_bytes_per_second +
-                 j->operations / gpu_operations_per_second;
-    return gpu < cpu && cuda_device_count() > 0;
+    workload w = workload_of(j, context->check != 0);
+    double cpu = cpu_seconds(w);
+    if (cpu < QUICKEST_GPU_CALL)
+        return false;
+    double saving = cpu - gpu_seconds(w, context->gpu_memory);
+    return saving > 0 && (cuda_started() || startup_has_paid(saving)) && cuda_device_count() > 0;
 }

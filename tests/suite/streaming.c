@@ -275,3 +275,25 @@ TEST(each_allocation_fails_in_turn, STAGED | NOT_WHEN_SMALL)
             EXPECT(shortages > 0);
         }
 }
+
+TEST(auto_falls_to_the_cpu_where_the_gpu_cannot, ON_CUDA_HOST | NOT_WHEN_SMALL)
+{
+    if (!begin_case(300, "solve"))
+        return;
+    trial t = placed_trial(TRY_SOLVE, CROUT_C128, 800, 1, 1, ANY_DENSE);
+    expect_trial(&t); /* which starts the GPU */
+    crout_set(ctx, CROUT_SETTING_DEVICE, CROUT_AUTO);
+    if (expect_trial(&t))
+        EXPECT(statistics_now().device == 0);
+
+    crout_trim(ctx);
+    fail_allocation_after(0);
+    crout_status status = run_trial(ctx, &t, NULL);
+    EXPECT(fail_allocation_after(-1) < 0);
+    if (expect_ok(status) && expect_trial_result(&t))
+        EXPECT(statistics_now().device == CROUT_CPU);
+
+    crout_set(ctx, CROUT_SETTING_GPU_MEMORY, 1000);
+    if (expect_trial(&t))
+        EXPECT(statistics_now().device == CROUT_CPU);
+}
