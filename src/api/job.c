@@ -53,7 +53,7 @@ static bool stage(crout_context *context, queue *gpu, const link_primitives *wir
     queue *cpu = NULL;
     gpu_link link;
     (void)context_enter(context, CROUT_CPU, &cpu);
-    link_init(&link, gpu, cpu, wire);
+    link_init(&link, gpu, cpu, wire, host_bytes(j));
     perform_staged(&link, j, sink);
     (void)context_leave(cpu);
     context->statistics.copy_seconds = fmax(link.copy_seconds, 0);

@@ -52,10 +52,9 @@ static size_t least_room(const job *j, settings s)
 /* Asks the device only if `wanted` may be too much for it. */
 static size_t room_on_device(const gpu_link *l, size_t wanted)
 {
-    size_t held = l->gpu->scratch.held;
-    if (wanted <= SURELY_FREE_BYTES || wanted <= held)
+    if (wanted <= SURELY_FREE_BYTES)
         return SIZE_MAX;
-    size_t available = l->wire->free_bytes(l->gpu) + held;
+    size_t available = l->wire->free_bytes(l->gpu) + l->gpu->scratch.held;
     return available - least_of(DRIVER_BYTES, available / 8);
 }
 

@@ -2,6 +2,7 @@
 #include "api/staging.h"
 
 #include "algorithms/steps.h"
+#include "streaming/carry.h"
 
 #include <omp.h>
 #include <string.h>
@@ -64,7 +65,7 @@ static void carry_operands(gpu_link *l, const job *j, const packing *p, char *pi
         if (!is_packed(j, i) || is_empty(host) || !(role_with_aliases(j, i) & (way == ROUTE_UP ? READ : WRITTEN)))
             continue;
         view packed = in_block(p, i, pinned, CROUT_CPU);
-        carry(l->cpu, way == ROUTE_UP ? packed : host, way == ROUTE_UP ? host : packed, way);
+        carry(l->cpu, way == ROUTE_UP ? packed : host, way == ROUTE_UP ? host : packed);
     }
 }
 

@@ -7,7 +7,7 @@ enum {
     SLOT_BYTES = 256, /* scratch memory comes in multiples of this */
     /* The first upload and the last download hide behind nothing, so more pieces are better, until launches count. */
     WANTED_PIECES = 16,
-    LEAST_PIECE_BYTES = 4 << 20,
+    LEAST_PIECE_BYTES = 8 << 20,
     MOST_PIECE_BYTES = 256 << 20,
     FEWEST_FACTORED_AT_ONCE = 64, /* fewer matrices leave the GPU waiting on each column */
     LEAST_PIECE_ENTRIES = 256

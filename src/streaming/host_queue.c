@@ -2,7 +2,9 @@
 
 #include "algorithms/product.h"
 #include "algorithms/square.h"
+#include "algorithms/triangular.h"
 #include "cpu/cpu.h"
+#include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
 #include "streaming/tiles.h"
 
@@ -74,15 +76,18 @@ static bool lu_from_source(queue *q, view a, view packed, view pivots, verdict_s
     return true;
 }
 
+/* B is eliminated as further columns of A, so the host never reads L. */
 static bool solve_from_source(queue *q, view a, view b, view x, verdict_sink sink)
 {
-    if (q->settings.check)
+    if (q->settings.check || x.count > 1)
         return false;
-    factorization f = scratch_factorization(q, distinct_members(a));
-    factor_members(q, distinct_members(a), f.lu, f.pivots, f.findings, BOTH_FACTORS);
-    if (queue_ok(q))
-        q->backend->order_rows(q, f.pivots, f.order, f.findings);
-    solve_factored(q, f, 0, b, x, sink);
+    view both = scratch_view(q, padded(shaped(a.type, a.rows, a.cols + b.cols, 1, runs_along_rows(a))));
+    view y = col_range(both, a.cols, both.cols), findings = scratch_findings(q, 1);
+    copy(q, y, b);
+    factor_members(q, a, both, scratch_integers(q, a.rows, 1, 1), findings, UPPER_FACTOR);
+    copy(q, x, y);
+    substitute(q, CROUT_UPPER, col_range(both, 0, a.cols), x);
+    judge_result(q, findings, x, sink);
     return true;
 }
 

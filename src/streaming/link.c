@@ -1,12 +1,16 @@
 #include "streaming/link.h"
 
 #include "algorithms/steps.h"
+#include "streaming/carry.h"
 
 #include <omp.h>
 #include <sched.h>
 
 /* Each of the latest steps has an event for its start and one for its end, and each buffer has one for its copy. */
 enum { TIMED_STEPS = TIMED_LINK_EVENTS / 2, HANDOVER = LINK_EVENTS - 1, BAY_ALIGNMENT = 256 };
+
+/* Small chunks get the link going sooner, and large ones cost fewer calls and meetings of threads. */
+enum { WANTED_CHUNKS = 8, LEAST_CHUNK_BYTES = 1 << 20, MOST_CHUNK_BYTES = 8 << 20 };
 
 static int start_event(step_number step)
 {
@@ -86,7 +90,7 @@ static void receive_or_yield(gpu_link *l)
     const arriving_chunk *chunk = &l->arriving[l->chunks_received++ % BUFFERS_EACH_WAY];
     l->wrote_host = true;
     if (!is_empty(chunk->buffer))
-        carry(l->cpu, chunk->host, chunk->buffer, ROUTE_DOWN);
+        carry(l->cpu, chunk->host, chunk->buffer);
     l->downloads_received += chunk->is_last;
     ask_for_chunks(l);
 }
@@ -107,7 +111,7 @@ download_number download(gpu_link *l, view to, view from)
 {
     await_download(l, l->downloads + 1 - MOST_WAITING_DOWNLOADS);
     if (has_work(l->gpu, from)) {
-        shipment s = plan_shipment(l->gpu, l->wire, to, from);
+        shipment s = plan_shipment(l->wire, to, from, l->chunk_bytes);
         l->waiting[l->downloads++ % MOST_WAITING_DOWNLOADS] = (waiting_download){s, l->steps};
         ask_for_chunks(l);
     }
@@ -122,7 +126,7 @@ static void send_chunk(gpu_link *l, view to, view from)
     view packed = queue_ok(l->gpu) ? in_buffer(l, buffer, from) : nothing();
     if (is_empty(packed))
         return;
-    carry(l->cpu, packed, from, ROUTE_UP);
+    carry(l->cpu, packed, from);
     l->wire->copy(l->gpu, ROUTE_UP, lines_between(to, packed));
     l->wire->record(l->gpu, ROUTE_UP, buffer_event(buffer));
 }
@@ -131,7 +135,7 @@ void upload(gpu_link *l, view to, view from, step_number after)
 {
     if (!has_work(l->gpu, to))
         return;
-    shipment s = plan_shipment(l->gpu, l->wire, from, to);
+    shipment s = plan_shipment(l->wire, from, to, l->chunk_bytes);
     follow_step(l, ROUTE_UP, after);
     if (s.direct)
         l->wire->copy(l->gpu, ROUTE_UP, lines_between(s.device, s.host));
@@ -164,8 +168,12 @@ step_number end_step(gpu_link *l)
     return l->steps;
 }
 
-void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire)
+void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire, int64_t bytes)
 {
+    int64_t shrunk = gpu->settings.shrunk_block;
+    l->chunk_bytes = shrunk ? 32 * shrunk * shrunk : LEAST_CHUNK_BYTES;
+    while (!shrunk && l->chunk_bytes < smaller(bytes / WANTED_CHUNKS, MOST_CHUNK_BYTES))
+        l->chunk_bytes *= 2;
     l->gpu = gpu;
     l->cpu = cpu;
     l->wire = wire;

@@ -30,6 +30,7 @@ typedef struct gpu_link {
     bool wrote_host;     /* some of the caller's memory may have changed */
     double copy_seconds; /* for which the link has been open and the GPU has had no work */
 
+    int64_t chunk_bytes;
     double opened_at;
     step_number steps, steps_timed;
     int64_t chunks_sent, chunks_asked, chunks_received;
@@ -38,7 +39,8 @@ typedef struct gpu_link {
     arriving_chunk arriving[BUFFERS_EACH_WAY];
 } gpu_link;
 
-void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire);
+/* For a call with about so many bytes in host memory. */
+void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire, int64_t bytes);
 
 /* All that follows comes between these two. Closing waits for everything, and is due after a failure too. */
 void link_open(gpu_link *l);

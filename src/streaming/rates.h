@@ -4,7 +4,7 @@
 
 #include "base/queue.h"
 
-static const double LINK_BYTES_PER_SECOND = 45e9;
+static const double LINK_BYTES_PER_SECOND = 40e9;
 
 /* In a large product. */
 static inline double gpu_operations_per_second(int type, settings s)

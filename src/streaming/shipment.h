@@ -13,13 +13,12 @@ typedef struct shipment {
 } shipment;
 
 /* The device's view has contiguous rows or columns, and members that follow each other as those do. */
-shipment plan_shipment(const queue *gpu, const link_primitives *wire, view host, view device);
+shipment plan_shipment(const link_primitives *wire, view host, view device, int64_t chunk_bytes);
 
-/* For two views that run down contiguous columns. */
+/* Whether all its members' columns are contiguous and evenly spaced. */
+bool is_lines(view a);
+/* For two such views. */
 byte_lines lines_between(view to, view from);
-
-/* A copy on the host, to or from a pinned buffer. Conjugation is left to the device. */
-void carry(queue *cpu, view to, view from, route way);
 
 /* The largest pieces of `a` with at most so many entries: whole members or else whole lines, if those fit. */
 piece step_within(view a, int64_t entries);

@@ -1,0 +1,111 @@
+/* The link is faster than all the cores' memcpy. So this copy writes past the cache, which spares reading each line
+ * before it is overwritten, and reads several pages at once, since a core's prefetcher stops at the end of each. */
+#include "streaming/carry.h"
+
+#include "cpu/cpu.h"
+#include "streaming/shipment.h"
+
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum {
+    LINE_BYTES = 64,
+    PAGE_BYTES = 4096,
+    PAGES_AT_ONCE = 8,
+    TASK_BYTES = PAGES_AT_ONCE * PAGE_BYTES,
+    PREFETCH_BYTES = 8 * LINE_BYTES,
+    BYTES_A_THREAD = 128 << 10,
+    MOST_CACHED_BYTES = 256 << 10, /* so little is soon read again, and quicker left in the cache */
+    SHORTEST_STREAMED_LINE = 1024
+};
+
+/* Whole cache lines of the destination. */
+typedef struct run {
+    char *to;
+    const char *from;
+    int64_t bytes;
+} run;
+
+static void stream_line(char *to, const char *from)
+{
+#ifdef __SSE2__
+    for (int i = 0; i < LINE_BYTES / 16; i++)
+        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+#else
+    memcpy(to, from, LINE_BYTES);
+#endif
+}
+
+static void finish_streaming(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
+static void stream_runs(const run *runs, int count)
+{
+    for (int64_t at = 0; at < PAGE_BYTES; at += LINE_BYTES)
+        for (int i = 0; i < count; i++)
+            if (at < runs[i].bytes) {
+                __builtin_prefetch(runs[i].from + at + PREFETCH_BYTES);
+                stream_line(runs[i].to + at, runs[i].from + at);
+            }
+}
+
+/* Copies the ragged ends, and returns what lies between them. */
+static run trim_to_lines(run r)
+{
+    int64_t head = smaller((int64_t)(-(uintptr_t)r.to % LINE_BYTES), r.bytes), tail = (r.bytes - head) % LINE_BYTES;
+    memcpy(r.to, r.from, (size_t)head);
+    memcpy(r.to + r.bytes - tail, r.from + r.bytes - tail, (size_t)tail);
+    return (run){r.to + head, r.from + head, r.bytes - head - tail};
+}
+
+static void carry_bytes(const void *data, int64_t task, int thread)
+{
+    (void)thread;
+    const byte_lines *l = data;
+    int64_t length = (int64_t)l->length, total = length * (int64_t)l->count,
+            end = smaller((task + 1) * TASK_BYTES, total);
+    bool streams = total > MOST_CACHED_BYTES && length >= SHORTEST_STREAMED_LINE;
+    run runs[PAGES_AT_ONCE];
+    int count = 0;
+    for (int64_t at = task * TASK_BYTES; at < end;) {
+        size_t line = (size_t)(at / length), offset = (size_t)(at % length);
+        run r = {(char *)l->to + line * l->to_pitch + offset, (const char *)l->from + line * l->from_pitch + offset,
+                 smaller(length - (int64_t)offset, end - at)};
+        if (streams) {
+            r.bytes = smaller(r.bytes, PAGE_BYTES + (int64_t)(-(uintptr_t)r.to % LINE_BYTES));
+            runs[count++] = trim_to_lines(r);
+        } else {
+            memcpy(r.to, r.from, (size_t)r.bytes);
+        }
+        at += r.bytes;
+        if (count == PAGES_AT_ONCE || (count > 0 && at == end)) {
+            stream_runs(runs, count);
+            count = 0;
+        }
+    }
+    finish_streaming();
+}
+
+void carry(queue *cpu, view to, view from)
+{
+    to.flags = from.flags = 0;
+    if (runs_along_rows(to)) {
+        to = transposed(to);
+        from = transposed(from);
+    }
+    if (!is_lines(to) || !is_lines(from)) {
+        cpu_backend.copy(cpu, to, from);
+        return;
+    }
+    byte_lines lines = lines_between(to, from);
+    int64_t bytes = packed_bytes(to);
+    run_tasks((int)smaller(available_threads(), bytes / BYTES_A_THREAD), divide_up(bytes, TASK_BYTES), carry_bytes,
+              &lines);
+}

@@ -1,0 +1,189 @@
+/* Left-looking between slabs, so that pivoting sees whole columns, and right-looking between the strips of a slab, so
+ * that a finished strip can leave, and one of the next slab take its place, while the others are being factored.
+ *
+ * Until the end, a strip of L lacks the later strips' swaps, and its pivots count from its own first row. */
+#include "streaming/slab_lu.h"
+
+#include "cpu/kernels.h"
+#include "streaming/slabs.h"
+
+enum { MOST_STRIPS = 8, SWAPS_AT_ONCE = 512, CACHE_LINE_BYTES = 64 };
+
+/* The columns from `first` up to `end`. */
+typedef struct span {
+    int64_t first, end;
+} span;
+
+typedef struct factoring {
+    sweep sweep;
+    view a, packed;
+    view pivots, moves, finding; /* on the GPU */
+    int64_t strip_width;
+} factoring;
+
+/* The narrow slab comes first, since each later slab has to see all the columns before it. */
+static span slab_from(const factoring *f, int64_t first)
+{
+    int64_t left = f->packed.cols - first;
+    return (span){first, left > 0 ? first + (left - 1) % f->sweep.slab.cols + 1 : first};
+}
+
+static span strip_from(const factoring *f, int64_t first)
+{
+    return (span){first, smaller(first + f->strip_width, slab_from(f, first).end)};
+}
+
+/* Those of the columns that have pivots. */
+static span pivotal(const factoring *f, span columns)
+{
+    return (span){smaller(columns.first, f->pivots.rows), smaller(columns.end, f->pivots.rows)};
+}
+
+/* Some of a slab's columns on the GPU, from a row down. */
+static view on_gpu(const factoring *f, span slab, span columns, int64_t row)
+{
+    return block(f->sweep.slab, row, columns.first - slab.first, f->a.rows - row, columns.end - columns.first);
+}
+
+static view at_home(const factoring *f, span columns, int64_t row)
+{
+    return block(f->packed, row, columns.first, f->a.rows - row, columns.end - columns.first);
+}
+
+static span within_a(const factoring *f, span columns)
+{
+    return (span){columns.first, larger(columns.first, smaller(columns.end, f->a.cols))};
+}
+
+static void load(const factoring *f, span slab, span columns)
+{
+    span of_a = within_a(f, columns), of_b = {of_a.end, columns.end};
+    upload(f->sweep.link, on_gpu(f, slab, of_a, 0), col_range(f->a, of_a.first, of_a.end), 0);
+    upload(f->sweep.link, on_gpu(f, slab, of_b, 0), at_home(f, of_b, 0), 0);
+}
+
+static span swaps_from(const factoring *f, span strip, int64_t first)
+{
+    return (span){first, smaller(first + block_size(f->sweep.link->gpu, SWAPS_AT_ONCE), strip.end)};
+}
+
+static void move_rows(const factoring *f, span strip, span slab, span columns)
+{
+    queue *gpu = f->sweep.link->gpu;
+    for (span s = swaps_from(f, strip, strip.first); s.first < s.end; s = swaps_from(f, strip, s.end))
+        if (has_work(gpu, on_gpu(f, slab, columns, s.first)))
+            gpu->backend->move_rows(gpu, on_gpu(f, slab, columns, s.first), row_range(f->moves, s.first, s.end));
+}
+
+static void apply_earlier_slabs(factoring *f, span slab)
+{
+    gpu_link *l = f->sweep.link;
+    view of_a = on_gpu(f, slab, within_a(f, slab), 0);
+    begin_step(l);
+    copy(l->gpu, of_a, is_conjugated(f->a) ? conjugated(of_a) : of_a);
+    end_step(l);
+    for (int64_t first = 0; first < pivotal(f, slab).first && queue_ok(l->gpu); first = strip_from(f, first).end) {
+        span strip = pivotal(f, strip_from(f, first));
+        begin_step(l);
+        move_rows(f, strip, slab, slab);
+        end_step(l);
+        eliminate_by_panels(&f->sweep, at_home(f, strip, first), true, on_gpu(f, slab, slab, first),
+                            at_home(f, slab, first));
+    }
+}
+
+/* Also applies it to the rest of its slab. */
+static void factor_strip(const factoring *f, span slab, span strip)
+{
+    queue *gpu = f->sweep.link->gpu;
+    span own = pivotal(f, strip), rest = {own.end, slab.end};
+    if (own.first == own.end)
+        return;
+    view lower = on_gpu(f, slab, own, own.first);
+    factor_in_place(gpu, lower, row_range(f->pivots, own.first, own.end), BOTH_FACTORS);
+    for (span s = swaps_from(f, own, own.first); s.first < s.end && queue_ok(gpu); s = swaps_from(f, own, s.end))
+        gpu->backend->compose_moves(gpu, row_range(f->pivots, s.first, s.end), s.first - own.first,
+                                    row_range(f->moves, s.first, s.end));
+    move_rows(f, own, slab, rest);
+    eliminate_on_gpu(gpu, lower, true, on_gpu(f, slab, rest, own.first));
+}
+
+/* Leaves the next slab loaded, and this one at home. */
+static void factor_slab(const factoring *f, span slab)
+{
+    gpu_link *l = f->sweep.link;
+    span next = slab_from(f, slab.end), vacated = {next.first, next.first};
+    int64_t top = pivotal(f, slab).first;
+    for (int64_t first = slab.first; first < slab.end && queue_ok(l->gpu); first += f->strip_width) {
+        span strip = strip_from(f, first);
+        download_number earlier_strips = l->downloads;
+        begin_step(l);
+        factor_strip(f, slab, strip);
+        inspect(l->gpu, on_gpu(f, slab, within_a(f, strip), 0), INSPECT_RESULT, f->finding);
+        end_step(l);
+        download(l, at_home(f, strip, top), on_gpu(f, slab, strip, top));
+
+        await_download(l, earlier_strips);
+        vacated = (span){vacated.end, smaller(next.first + first - slab.first, next.end)};
+        load(f, next, vacated);
+    }
+    await_download(l, l->downloads);
+    load(f, next, (span){vacated.end, next.end});
+}
+
+typedef struct swapping {
+    view columns, pivots;
+    int64_t offset;
+} swapping;
+
+/* Swaps leap about, so a contiguous column is first fetched into the cache, in order. */
+static void swap_piece(const void *data, piece p)
+{
+    const swapping *job = data;
+    int64_t width = job->columns.row_stride == 1 ? 1 : p.cols;
+    for (int64_t first = p.col; first < p.col + p.cols; first += width) {
+        view columns = col_range(job->columns, first, first + width);
+        for (int64_t at = 0; columns.row_stride == 1 && at < packed_bytes(columns); at += CACHE_LINE_BYTES)
+            __builtin_prefetch((const char *)columns.data + at, 0, 2);
+        kernels_for(columns.type)->swap_rows(columns, job->pivots, job->offset);
+    }
+}
+
+static void finish_on_host(const factoring *f, view pivots, wanted_factors wanted)
+{
+    for (int64_t first = 0; first < pivots.rows; first = strip_from(f, first).end)
+        for (int64_t row = first; row < pivotal(f, strip_from(f, first)).end; row++)
+            *(int32_t *)entry_address(pivots, row, 0, 0) += (int32_t)first;
+    for (span s = strip_from(f, 0); wanted == BOTH_FACTORS && s.end < pivots.rows; s = strip_from(f, s.end)) {
+        swapping job = {at_home(f, s, s.end), row_range(pivots, s.end, pivots.rows), s.end};
+        run_pieces(f->sweep.link->cpu, job.columns, (piece_work){swap_piece, CUT_COLUMNS, 2, 0}, &job);
+    }
+}
+
+int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, wanted_factors wanted)
+{
+    queue *gpu = l->gpu;
+    int mark = scratch_mark(gpu);
+    int32_t found = FOUND_NOTHING;
+    factoring f = {.a = a, .packed = packed};
+    f.pivots = scratch_integers(gpu, pivots.rows, 1, 1);
+    f.moves = scratch_integers(gpu, pivots.rows, 2, 1);
+    f.finding = scratch_findings(gpu, 1);
+    f.sweep = start_sweep(l, shaped_like(packed));
+    f.strip_width = round_up(divide_up(f.sweep.slab.cols, MOST_STRIPS), f.sweep.panel_width);
+
+    span slab = slab_from(&f, 0);
+    load(&f, slab, slab);
+    for (; slab.first < slab.end && queue_ok(gpu); slab = slab_from(&f, slab.end)) {
+        apply_earlier_slabs(&f, slab);
+        factor_slab(&f, slab);
+    }
+    download(l, pivots, f.pivots);
+    download(l, crout_by_cols(&found, 1, 1), f.finding);
+    link_close(l);
+    scratch_release(gpu, mark);
+    if (!queue_ok(gpu))
+        return FOUND_NOT_FINITE;
+    finish_on_host(&f, pivots, wanted);
+    return found == FOUND_NOTHING ? kernels_for(a.type)->first_zero(col_range(packed, 0, a.cols)) : FOUND_NOT_FINITE;
+}
