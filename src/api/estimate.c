@@ -3,9 +3,11 @@
 
 #include "algorithms/product.h"
 #include "api/staging.h"
+#include "base/error.h"
 #include "streaming/rates.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum {
     LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
@@ -112,6 +114,19 @@ static bool startup_has_paid(double saving)
     return (double)(atomic_fetch_add(&microseconds_forgone, more) + more) >= floor(STARTUP_SECONDS * 1e6);
 }
 
+/* Finding none is no fault of the call, so it leaves the last error as it was. */
+static bool has_gpu(void)
+{
+    static atomic_bool found_none;
+    if (cuda_started() || found_none)
+        return !found_none;
+    char sentence[SENTENCE_BYTES];
+    (void)snprintf(sentence, sizeof sentence, "%s", crout_last_error());
+    found_none = cuda_device_count() == 0;
+    (void)fail(CROUT_OK, "%s", sentence);
+    return !found_none;
+}
+
 bool gpu_is_faster(const crout_context *context, const job *j)
 {
     if (j->operations == 0)
@@ -121,5 +136,5 @@ bool gpu_is_faster(const crout_context *context, const job *j)
     if (cpu < QUICKEST_GPU_CALL)
         return false;
     double saving = cpu - gpu_seconds(w, context->gpu_memory);
-    return saving > 0 && (cuda_started() || startup_has_paid(saving)) && cuda_device_count() > 0;
+    return saving > 0 && (cuda_started() || startup_has_paid(saving)) && has_gpu();
 }

@@ -126,8 +126,7 @@ crout_status run_job(crout_context *context, job *j)
         return status;
 
     outcome result = run_as_placed(context, j, where);
-    bool gpu_cannot = result.failure == CROUT_NO_MEMORY || result.failure == CROUT_NO_DEVICE ||
-                      (result.failure != CROUT_OK && where.device != CROUT_CPU && !context->gpus[where.device]);
+    bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
     if (where.is_a_guess && gpu_cannot && !result.changed_outputs) {
         where.device = CROUT_CPU;
         result = run_as_placed(context, j, where);

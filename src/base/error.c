@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SENTENCE_BYTES = 1024 };
-
 static _Thread_local char last_error[SENTENCE_BYTES];
 
 crout_status fail_with_list(crout_status status, const char *format, va_list arguments)
