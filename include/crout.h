@@ -153,7 +153,7 @@ CROUT_API crout_status crout_set_progress(crout_context *context, crout_progress
 
 /* Waits for the work on device data, and returns the first bad verdict since the last wait. */
 CROUT_API crout_status crout_wait(crout_context *context);
-/* Gives back scratch memory, except what a CUDA graph has captured. */
+/* Gives back scratch memory and pinned buffers, except what a CUDA graph has captured. */
 CROUT_API crout_status crout_trim(crout_context *context);
 
 typedef struct crout_statistics {

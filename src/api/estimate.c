@@ -17,7 +17,7 @@ enum {
     SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which nothing overlaps */
 };
 
-static const double STARTUP_SECONDS = 0.3, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
+static const double STARTUP_SECONDS = 0.38, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
 static const double SLOW_BYTE_SECONDS = 4e-11, USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
 
 /* In seconds, except the last. An operation is one in single precision, and counts double in double precision. */
@@ -36,7 +36,8 @@ static const costs PRODUCT = {{1.2e-11, 1.3e-10, 1.2e-10, 33e-6, 24}, {36e-6, 0.
 static const costs TRIANGLE = {{2.2e-11, 1.6e-10, 0.9e-10, 45e-6, 33}, {66e-6, 0.03e-6, 4e-6, 1.6e-14}};
 static const costs FACTORS = {{2.1e-11, 2.5e-10, 2.7e-10, 85e-6, 170}, {62e-6, 0.47e-6, 4e-6, 2.7e-14}};
 static const costs CHECKED_FACTORS = {{2.3e-11, 5.8e-10, 1.7e-09, 300e-6, 170}, {25e-6, 1e-6, 250e-6, 4.6e-14}};
-static const costs INVERSE = {{2.3e-11, 4.3e-10, 4.9e-10, 98e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
+static const costs INVERSE = {{2.3e-11, 3.2e-10, 4.3e-10, 50e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
+static const costs CHECKED_INVERSE = {{2.3e-11, 4.3e-10, 4.9e-10, 98e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
 
 typedef struct workload {
     const costs *costs;
@@ -53,7 +54,7 @@ static workload workload_of(const job *j, bool checked)
     switch (j->operation) {
     case OPERATION_TRSM: w.costs = &TRIANGLE; break;
     case OPERATION_LU: w.costs = &FACTORS; break;
-    case OPERATION_INV: w.costs = &INVERSE; break;
+    case OPERATION_INV: w.costs = checked ? &CHECKED_INVERSE : &INVERSE; break;
     case OPERATION_SOLVE:
     case OPERATION_DET:
     case OPERATION_FACTORS: w.costs = checked ? &CHECKED_FACTORS : &FACTORS; break;
@@ -74,7 +75,7 @@ static double cpu_seconds(workload w)
         serial *= BLAS_SLOWDOWN;
     serial += w.bytes * (in_lanes ? w.costs->cpu.byte_in_lanes : w.costs->cpu.byte) *
               (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
-    if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &INVERSE))
+    if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
         serial *= fmax(1, FEWEST_IN_LANES / w.count);
     if (serial < w.costs->cpu.meeting)
         return serial;

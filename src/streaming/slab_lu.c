@@ -55,11 +55,11 @@ static span within_a(const factoring *f, span columns)
     return (span){columns.first, larger(columns.first, smaller(columns.end, f->a.cols))};
 }
 
-static void load(const factoring *f, span slab, span columns)
+static void load(const factoring *f, span slab, span columns, step_number after)
 {
     span of_a = within_a(f, columns), of_b = {of_a.end, columns.end};
-    upload(f->sweep.link, on_gpu(f, slab, of_a, 0), col_range(f->a, of_a.first, of_a.end), 0);
-    upload(f->sweep.link, on_gpu(f, slab, of_b, 0), at_home(f, of_b, 0), 0);
+    upload(f->sweep.link, on_gpu(f, slab, of_a, 0), col_range(f->a, of_a.first, of_a.end), after);
+    upload(f->sweep.link, on_gpu(f, slab, of_b, 0), at_home(f, of_b, 0), after);
 }
 
 static span swaps_from(const factoring *f, span strip, int64_t first)
@@ -120,15 +120,15 @@ static void factor_slab(const factoring *f, span slab)
         begin_step(l);
         factor_strip(f, slab, strip);
         inspect(l->gpu, on_gpu(f, slab, within_a(f, strip), 0), INSPECT_RESULT, f->finding);
-        end_step(l);
+        step_number step = end_step(l);
         download(l, at_home(f, strip, top), on_gpu(f, slab, strip, top));
 
         await_download(l, earlier_strips);
         vacated = (span){vacated.end, smaller(next.first + first - slab.first, next.end)};
-        load(f, next, vacated);
+        load(f, next, vacated, step - 1);
     }
     await_download(l, l->downloads);
-    load(f, next, (span){vacated.end, next.end});
+    load(f, next, (span){vacated.end, next.end}, l->steps);
 }
 
 typedef struct swapping {
@@ -173,7 +173,7 @@ int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, wanted_fa
     f.strip_width = round_up(divide_up(f.sweep.slab.cols, MOST_STRIPS), f.sweep.panel_width);
 
     span slab = slab_from(&f, 0);
-    load(&f, slab, slab);
+    load(&f, slab, slab, 0);
     for (; slab.first < slab.end && queue_ok(gpu); slab = slab_from(&f, slab.end)) {
         apply_earlier_slabs(&f, slab);
         factor_slab(&f, slab);

@@ -17,6 +17,6 @@ typedef struct tile_plan {
 } tile_plan;
 
 /* For one member of C. Returns the fastest plan within `room` bytes or, if there is none, the smallest. */
-tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings s, size_t room);
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t room);
 
 #endif

@@ -12,7 +12,7 @@
 const configuration configurations[CONFIGURATION_COUNT] = {
     {"cpu", ON_CPU, CROUT_CPU, CROUT_CPU, 0, 1600, 70, 0},
     {"cpu-shrunk", ON_CPU_SHRUNK, CROUT_CPU, CROUT_CPU, 4, 130, 40, 0},
-    {"cpu-streamed", ON_CPU_STREAMED, CROUT_CPU, CROUT_CPU, 4, 70, 40, 80},
+    {"cpu-streamed", ON_CPU_STREAMED, CROUT_CPU, CROUT_CPU, 4, 70, 40, 40},
     {"cuda", ON_CUDA, 0, 0, 0, 1600, 140, 0},
     {"cuda-host", ON_CUDA_HOST, 0, CROUT_CPU, 0, 300, 40, 24},
     {"cuda-portable", ON_CUDA_PORTABLE, 0, 0, 0, 600, 140, 120},
