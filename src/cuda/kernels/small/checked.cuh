@@ -78,7 +78,7 @@ template <class S> struct Column {
             sizes[r] = pivot_size(b[r]);
         }
         __syncwarp();
-        in_fours(job.rows, [&](int k) {
+        in_groups<S>(job.rows, [&](int k) {
             const T known = room.sides(seat.team, k, col);
 #pragma unroll
             for (int r = 0; r < ROWS; r++) {

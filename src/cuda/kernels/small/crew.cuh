@@ -11,12 +11,14 @@ template <class T>
 constexpr int TYPE_OF = IS_COMPLEX<T> ? (sizeof(T) == 8 ? CROUT_C64 : CROUT_C128)
                                       : (sizeof(T) == 4 ? CROUT_F32 : CROUT_F64);
 
-template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4> struct Shape {
+template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4, bool Unrolled = false>
+struct Shape {
     using T = Entry;
     static constexpr int LANES = Lanes; // in a team
     static constexpr int ROWS = Rows;   // in a lane
     static constexpr int WARPS = Warps; // in a crew
     static constexpr int PANEL = Panel; // columns eliminated between two updates of the others
+    static constexpr bool UNROLLED = Unrolled;
     static constexpr int SIZE = LANES * ROWS;
     static constexpr int CHUNKS = SIZE / WARPS / PANEL; // panels in a warp
     static constexpr int MEMBERS = WARP / LANES;        // in a crew
@@ -24,7 +26,7 @@ template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, 
     static constexpr int CREWS = WARPS == 1 ? 2 : 1; // in a block
     static constexpr int BLOCK = CREWS * THREADS;
     static constexpr int RESIDENT_BLOCKS = (65536 / Registers < 1024 ? 65536 / Registers : 1024) / BLOCK;
-    static_assert(CHUNKS * PANEL * WARPS == SIZE && SIZE <= THREADS && PANEL % Pack<T>::SIZE == 0);
+    static_assert(CHUNKS * PANEL * WARPS == SIZE && SIZE <= THREADS && (PANEL % Pack<T>::SIZE == 0 || LANES == 1));
 };
 
 // A thread's place in its crew, and the crew's place in the batch.
@@ -33,6 +35,7 @@ template <class S> struct Seat {
     int team, lane;
     int members; // none, for a crew past the end of the batch
     int64_t first_member;
+    bool in_full_block;
 
     __device__ explicit Seat(int64_t count)
         : crew(S::CREWS > 1 ? threadIdx.x / S::THREADS : 0), thread(threadIdx.x % S::THREADS),
@@ -40,6 +43,7 @@ template <class S> struct Seat {
           lane(threadIdx.x % S::LANES), first_member((int64_t(blockIdx.x) * S::CREWS + crew) * S::MEMBERS)
     {
         members = int(smaller(count - first_member, S::MEMBERS));
+        in_full_block = (int64_t(blockIdx.x) + 1) * S::CREWS * S::MEMBERS <= count;
     }
 
     __device__ int row(int r) const { return lane + r * S::LANES; }
@@ -74,12 +78,10 @@ template <int LANES> __device__ inline unsigned team_max(unsigned value)
 {
     if constexpr (LANES == WARP) {
         return warp_max(value);
-#ifndef NO_REDUX16
     } else if constexpr (LANES == WARP / 2) {
         const bool second = threadIdx.x & LANES;
         const unsigned of_first = warp_max(second ? 0 : value), of_second = warp_max(second ? value : 0);
         return second ? of_second : of_first;
-#endif
     } else {
         return team_reduce<LANES>(value, [](unsigned a, unsigned b) { return max(a, b); });
     }

@@ -42,7 +42,7 @@ __device__ inline void conclude_determinant(const Seat<S> &seat, Room<S> &room, 
         W pivot = widened(room.diagonal[row][seat.team]);
         if constexpr (std::is_same_v<W, typename S::T>)
             pivot = normalised(pivot, exponent);
-        product = product * (row < n && room.swaps[row][seat.team] != row ? -pivot : pivot);
+        product = product * (row < n && room.swap_of(row, seat.team) != row ? -pivot : pivot);
     }
     if constexpr (S::LANES > 1) {
         product = team_reduce<S::LANES>(normalised(product, exponent), [](W x, W y) { return x * y; });

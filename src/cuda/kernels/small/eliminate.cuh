@@ -1,79 +1,45 @@
 // Elimination with partial pivoting, in registers.
 //
-// Rows never move: each carries the position that LAPACK's swaps would have given it. One warp eliminates a panel of a
-// few columns, and ends up with the weights by which the panel's pivot rows are added to every row. The pivot rows then
-// pass through shared memory together, and each entry read from there serves all the rows of a lane. After a panel the
-// columns move up in their registers, so the loop needs no unrolling and one compiled size serves those below it.
+// One warp eliminates a panel, and ends up with the weights by which the panel's pivot rows are added to every row. The
+// pivot rows then pass through shared memory together, and each entry read from there serves all the rows of a lane.
+// After a panel the columns move up in their registers, so the loop needs no unrolling.
 #pragma once
 
 #include "cuda/kernels/small/findings.cuh"
-#include "cuda/kernels/small/tile.cuh"
+#include "cuda/kernels/small/panel.cuh"
 
 namespace small {
 
-enum class Method { LU, GAUSS_JORDAN };
-
-// Where lanes and warps meet during elimination.
-template <class S> struct Exchange {
-    using T = typename S::T;
-    static constexpr int PACKS = S::PANEL / Pack<T>::SIZE; // in a row of a panel
-    static constexpr int TEAMS = S::MEMBERS > 2 ? S::MEMBERS + 1 : S::MEMBERS;
-    static constexpr int SHARERS = S::WARPS > 1 ? WARP : 1;
-
-    Pack<T> panel_row[S::PANEL][PACKS][S::MEMBERS];
-    Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][S::PANEL][TEAMS];
-    Pack<T> weights[2][S::ROWS][PACKS][SHARERS];
-    int positions[2][S::ROWS][SHARERS];
-};
-
-// A crew's shared memory. The tile is idle while its matrices are in registers.
-template <class S> struct Room {
-    union {
-        Tile<S> tile;
-        Exchange<S> exchange;
-    };
-    typename S::T diagonal[S::SIZE][S::MEMBERS];
-    uint8_t swaps[S::SIZE][S::MEMBERS]; // LAPACK's pivots
-    uint8_t order[S::SIZE][S::MEMBERS]; // the row that ends up at each position
-    int32_t findings[S::MEMBERS];
-};
-
-// Bits that order as pivots do, with NaN on top.
-template <class T> __device__ inline auto size_bits(T x)
-{
-    if constexpr (IS_COMPLEX<T>)
-        return magnitude_bits(pivot_size(x));
-    else
-        return magnitude_bits(x);
-}
-
 template <class S, Method METHOD> struct Elimination {
     using T = typename S::T;
-    static constexpr int ROWS = S::ROWS, PANEL = S::PANEL, CHUNKS = S::CHUNKS;
-    static constexpr int PACK = Pack<T>::SIZE, PACKS = PANEL / PACK;
-    using Chunk = T[ROWS][PANEL];
+    static constexpr int ROWS = S::ROWS, PANEL = S::PANEL, CHUNKS = S::CHUNKS, PACKS = Chunk<S>::PACKS;
 
     const Seat<S> &seat;
     Room<S> &room;
     const int rows, steps;
-    Chunk a[CHUNKS];
-    int position[ROWS]; // negative for padding, until the end
-
-    __device__ int col(int chunk, int j) const { return (chunk * S::WARPS + seat.warp) * PANEL + j; }
+    Chunk<S> a[CHUNKS];
+    int position[ROWS]; // of each row after the swaps
 
     // Takes the matrices out of the tile, which is free again afterwards.
     __device__ Elimination(const Seat<S> &seat, Room<S> &room, int rows, int cols, bool conjugated)
         : seat(seat), room(room), rows(rows), steps(min(rows, cols))
     {
-        for_entries(
-            [&](T &entry, int r, int j) { entry = conjugate_if(conjugated, room.tile(seat.team, seat.row(r), j)); });
-        if (seat.thread < S::MEMBERS)
-            room.findings[seat.thread] = FOUND_NOTHING;
+        for_entries([&](T &entry, int r, int col) {
+            entry = conjugate_if(conjugated, room.tile(seat.team, seat.row(r), col));
+        });
+        room.findings[seat.team] = FOUND_NOTHING;
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
             position[r] = seat.row(r) < rows ? seat.row(r) : -1;
         seat.sync();
-        run();
+        int rotations;
+        if constexpr (S::WARPS > 1)
+            rotations = run_in_turns();
+        else
+            rotations = run_alone();
+#pragma unroll 1
+        for (; rotations < CHUNKS; rotations++)
+            rotate();
         conclude();
         seat.sync();
     }
@@ -87,7 +53,7 @@ template <class S, Method METHOD> struct Elimination {
             for (int j = 0; j < PANEL; j++)
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
-                    action(a[c][r][j], r, col(c, j));
+                    action(a[c][r][j], r, (c * S::WARPS + seat.warp) * PANEL + j);
     }
 
     __device__ void write_factors()
@@ -96,176 +62,44 @@ template <class S, Method METHOD> struct Elimination {
     }
 
   private:
-    // The position of the first largest entry of a column, from position `step` on.
-    __device__ int find_pivot(const Chunk &panel, int k, int step) const
+    __device__ void eliminate_panel(Chunk<S> &weights, int panel)
     {
-        bool in_race[ROWS];
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-            in_race[r] = position[r] >= step;
-        const auto keep_largest = [&](auto key_of) {
-            unsigned best = 0;
-#pragma unroll
-            for (int r = 0; r < ROWS; r++)
-                best = max(best, in_race[r] ? key_of(r) : 0u);
-            best = team_max<S::LANES>(best);
-#pragma unroll
-            for (int r = 0; r < ROWS; r++)
-                in_race[r] &= key_of(r) == best;
-        };
-        if constexpr (sizeof(Real<T>) == 8)
-            keep_largest([&](int r) { return unsigned(size_bits(panel[r][k]) >> 32); });
-        keep_largest([&](int r) { return unsigned(size_bits(panel[r][k])); });
-        int first = S::SIZE;
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-            first = in_race[r] ? min(first, position[r]) : first;
-        return team_min<S::LANES>(first);
+        Panel<S, METHOD>{seat, room, position, weights}.eliminate(a[0], panel * PANEL, steps);
     }
 
-    __device__ static Pack<T> pack_of(const T (&row)[PANEL], int p)
+    // Adds a panel's pivot rows, by their weights, to the chunks from FROM to `end`.
+    template <int FROM> __device__ void update(const Chunk<S> &weights, int panel, int end)
     {
-        Pack<T> pack;
-#pragma unroll
-        for (int e = 0; e < PACK; e++)
-            pack.entries[e] = row[p * PACK + e];
-        return pack;
-    }
-
-    __device__ static void unpack(T (&row)[PANEL], int p, Pack<T> pack)
-    {
-#pragma unroll
-        for (int e = 0; e < PACK; e++)
-            row[p * PACK + e] = pack.entries[e];
-    }
-
-    // Gives the whole team the row of the panel that is at position `at`.
-    __device__ void share_row(T (&row)[PANEL], const Chunk &panel, int k, int at)
-    {
-#pragma unroll
-        for (int p = 0; p < PACKS; p++) {
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                if constexpr (S::LANES == 1) {
-                    if (r == 0 || position[r] == at)
-                        unpack(row, p, pack_of(panel[r], p));
-                } else if (position[r] == at) {
-                    room.exchange.panel_row[k][p][seat.team] = pack_of(panel[r], p);
-                }
-            }
-        }
-        if constexpr (S::LANES > 1) {
-            __syncwarp();
-#pragma unroll
-            for (int p = 0; p < PACKS; p++)
-                unpack(row, p, room.exchange.panel_row[k][p][seat.team]);
-        }
-    }
-
-    // Turns column k of `weights`, until now a column of the matrix, into that of its pivot row's weights.
-    __device__ void eliminate_column(Chunk &weights, int k, int step)
-    {
-        const int at = find_pivot(weights, k, step);
-        T pivot_row[PANEL];
-        share_row(pivot_row, weights, k, at);
-        room.diagonal[step][seat.team] = pivot_row[k];
-        if constexpr (METHOD == Method::LU)
-            room.swaps[step][seat.team] = uint8_t(at);
-        Divisor<T> divisor = Divisor<T>::of(pivot_row[k]);
-        if (pivot_row[k] == T{})
-            divisor.inverse = T{};
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            const bool is_pivot = position[r] == at;
-            position[r] = is_pivot ? step : position[r] == step ? at : position[r];
-            const bool changes = METHOD == Method::LU ? position[r] > step : !is_pivot;
-            const T multiplier = changes ? divisor.divide(weights[r][k]) : T{};
-            if constexpr (METHOD == Method::LU)
-                a[0][r][k] = changes ? multiplier : weights[r][k];
-#pragma unroll
-            for (int j = 0; j < PANEL; j++)
-                weights[r][j] = j == k ? -multiplier : multiply_add(-multiplier, pivot_row[j], weights[r][j]);
-        }
-    }
-
-    // Leaves columns of the factors or of the inverse in the first chunk.
-    __device__ void eliminate_panel(Chunk &weights, int first)
-    {
-        copy(weights, a[0]);
-#pragma unroll
-        for (int k = 0; k < PANEL; k++) {
-            if (k == 0 || first + k < steps) {
-                eliminate_column(weights, k, first + k);
-            } else {
-#pragma unroll
-                for (int r = 0; r < ROWS; r++)
-                    a[0][r][k] = weights[r][k], weights[r][k] = T{};
-            }
-        }
-        if constexpr (METHOD == Method::GAUSS_JORDAN) {
-#pragma unroll
-            for (int r = 0; r < ROWS; r++)
-#pragma unroll
-                for (int k = 0; k < PANEL; k++)
-                    a[0][r][k] = position[r] == first + k ? weights[r][k] + from_real<T>(1) : weights[r][k];
-        }
-    }
-
-    __device__ void pass_to_other_warps(Chunk &weights, int first, bool owner)
-    {
-        const int side = first / PANEL & 1, lane = seat.thread % WARP;
-        auto &shared_weights = room.exchange.weights[side];
-        auto &shared_positions = room.exchange.positions[side];
-        if (owner) {
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                shared_positions[r][lane] = position[r];
-#pragma unroll
-                for (int p = 0; p < PACKS; p++)
-                    shared_weights[r][p][lane] = pack_of(weights[r], p);
-            }
-        }
-        __syncthreads();
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            position[r] = shared_positions[r][lane];
-#pragma unroll
-            for (int p = 0; p < PACKS; p++)
-                unpack(weights[r], p, shared_weights[r][p][lane]);
-        }
-    }
-
-    // Adds the panel's pivot rows, by their weights, to the chunks that are wanted.
-    template <class Wanted> __device__ void update(const Chunk &weights, int first, Wanted wanted)
-    {
+        constexpr int STRIDE = PANEL * Exchange<S>::TEAMS;
         auto &pivot_rows = room.exchange.pivot_rows[seat.warp];
-        if (first + PANEL > steps) { // a short panel has fewer pivot rows than are read
+        __syncwarp();
+        if ((panel + 1) * PANEL > steps) { // a short panel has fewer pivot rows than are read
             constexpr int COUNT = sizeof pivot_rows / sizeof(Pack<T>);
 #pragma unroll
             for (int i = 0; i < COUNT; i += WARP)
                 reinterpret_cast<Pack<T> *>(pivot_rows)[min(i + seat.thread % WARP, COUNT - 1)] = {};
+            __syncwarp();
         }
-        __syncwarp();
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const unsigned k = position[r] - first;
-            Pack<T> *slot = &pivot_rows[0][0][k % PANEL][seat.team];
+            const unsigned k = position[r] - panel * PANEL;
+            if (k < PANEL) {
+                Pack<T> *slot = &pivot_rows[0][0][k][seat.team];
 #pragma unroll
-            for (int p = 0; p < CHUNKS * PACKS; p++)
-                if (wanted(p / PACKS) && k < PANEL)
-                    slot[p * PANEL * Exchange<S>::TEAMS] = pack_of(a[p / PACKS][r], p % PACKS);
+                for (int c = FROM; c < CHUNKS; c++)
+                    if (c < end)
+                        a[c][r].store(slot + c * PACKS * STRIDE, STRIDE);
+            }
         }
         __syncwarp();
 #pragma unroll
-        for (int c = 0; c < CHUNKS; c++) {
-            if (!wanted(c))
+        for (int c = FROM; c < CHUNKS; c++) {
+            if (c >= end)
                 continue;
 #pragma unroll
             for (int k = 0; k < PANEL; k++) {
-                T pivot_row[PANEL];
-#pragma unroll
-                for (int p = 0; p < PACKS; p++)
-                    unpack(pivot_row, p, pivot_rows[c][p][k][seat.team]);
+                typename Chunk<S>::Row pivot_row;
+                pivot_row.load(&pivot_rows[c][0][k][seat.team], STRIDE);
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
 #pragma unroll
@@ -275,54 +109,93 @@ template <class S, Method METHOD> struct Elimination {
         }
     }
 
-    __device__ static void copy(Chunk &to, const Chunk &from)
-    {
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-#pragma unroll
-            for (int j = 0; j < PANEL; j++)
-                to[r][j] = from[r][j];
-    }
-
     __device__ void rotate()
     {
-        Chunk first;
-        copy(first, a[0]);
+        const Chunk<S> first = a[0];
 #pragma unroll
         for (int c = 1; c < CHUNKS; c++)
-            copy(a[c - 1], a[c]);
-        copy(a[CHUNKS - 1], first);
+            a[c - 1] = a[c];
+        a[CHUNKS - 1] = first;
     }
 
-    // In a round, each warp in turn has the panel in its first chunk.
-    __device__ void run()
+    __device__ void take_panel(int panel)
     {
-        int round = 0;
-#pragma unroll 1
-        do {
-#pragma unroll 1
-            for (int owner = 0; owner < S::WARPS; owner++) {
-                const int first = (round * S::WARPS + owner) * PANEL;
-                if (owner > 0 && first >= steps)
-                    break;
-                Chunk weights;
-                if (owner == seat.warp)
-                    eliminate_panel(weights, first);
-                if constexpr (S::WARPS > 1)
-                    pass_to_other_warps(weights, first, owner == seat.warp);
-                if constexpr (S::SIZE > PANEL)
-                    update(weights, first, [&](int c) {
-                        if constexpr (METHOD == Method::LU)
-                            return c == 0 ? seat.warp > owner : c < CHUNKS - round;
-                        else
-                            return c > 0 || seat.warp != owner;
-                    });
+        Chunk<S> weights;
+        eliminate_panel(weights, panel);
+        if constexpr (CHUNKS > 1)
+            update<1>(weights, panel, METHOD == Method::LU ? CHUNKS - panel : CHUNKS);
+    }
+
+    // These two return how often they have rotated.
+    __device__ int run_alone()
+    {
+        if constexpr (S::UNROLLED) {
+#pragma unroll
+            for (int panel = 0; panel < CHUNKS; panel++) {
+                if (panel == 0 || panel * PANEL < steps)
+                    take_panel(panel);
+                rotate();
             }
-            rotate();
-        } while (++round < CHUNKS && round * S::WARPS * PANEL < steps);
+            return CHUNKS;
+        } else {
+            int panel = 0;
 #pragma unroll 1
-        for (; round < CHUNKS; round++)
-            rotate();
+            do {
+                take_panel(panel);
+                rotate();
+            } while (++panel < CHUNKS && panel * PANEL < steps);
+            return panel;
+        }
+    }
+
+    __device__ void publish(const Chunk<S> &weights, unsigned panel)
+    {
+        const unsigned place = panel % Exchange<S>::PANELS_KEPT, lane = threadIdx.x % WARP;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            room.exchange.positions[place][r][lane] = position[r];
+            weights[r].store(&room.exchange.weights[place][r][0][lane], WARP);
+        }
+    }
+
+    __device__ void catch_up(unsigned panel, int end)
+    {
+        const unsigned place = panel % Exchange<S>::PANELS_KEPT, lane = threadIdx.x % WARP;
+        Chunk<S> weights;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            position[r] = room.exchange.positions[place][r][lane];
+            weights[r].load(&room.exchange.weights[place][r][0][lane], WARP);
+        }
+        update<0>(weights, panel, end);
+    }
+
+    // Each warp in turn has the panel. It looks ahead: it updates just that chunk, eliminates it while the other warps
+    // are updating, and makes up for the rest during the next warp's turn.
+    __device__ int run_in_turns()
+    {
+        const int panels = (steps + PANEL - 1) / PANEL;
+        int rotations = 0;
+#pragma unroll 1
+        for (int panel = 0; panel < panels; panel++) {
+            const int own_panel = rotations * S::WARPS + seat.warp;
+            const bool owner = panel == own_panel, next = panel + 1 == own_panel && own_panel < panels;
+            if (owner) {
+                if (panel > 0)
+                    catch_up(panel - 1, 1);
+                Chunk<S> weights;
+                eliminate_panel(weights, panel);
+                publish(weights, panel);
+            }
+            __syncthreads();
+            if (owner)
+                rotate(), rotations++;
+            const int end = CHUNKS - (METHOD == Method::LU ? rotations : owner);
+#pragma unroll 1
+            for (int pending = max(panel - owner, 0); pending <= panel - next; pending++)
+                catch_up(pending, end);
+        }
+        return rotations;
     }
 
     // Any NaN or Inf in a square matrix reaches the diagonal, because no update is skipped for a weight of zero.
@@ -331,15 +204,18 @@ template <class S, Method METHOD> struct Elimination {
         __syncwarp();
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const int row = seat.row(r);
-            position[r] = row < rows ? position[r] : row;
+            const unsigned row = seat.row(r);
+            position[r] = seat.row(r) < rows ? position[r] : row;
             if (seat.warp > 0)
                 continue;
             room.order[position[r]][seat.team] = uint8_t(row);
-            if (row < steps)
-                inspect_pivot(room.findings[seat.team], room.diagonal[row][seat.team], row);
-            else
-                room.diagonal[row][seat.team] = from_real<T>(1);
+            T pivot = room.diagonal[row][seat.team];
+            if constexpr (S::LANES > 1)
+                pivot =
+                    room.exchange.panel_rows[row % PANEL / Pack<T>::SIZE][row][seat.team].entries[row % Pack<T>::SIZE];
+            pivot = seat.row(r) < steps ? pivot : from_real<T>(1);
+            room.diagonal[row][seat.team] = pivot;
+            inspect_pivot(room.findings[seat.team], pivot, row);
         }
     }
 };

@@ -66,12 +66,13 @@ template <int LANES> __device__ inline int team_signed_max(int value)
 }
 
 // Calls action(k) for k below n, and a little into the padding.
-template <class Action> __device__ inline void in_fours(int n, Action action)
+template <class S, class Action> __device__ inline void in_groups(int n, Action action)
 {
+    constexpr int GROUP = S::PANEL;
 #pragma unroll 1
-    for (int first = 0; first < n; first += 4) {
+    for (int first = 0; first < n; first += GROUP) {
 #pragma unroll
-        for (int k = 0; k < 4; k++)
+        for (int k = 0; k < GROUP; k++)
             action(first + k);
     }
 }
@@ -80,7 +81,7 @@ template <class Action> __device__ inline void in_fours(int n, Action action)
 template <class S, class See> __device__ inline double one_norm(const Seat<S> &seat, Tile<S> &tile, int n, See see)
 {
     Real<typename S::T> sums[S::ROWS] = {};
-    in_fours(n, [&](int row) {
+    in_groups<S>(n, [&](int row) {
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++) {
             const typename S::T entry = tile(seat.team, row, seat.row(r));

@@ -11,8 +11,9 @@ template <class... Shapes> struct ShapeList {
 template <class T> constexpr auto shapes_for()
 {
     if constexpr (sizeof(T) == 4)
-        return ShapeList<Shape<T, 1, 4, 1, 64>, Shape<T, 2, 4, 1, 96>, Shape<T, 4, 4>, Shape<T, 32, 1, 1, 80>,
-                         Shape<T, 32, 2, 2>, Shape<T, 32, 4, 4, 168>>{};
+        return ShapeList<Shape<T, 1, 3, 1, 64, 3>, Shape<T, 1, 4, 1, 64>, Shape<T, 2, 4, 1, 96>, Shape<T, 4, 4>,
+                         Shape<T, 8, 3>, Shape<T, 32, 1, 1, 80>, Shape<T, 16, 3, 2>, Shape<T, 32, 2, 2>,
+                         Shape<T, 32, 3, 4>, Shape<T, 32, 4, 8>>{};
     else if constexpr (sizeof(T) == 8)
         return ShapeList<Shape<T, 1, 4, 1, 96>, Shape<T, 4, 2, 1, 96>, Shape<T, 8, 2>, Shape<T, 32, 1>,
                          Shape<T, 32, 2, 4>, Shape<T, 32, 4, 8, 255>>{};
