@@ -21,7 +21,7 @@ typedef struct span {
 /* An outer block. Its strips also update the next block's first strip, up to `reach`, which can then start at once. */
 typedef struct stage {
     span columns;
-    int64_t strip, reach;
+    int64_t reach;
 } stage;
 
 typedef struct elimination {
@@ -117,18 +117,18 @@ static stage stage_from(const elimination *e, int64_t first)
 {
     span pivotal = {0, e->pivots.rows};
     if (first == pivotal.end)
-        return (stage){{first, first}, 0, first};
-    lu_tuning tuning = tuning_from(e->q, e->a, first);
-    span columns = span_within(pivotal, first, tuning.outer_block);
+        return (stage){{first, first}, first};
+    span columns = span_within(pivotal, first, tuning_from(e->q, e->a, first).outer_block);
     int64_t next_strip = columns.end < pivotal.end ? tuning_from(e->q, e->a, columns.end).inner_block : 0;
-    return (stage){columns, tuning.inner_block, smaller(columns.end + next_strip, pivotal.end)};
+    return (stage){columns, smaller(columns.end + next_strip, pivotal.end)};
 }
 
 static void factor_block(const elimination *e, stage s)
 {
     queue *q = e->q;
-    for (int64_t first = s.columns.first; first < s.columns.end; first += s.strip) {
-        span strip = span_within(s.columns, first, s.strip), rest = {strip.end, s.reach};
+    for (int64_t first = s.columns.first; first < s.columns.end;) {
+        span strip = span_within(s.columns, first, tuning_from(q, e->a, first).inner_block);
+        span rest = {strip.end, s.reach};
         factor_strip(e, strip, e->strip_moves);
         if (first > 0 && first == s.columns.first)
             q->backend->await(q, NEXT_BLOCK_READY);
@@ -136,6 +136,7 @@ static void factor_block(const elimination *e, stage s)
         if (q->lanes_busy && strip.end == s.columns.end)
             q->backend->signal(q, BLOCK_FACTORED);
         update_below(e, strip, rest);
+        first = strip.end;
     }
 }
 

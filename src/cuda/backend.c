@@ -51,11 +51,7 @@ static int64_t leaf_size(queue *q, int type)
 
 static void solve_slabs(queue *q, view lower, bool unit, view moves, view left, view right)
 {
-    const launch_target *target = cuda_target(q);
-    cuda_check(q,
-               (solve_on_tensor_cores(target, lower, left.cols + right.cols) ? launch_solve_tensor : launch_solve_leaf)(
-                   target, lower, unit, moves, left, right),
-               "solving with a triangle");
+    cuda_check(q, launch_solve_leaf(cuda_target(q), lower, unit, moves, left, right), "solving with a triangle");
 }
 
 static void solve_leaf(queue *q, view lower, bool unit, view b)
@@ -96,13 +92,18 @@ static void order_rows(queue *q, view pivots, view order, view findings)
 
 static int64_t panel_width(queue *q, view a)
 {
-    return choose_panel_shape(cuda_target(q), a).width;
+    return a.rows <= cuda_small_panel_size(q, a) ? a.rows : choose_panel_shape(cuda_target(q), a).width;
 }
 
 static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves)
 {
     const launch_target *target = cuda_target(q);
     panel_shape shape = choose_panel_shape(target, panel);
+    if (panel.cols > shape.width) {
+        cuda_small_panel(q, panel, pivots, offset);
+        compose_moves(q, pivots, offset, moves);
+        return;
+    }
     if (shape.blocks > 0) {
         cuda_check(q, launch_register_panel(target, shape, panel, pivots, offset, moves), "factoring a panel");
         return;

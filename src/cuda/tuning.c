@@ -1,5 +1,6 @@
 #include "cuda/tuning.h"
 
+#include "cuda/small/small.h"
 #include "cuda/stream.h"
 #include "cuda/tunable.h"
 
@@ -10,7 +11,8 @@ lu_tuning cuda_tune_lu(queue *q, view a)
 {
     int64_t size = smaller(a.rows, a.cols);
     int64_t panel = widest_panel(a.type, 1);
-    (void)q;
+    if (a.rows <= cuda_small_panel_size(q, a) && tunable("tail", 1))
+        return (lu_tuning){size, size, false};
     if (a.count >= MANY_MEMBERS)
         return (lu_tuning){size <= 512 ? size : 128, tunable("batch_inner", 128), tunable("batch_rows", 1)};
     bool by_rows = size >= tunable("by_rows", 3000);
@@ -56,11 +58,6 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
             return large;
     }
     return (panel_shape){STREAMED_PANEL_WIDTH, 0, 0, 0};
-}
-
-bool solve_on_tensor_cores(const launch_target *target, view lower, int64_t cols)
-{
-    return target->hopper && !is_complex(lower.type) && lower.rows > 32 && cols * lower.count > tunable("tensor", 1056);
 }
 
 bool solve_in_one_launch(const launch_target *target, view b)

@@ -10,8 +10,6 @@ lu_tuning cuda_tune_lu(queue *q, view a);
 /* Has no blocks if a panel of this height doesn't fit in registers. */
 panel_shape choose_panel_shape(const launch_target *target, view a);
 
-bool solve_on_tensor_cores(const launch_target *target, view lower, int64_t cols);
-
 /* Whether one launch beats recursion for solving with these right-hand sides. */
 bool solve_in_one_launch(const launch_target *target, view b);
 

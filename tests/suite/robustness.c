@@ -75,10 +75,10 @@ static int64_t scratch_after_trim(void)
 TEST(each_allocation_fails_in_turn, ON_EACH_PLACE | ON_CPU_SHRUNK | NOT_WHEN_SMALL)
 {
     for (call which = SOLVE; which < CALLS; which++) {
-        if (!begin_case(70, "call %d", which))
+        if (!begin_case(130, "call %d", which))
             continue;
         use_new_context();
-        operands o = operands_of(70);
+        operands o = operands_of(130); /* too large for the fused kernels, which allocate nothing */
         view result = result_of(which, &o);
         expect_ok(make_call(ctx, which, &o));
         wide wanted = fetched(result);

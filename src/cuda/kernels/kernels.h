@@ -50,8 +50,6 @@ cudaError_t launch_permute_rows(const launch_target *target, view out, view in, 
 int solve_leaf_size(const launch_target *target, int type);
 /* As move_and_solve; `moves` may be empty. */
 cudaError_t launch_solve_leaf(const launch_target *target, view lower, bool unit, view moves, view left, view right);
-/* The same on Hopper, for real types. */
-cudaError_t launch_solve_tensor(const launch_target *target, view lower, bool unit, view moves, view left, view right);
 /* For one matrix, where leaves are deeper than 32. `mailbox` has an entry more than B, and all of its bits set. */
 cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b, void *mailbox,
                                const int32_t *skip);

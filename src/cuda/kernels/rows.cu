@@ -5,37 +5,45 @@
 
 namespace {
 
-constexpr int TRACE_THREADS = 128, TRACE_CHUNK = 1024;
+constexpr int TRACE_WARPS = 8, TRACE_BATCH = 4;
 
-// Each thread follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
-__global__ void __launch_bounds__(TRACE_THREADS)
+// Each warp follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
+// Few swaps touch a given row, so it looks at 32 of them at once.
+__global__ void __launch_bounds__(TRACE_WARPS *WARP)
     trace_rows(Matrix<int> pivots, int offset, Matrix<int> moves, Matrix<int> findings, int blocks_down)
 {
-    __shared__ int2 swaps[TRACE_CHUNK];
-    const int depth = int(pivots.rows), row = blockIdx.x % blocks_down * TRACE_THREADS + threadIdx.x;
+    const int depth = int(pivots.rows), row = blockIdx.x % blocks_down * TRACE_WARPS + threadIdx.x / WARP;
     const int column = blockIdx.x / blocks_down % int(moves.cols), member = blockIdx.x / blocks_down / int(moves.cols);
+    const int lane = threadIdx.x % WARP;
+    const auto step_at = [&](int turn) { return column == 0 ? depth - 1 - turn : turn; };
     await_previous_kernel();
+    if (row >= depth)
+        return;
+    pivots = pivots.member(member);
     int place = row;
-    for (int done = 0; done < depth; done += TRACE_CHUNK) {
-        const int count = min(TRACE_CHUNK, depth - done);
-        __syncthreads();
-        for (int i = threadIdx.x; i < count; i += TRACE_THREADS) {
-            const int step = column == 0 ? depth - 1 - done - i : done + i;
-            int pivot = pivots.member(member)(step) - offset;
-            if (findings.cols > 0 && unsigned(pivot) >= unsigned(depth)) {
-                *findings.member(member).data = FOUND_BAD_PIVOTS;
-                pivot = step;
-            }
-            swaps[i] = {step, pivot};
+    bool out_of_range = false;
+    for (int done = 0; done < depth; done += TRACE_BATCH * WARP) {
+        int partners[TRACE_BATCH];
+#pragma unroll
+        for (int i = 0, turn = done + lane; i < TRACE_BATCH; i++, turn += WARP) {
+            const int pivot = turn < depth ? pivots(step_at(turn)) - offset : 0;
+            const bool bad = findings.cols > 0 && unsigned(pivot) >= unsigned(depth);
+            partners[i] = turn < depth && !bad ? pivot : step_at(turn);
+            out_of_range |= bad;
         }
-        __syncthreads();
-#pragma unroll 16
-        for (int i = 0; i < count; i++) {
-            const int2 swap = swaps[i];
-            place = place == swap.x ? swap.y : place == swap.y ? swap.x : place;
+#pragma unroll
+        for (int i = 0; i < TRACE_BATCH; i++) {
+            const int step = step_at(done + lane + i * WARP), partner = partners[i];
+            unsigned ahead = ALL_LANES;
+            while (const unsigned touching = __ballot_sync(ALL_LANES, place == step || place == partner) & ahead) {
+                place = from_lane(place == step ? partner : step, __ffs(touching) - 1);
+                ahead = ~(touching ^ (touching - 1));
+            }
         }
     }
-    if (row < depth)
+    if (out_of_range && row == 0)
+        *findings.member(member).data = FOUND_BAD_PIVOTS;
+    if (lane == 0)
         moves.member(member)(row, column) = place;
 }
 
@@ -111,8 +119,8 @@ __global__ void __launch_bounds__(256)
 extern "C" cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves,
                                          view findings)
 {
-    const int blocks_down = int(divide_up(pivots.rows, TRACE_THREADS));
-    return launch<trace_rows>(target, {blocks_down * moves.cols * moves.count, TRACE_THREADS}, Matrix<int>(pivots),
+    const int blocks_down = int(divide_up(pivots.rows, TRACE_WARPS));
+    return launch<trace_rows>(target, {blocks_down * moves.cols * moves.count, TRACE_WARPS * WARP}, Matrix<int>(pivots),
                               int(offset), Matrix<int>(moves), Matrix<int>(findings), blocks_down);
 }
 

@@ -50,6 +50,18 @@ bool cuda_small_factor(queue *q, view a, view pivots)
     return cuda_small_lu(q, a, a, pivots, (verdict_sink){0});
 }
 
+int64_t cuda_small_panel_size(queue *q, view a)
+{
+    /* Other devices may lack the shared memory. */
+    return cuda_target(q)->hopper && is_addressable(a) ? largest_small_size(a.type) : 0;
+}
+
+void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset)
+{
+    small_request request = {.goal = SMALL_FACTORS, .a = panel, .out = panel, .pivots = pivots, .pivot_offset = offset};
+    cuda_check(q, launch_small_factor(cuda_target(q), &request), "factoring a panel");
+}
+
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink)
 {
     bool broadcast = distinct_members(a).count < a.count;

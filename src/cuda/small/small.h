@@ -14,6 +14,10 @@ bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view
 bool cuda_small_factor(queue *q, view a, view pivots);
 bool cuda_small_substitute(queue *q, view lower, bool unit, view b);
 
+/* The last columns of a larger matrix as one panel, which must be no taller than cuda_small_panel_size. */
+int64_t cuda_small_panel_size(queue *q, view a);
+void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset);
+
 /* As the back end's `multiply`, when no dimension is over 32. */
 bool cuda_multiply_small(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 

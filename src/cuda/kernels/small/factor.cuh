@@ -50,7 +50,7 @@ __device__ void store_factors(const Seat<S> &seat, Room<S> &room, const FactorJo
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++)
         if (seat.in_first_team() && seat.row(r) < min(job.rows, job.cols))
-            pivots(seat.row(r)) = room.swap_of(seat.row(r), seat.team);
+            pivots(seat.row(r)) = job.pivot_offset + room.swap_of(seat.row(r), seat.team);
 }
 
 template <class S>

@@ -13,6 +13,7 @@ template <class T> struct FactorJob {
     int64_t count;
     Lines<T> a, b, out;
     Matrix<int32_t> pivots;
+    int pivot_offset;
     determinant_sink determinants;
     verdict_sink sink;
 };
@@ -34,6 +35,7 @@ template <class S> FactorJob<typename S::T> factor_job(const small_request &requ
             SideTile<S>::lines_of(request.b),
             out,
             Matrix<int32_t>(request.pivots),
+            int(request.pivot_offset),
             request.determinants,
             request.sink};
 }

@@ -14,11 +14,14 @@ typedef enum small_goal { SMALL_FACTORS, SMALL_DETERMINANT, SMALL_SOLUTION } sma
 typedef struct small_request {
     small_goal goal;
     view a, b, out, pivots;
+    int64_t pivot_offset;
     determinant_sink determinants;
     verdict_sink sink;
 } small_request;
 
 BEGIN_C_LINKAGE
+
+int largest_small_size(int type);
 
 cudaError_t launch_small_factor(const launch_target *target, const small_request *request);
 cudaError_t launch_small_checked(const launch_target *target, const small_request *request);
