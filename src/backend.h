@@ -14,7 +14,9 @@ enum { EVENT_COUNT = 4 };
 
 /* What inspect looks at, and what a NaN or Inf there means. */
 typedef enum inspection {
-    INSPECT_FACTORS,    /* every entry, and the diagonal for zeros */
+    INSPECT_FACTORS, /* every entry, and the diagonal for zeros */
+    /* The same of factors just made. Where no update is skipped for a zero, NaN and Inf have reached the diagonal. */
+    INSPECT_NEW_FACTORS,
     INSPECT_LOWER,      /* the lower triangle, and the diagonal for zeros */
     INSPECT_UNIT_LOWER, /* what is below the diagonal */
     INSPECT_RESULT      /* every entry; a bad one is FOUND_BAD_RESULT */

@@ -26,12 +26,17 @@ factorization broadcast_factorization(factorization f, int64_t count)
                            broadcast(f.findings, count)};
 }
 
-void examine_factors(queue *q, factorization f)
+static void examine(queue *q, factorization f, inspection kind)
 {
     fill(q, f.findings, FOUND_NOTHING);
-    inspect(q, f.lu, INSPECT_FACTORS, f.findings);
+    inspect(q, f.lu, kind, f.findings);
     if (has_work(q, f.order))
         q->backend->order_rows(q, f.pivots, f.order, f.findings);
+}
+
+void examine_factors(queue *q, factorization f)
+{
+    examine(q, f, INSPECT_FACTORS);
 }
 
 void factorize(queue *q, factorization f, wanted_factors wanted)
@@ -39,7 +44,7 @@ void factorize(queue *q, factorization f, wanted_factors wanted)
     factor_in_place(q, f.lu, f.pivots, wanted);
     if (wanted != BOTH_FACTORS)
         f.order = nothing();
-    examine_factors(q, f);
+    examine(q, f, INSPECT_NEW_FACTORS);
 }
 
 void substitute_both(queue *q, view packed, unsigned flags, view b)

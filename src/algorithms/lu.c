@@ -228,6 +228,6 @@ void lu(queue *q, view a, view packed, view pivots, verdict_sink sink)
     view findings = scratch_findings(q, packed.count);
     copy(q, packed, a);
     factor_in_place(q, packed, pivots, BOTH_FACTORS);
-    inspect(q, packed, INSPECT_FACTORS, findings);
+    inspect(q, packed, INSPECT_NEW_FACTORS, findings);
     conclude(q, findings, nothing(), sink);
 }

@@ -48,7 +48,7 @@ static void inspect_piece(const void *data, piece p)
 void cpu_inspect(queue *q, view a, inspection kind, view findings)
 {
     bool turn = runs_along_rows(a);
-    inspecting job = {turn ? transposed(a) : a, findings, kind, turn};
+    inspecting job = {turn ? transposed(a) : a, findings, kind == INSPECT_NEW_FACTORS ? INSPECT_FACTORS : kind, turn};
     run_pieces(q, job.a, (piece_work){inspect_piece, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), 0}, &job);
 }
 

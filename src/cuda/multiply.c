@@ -5,21 +5,34 @@
 #include "cuda/multiply_split.h"
 #include "cuda/small/small.h"
 #include "cuda/stream.h"
+#include "cuda/tunable.h"
 
-enum {
-    PART_ALIGNMENT = 16,
-    TENSOR_DEPTH_PER_TURN = 256 /* about 20 us, after which a block gives up its seat if other lanes are busy */
-};
+enum { PART_ALIGNMENT = 16 };
+
+static void multiply_boxed(queue *q, product p, seating seats)
+{
+    tile_shape corner = {0, 0};
+    /* Beside other lanes there are no waves to fill. */
+    cuda_check(
+        q, launch_boxed_product(cuda_target(q), &p, seats, q->lanes_busy || tunable("nocorner", 0) ? NULL : &corner),
+        "multiplying");
+    int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
+    if (corner.rows > 0 && queue_ok(q))
+        cuda_multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
+                      col_range(p.b, left, p.c.cols), p.beta);
+}
 
 static bool multiply_whole(queue *q, product p, product_plan plan)
 {
     const launch_target *target = cuda_target(q);
     if (plan.method == METHOD_SPLIT)
         return multiply_split(q, p);
-    int64_t run = q->lanes_busy ? divide_up(TENSOR_DEPTH_PER_TURN, p.a.cols) : INT32_MAX;
-    cudaError_t error = plan.method == METHOD_TENSOR ? launch_tensor_product(target, &p, plan.tile, run)
-                                                     : launch_plain_product(target, &p, plan.tile);
-    cuda_check(q, error, "multiplying");
+    if (plan.method == METHOD_BOXED)
+        multiply_boxed(q, p, plan_seating(q, p, plan));
+    else if (plan.method == METHOD_TENSOR)
+        cuda_check(q, launch_tensor_product(target, &p, plan.tile, plan_seating(q, p, plan)), "multiplying");
+    else
+        cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying");
     return true;
 }
 

@@ -3,15 +3,19 @@
 
 #include "cuda/multiply_split.h"
 #include "cuda/stream.h"
+#include "cuda/tunable.h"
 
 #include <math.h>
 
-enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64 };
+enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64, TURNS = 16 };
 
 /* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
 static const double PEAK = 225e3, SPLIT_PEAK = 920e3, BANDWIDTH = 2.7e6;
 /* In microseconds: one more kernel, and the split product's other stages at their shortest. */
 static const double LAUNCH = 2.2, SPLIT_START = 9;
+
+/* One column of LU's panels, in microseconds. */
+static const double PANEL_COLUMN = 1.15;
 
 typedef struct tile_costs {
     double crowded, alone; /* the share of the peak in a full multiprocessor, and with only one block there */
@@ -20,7 +24,8 @@ typedef struct tile_costs {
 
 static const tile_costs COSTS[][TILE_SIZES] = {
     [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}},
-    [METHOD_TENSOR] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}}};
+    [METHOD_TENSOR] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
+    [METHOD_BOXED] = {[TILE_HUGE] = {1.0, 1.0, 36}}};
 
 typedef struct candidate {
     product_plan plan;
@@ -48,6 +53,7 @@ static tile_shape shape_of(product_plan plan, int type)
     switch (plan.method) {
     case METHOD_PLAIN: return plain_tile_shape(type, plan.tile);
     case METHOD_TENSOR: return tensor_tile_shape(type, plan.tile);
+    case METHOD_BOXED: return (tile_shape){BOXED_SIDE, BOXED_SIDE};
     default: return (tile_shape){side, side};
     }
 }
@@ -103,6 +109,20 @@ static void consider_in_parts(queue *q, product p, product_plan plan, bool with_
     }
 }
 
+/* The copy engine's coordinates have 32 bits, and its strides 40. */
+static bool has_aligned_columns(view x)
+{
+    return x.row_stride == 1 && x.col_stride >= x.rows && x.col_stride % 2 == 0 && (uintptr_t)x.data % 16 == 0 &&
+           larger(x.col_stride, x.cols) < INT32_MAX / 2;
+}
+
+static bool boxed_applies(product p)
+{
+    return p.c.type == CROUT_F64 && p.c.count == 1 && p.c.rows % 2 == 0 &&
+           (scalar_equals(p.beta, 0) || scalar_equals(p.beta, 1)) && has_aligned_columns(p.a) &&
+           has_aligned_columns(p.b) && has_aligned_columns(p.c);
+}
+
 product_plan plan_product(queue *q, product p, bool with_scratch)
 {
     /* The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
@@ -111,9 +131,28 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
     for (tile_size size = TILE_THIN; size <= (plain ? TILE_LARGE : TILE_HUGE); size++)
         consider_in_parts(q, p, (product_plan){method, size, 1}, with_scratch, &best);
+    if (!plain && p.a.cols > 2 * SHALLOW && boxed_applies(p) && tunable("boxed", 1))
+        consider(q, p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}, &best);
     if (with_scratch && split_applies(q, p))
         consider_in_parts(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
     return best.plan;
+}
+
+/* While other lanes are busy, this is LU's update, and the next panels must find seats. An update with time to spare
+ * keeps to half of the device. Any other gives up its seats several times. */
+seating plan_seating(queue *q, product p, product_plan plan)
+{
+    int all = cuda_target(q)->multiprocessors;
+    /* Sharing an operand pays where L2 is the limit, or power. */
+    bool in_pairs = plan.method == METHOD_SPLIT ? p.c.rows > tunable("spairs", 1024)
+                                                : p.c.rows > tunable("pairs", 4096) && !q->lanes_busy;
+    if (!q->lanes_busy)
+        return (seating){all, INT32_MAX, in_pairs};
+    if (q->lane == LANE_MAIN && all >= 4 &&
+        2 * arithmetic_time(q, p, plan) < PANEL_COLUMN * (double)p.a.cols * (double)tunable("spare", 100) / 100)
+        return (seating){all / 2, INT32_MAX, in_pairs};
+    return (seating){all, divide_up(tile_count(p.c, shape_of(plan, p.c.type)), all * tunable("turns", TURNS)),
+                     in_pairs};
 }
 
 /* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */

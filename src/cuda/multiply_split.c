@@ -1,15 +1,13 @@
 /* The split product's scratch memory, and the pieces in which it works when that would be too much. */
 #include "cuda/multiply_split.h"
 
+#include "cuda/multiply_plan.h"
 #include "cuda/stream.h"
 
 /* Enough for two operands of 16384 x 16384. */
 static const size_t SCRATCH_CAP = (size_t)2080 << 20;
 
-enum {
-    LEAST_PIECE = 512,
-    STEPS_BETWEEN_TURNS = 16 /* about 15 us: how long a block keeps its multiprocessor when other lanes are busy */
-};
+enum { LEAST_PIECE = 512 };
 
 typedef struct extent {
     int64_t count, rows, cols, depth;
@@ -67,9 +65,9 @@ static void multiply_piece(queue *q, product p, void *memory)
 {
     const launch_target *target = cuda_target(q);
     split_space space = split_space_in(memory, &p);
-    int64_t run = q->lanes_busy ? divide_up((int64_t)STEPS_BETWEEN_TURNS * SPLIT_STEP, p.a.cols) : INT32_MAX;
+    seating seats = plan_seating(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
     if (cuda_check(q, launch_split_planes(target, &p, &space), "splitting the operands of a product") &&
-        cuda_check(q, launch_split_product(target, &p, &space, run, p.c.rows > 1024), "multiplying"))
+        cuda_check(q, launch_split_product(target, &p, &space, seats), "multiplying"))
         cuda_check(q, launch_split_redo(target, &p, &space), "redoing parts of a product");
 }
 

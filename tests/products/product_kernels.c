@@ -39,6 +39,41 @@ TEST(tensor_tiles, ON_CUDA)
         try_tiles(METHOD_TENSOR, tensor_tile_shape);
 }
 
+static void try_boxed(int64_t rows, int64_t cols, int64_t depth, double scale, bool lanes_busy)
+{
+    wide a = uniform_matrix(CROUT_F64, rows, depth, 1), b = uniform_matrix(CROUT_F64, depth, cols, 1);
+    product_trial t = place_product(scale, a, b, (double)(draw_bits() % 2), PADDED_COLS, PADDED_COLS);
+    queue *q = case_queue();
+    q->lanes_busy = lanes_busy;
+    expect_plan_works(q, &t, (product_plan){METHOD_BOXED, TILE_HUGE, 1});
+    q->lanes_busy = false;
+}
+
+TEST(boxed_tiles, ON_CUDA)
+{
+    for (int round = 0; round < 24 && has_hopper_kernels(); round++)
+        if (begin_case(60, "boxed"))
+            try_boxed(round_up(draw_side(BOXED_SIDE), 2), draw_side(BOXED_SIDE), draw_side(round % 2 ? 64 : 16), -0.75,
+                      false);
+    /* Alone, the first two leave a corner to another kernel, and the second works in pairs. */
+    const int shapes[][2] = {{2102, 2101}, {4226, 517}, {4226, 1700}};
+    for (int round = 0; round < 6 && has_hopper_kernels(); round++)
+        if (begin_case(700, "in turn"))
+            try_boxed(shapes[round / 2][0], shapes[round / 2][1], 101, 1, round % 2);
+}
+
+/* There the sum is made in the L2 cache, not in a multiprocessor. */
+TEST(boxed_sums_keep_subnormals, ON_CUDA)
+{
+    if (!has_hopper_kernels() || !begin_case(20, "boxed"))
+        return;
+    wide tiny = wide_filled(CROUT_F64, 20, 20, 1, 0x1p-1070), one = wide_filled(CROUT_F64, 20, 20, 1, 1);
+    view c = in_out_of(tiny, PADDED_COLS);
+    product p = {c, input_of(tiny, PADDED_COLS), input_of(one, PADDED_COLS), real_scalar(1), real_scalar(1), 0};
+    EXPECT(multiply_by_plan(case_queue(), p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}));
+    expect_same_bits(fetched(c), wide_filled(CROUT_F64, 20, 20, 1, 21 * 0x1p-1070), "the sum");
+}
+
 static const int single_types[] = {CROUT_F32, CROUT_C64};
 
 TEST(split_tiles, ON_CUDA)

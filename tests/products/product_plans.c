@@ -14,7 +14,7 @@ static product product_shaped(int type, int64_t rows, int64_t cols, int64_t dept
     return oriented_product(p);
 }
 
-TEST(large_single_products_are_split_unless_strict_or_portable, ON_CUDA | ON_CUDA_PORTABLE)
+TEST(large_products_get_the_fastest_method_that_is_allowed, ON_CUDA | ON_CUDA_PORTABLE)
 {
     for (int round = 0; round < 4; round++)
         FOR_EACH_TYPE (type) {
@@ -25,9 +25,13 @@ TEST(large_single_products_are_split_unless_strict_or_portable, ON_CUDA | ON_CUD
             queue *q = case_queue();
             product_method wanted = METHOD_PLAIN;
             if (cuda_target(q)->hopper)
-                wanted = !is_single(type) ? METHOD_TENSOR : strict ? METHOD_PLAIN : METHOD_SPLIT;
-            EXPECT(plan_product(q, product_shaped(type, 1000, 1000, 1000, by_rows), true).method == wanted);
-            EXPECT(plan_product(q, product_shaped(type, 8191, 8191, 256, by_rows), true).method == wanted);
+                wanted = type == CROUT_F64    ? METHOD_BOXED
+                         : type == CROUT_C128 ? METHOD_TENSOR
+                         : strict             ? METHOD_PLAIN
+                                              : METHOD_SPLIT;
+            EXPECT(plan_product(q, product_shaped(type, 2000, 2000, 1000, by_rows), true).method == wanted);
+            EXPECT(plan_product(q, product_shaped(type, 8191, 8191, 256, by_rows), true).method ==
+                   (wanted == METHOD_BOXED ? METHOD_TENSOR : wanted));
         }
 }
 

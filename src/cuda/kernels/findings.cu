@@ -6,7 +6,8 @@ namespace {
 
 constexpr int ROWS_PER_THREAD = 8;
 
-// `a` has been transposed if `turned`, which makes its lower triangle an upper one.
+// `a` has been transposed if `turned`, which makes its lower triangle an upper one. Of new factors it is the
+// diagonal alone, as a column.
 template <class T>
 __global__ void __launch_bounds__(256)
     inspect(Sweep<ROWS_PER_THREAD> sweep, Matrix<T> a, bool turned, inspection kind, Matrix<int> findings)
@@ -29,8 +30,8 @@ __global__ void __launch_bounds__(256)
     for (int i = 0; i < ROWS_PER_THREAD; i++) {
         if (!is_finite(entries[i]))
             found = kind == INSPECT_RESULT ? FOUND_BAD_RESULT : FOUND_NOT_FINITE;
-        else if (kind != INSPECT_RESULT && at.row(i) == at.col && entries[i] == T{})
-            found = min(found, int(at.col));
+        else if (kind != INSPECT_RESULT && (at.row(i) == at.col || kind == INSPECT_NEW_FACTORS) && entries[i] == T{})
+            found = min(found, int(at.row(i)));
     }
     // Reading first spares a matrix of NaN millions of atomics on one word.
     if (int *finding = findings.member(at.member).data; found != FOUND_NOTHING && found < *finding)
@@ -60,7 +61,11 @@ __global__ void __launch_bounds__(256) conclude(Matrix<int> findings, Matrix<T> 
 
 extern "C" cudaError_t launch_inspect(const launch_target *target, view a, inspection kind, view findings)
 {
-    const bool turned = runs_along_rows(a);
+    if (kind == INSPECT_NEW_FACTORS && a.cols > a.rows)
+        kind = INSPECT_FACTORS;
+    else if (kind == INSPECT_NEW_FACTORS)
+        a = diagonal(a);
+    const bool turned = runs_along_rows(a) && kind != INSPECT_NEW_FACTORS;
     a = turned ? transposed(a) : a;
     const Sweep<ROWS_PER_THREAD> sweep(a.rows, a.cols, a.count);
     return for_type(a.type, [&](auto zero) {

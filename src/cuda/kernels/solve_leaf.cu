@@ -62,8 +62,8 @@ template <class T> struct Passage {
             char *outside = reinterpret_cast<char *>(corner + row * b.row_stride);
 #pragma unroll
             for (int j = 0; j < HEIGHT; j++, outside += step)
-                visit(i * HEIGHT + j, strip.entries[top + i * HEIGHT][first + j * WIDTH], reinterpret_cast<T *>(outside),
-                      j * WIDTH < wanted);
+                visit(i * HEIGHT + j, strip.entries[top + i * HEIGHT][first + j * WIDTH],
+                      reinterpret_cast<T *>(outside), j * WIDTH < wanted);
         }
     }
 };
@@ -123,7 +123,8 @@ __global__ void __launch_bounds__(MOST_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WAR
     });
 }
 
-template <class Sums> cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
+template <class Sums>
+cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
 {
     using T = typename Sums::Entry;
     const Slabs<T> slabs(left, right);

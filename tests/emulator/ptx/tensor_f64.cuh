@@ -25,3 +25,9 @@ inline void warp_multiply_add(double (&sum)[4], const double (&a)[4], const doub
     WarpMultiplyAdd mine{sum, a, b};
     emulator::in_warp(mine);
 }
+
+inline void warp_multiply_add_deep(double (&sum)[4], const double (&a)[8], const double (&b)[4])
+{
+    warp_multiply_add(sum, {a[0], a[1], a[2], a[3]}, {b[0], b[1]});
+    warp_multiply_add(sum, {a[4], a[5], a[6], a[7]}, {b[2], b[3]});
+}

@@ -27,10 +27,10 @@ BEGIN_C_LINKAGE
 /* Shares out `memory`. With NULL, only the sizes are of use. */
 split_space split_space_in(void *memory, const product *p);
 
-/* The three stages, in order. A block of the second takes at most `longest_run` tiles in turn. */
+/* The three stages, in order. */
 cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
 cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                 int64_t longest_run, bool in_pairs);
+                                 seating seats);
 cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space);
 
 END_C_LINKAGE

@@ -4,47 +4,17 @@
 // tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms go
 // first, and after each step the sums move to totals outside them; the other warpgroup multiplies meanwhile.
 // L2 can only just feed all the multiprocessors, so blocks work in pairs, one tile above the other, that fetch B once.
-#include "cuda/kernels/product/ring.cuh"
 #include "cuda/kernels/product/split_band.cuh"
-#include "ptx/cluster.cuh"
-#include "ptx/warpgroup.cuh"
+#include "cuda/kernels/product/team.cuh"
 
 namespace {
 
-constexpr int STAGES = 3, THREADS = BANDS * WARP + WARPGROUP, SWIZZLE_BYTES = 1024;
+constexpr int STAGES = 3;
 
 template <class T> struct Shared {
     char stages[STAGES][2][SLAB_BYTES];
     Tray<T> trays[BANDS];
     RingBarriers<STAGES> barriers;
-};
-
-// The blocks of a cluster, 1 or 2, and the order of the stacks of tiles that they take.
-struct Team {
-    unsigned size;
-    TileOrder stacks;
-    Schedule schedule;
-
-    Team(view c, int side, unsigned size, int multiprocessors, int64_t longest_run)
-        : size(size), stacks(c, {int(size) * side, side}), schedule(stacks.count, multiprocessors / size, longest_run)
-    {
-    }
-
-#if HOPPER_CODE
-    __device__ unsigned rank() const
-    {
-        return blockIdx.x & (size - 1);
-    }
-
-    // The lower tile of a stack may lie outside C.
-    template <class Visit> __device__ void each_tile(Visit visit) const
-    {
-        schedule.each_tile(blockIdx.x >> (size - 1), [&](unsigned index) {
-            const TilePlace stack = stacks[index];
-            visit(TilePlace{stack.member, stack.down * size + rank(), stack.across});
-        });
-    }
-#endif
 };
 
 #if HOPPER_CODE
@@ -112,16 +82,12 @@ template <class T>
 __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band, const Team &team, Shared<T> &shared,
                              Ring<STAGES> &ring)
 {
-    const auto release = [&] {
-        if (threadIdx.x % WARP < team.size)
-            arrive_in_block(threadIdx.x % WARP, &ring.empty());
-    };
     if (place.down == p.tiles.down) {
 #pragma unroll 1
         for (int step = 0; step < p.planes_a.steps; step++, ring.advance()) {
             ring.await_full();
             __syncwarp();
-            release();
+            team.release(ring);
         }
         return;
     }
@@ -132,7 +98,7 @@ __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band
     for (int step = 0; step < p.planes_a.steps; step++, ring.advance()) {
         ring.await_full();
         multiply_stage(sums, shared_address(shared.stages[ring.stage]), band);
-        release();
+        team.release(ring);
         add_to_totals<T>(totals, sums);
     }
     own.finish(totals, shared.trays[band]);
@@ -140,43 +106,27 @@ __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band
 
 #endif
 
-template <class T> __global__ void __launch_bounds__(THREADS, 1) split_product(const SplitProblem<T> p, const Team team)
+template <class T>
+__global__ void __launch_bounds__(BANDS *WARP + WARPGROUP, 1) split_product(const SplitProblem<T> p, const Team team)
 {
 #if HOPPER_CODE
-    char *const memory = dynamic_shared<char>();
-    Shared<T> &shared = *reinterpret_cast<Shared<T> *>(memory + -shared_address(memory) % SWIZZLE_BYTES);
-    const int warp = from_lane(int(threadIdx.x / WARP), 0);
+    Shared<T> &shared = swizzle_aligned_shared<Shared<T>>();
     Ring<STAGES> ring{shared.barriers};
-    ring.barriers.initialise(1, BANDS * team.size);
-    sync_cluster();
-    await_previous_kernel();
-
-    if (warp >= BANDS) {
-        give_up_registers<40>();
-        if (threadIdx.x == BANDS * WARP) {
-            team.each_tile([&](TilePlace place) { fetch_tile(p, place, team, shared, ring); });
-            // The block must outlive the other's last arrivals at its barriers.
-            for (int stage = 0; stage < STAGES; stage++, ring.advance())
-                ring.await_empty();
-        }
-    } else {
-        claim_registers<232>();
-        team.each_tile([&](TilePlace place) { compute_band(p, place, warp, team, shared, ring); });
-    }
+    team.share_out<BANDS>(
+        ring, [&](TilePlace place) { fetch_tile(p, place, team, shared, ring); },
+        [&](TilePlace place, int band) { compute_band(p, place, band, team, shared, ring); });
 #endif
 }
 
 } // namespace
 
 extern "C" cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                            int64_t longest_run, bool in_pairs)
+                                            seating seats)
 {
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
-        const Team team(p->c, TILE_LINES<T>, in_pairs ? 2 : 1, target->multiprocessors, longest_run);
-        const Grid grid{team.schedule.workers() * team.size, THREADS, sizeof(Shared<T>) + SWIZZLE_BYTES,
-                        int(team.size)};
-        return launch<split_product<T>>(target, grid, problem, team);
+        const Team team(p->c, TILE_LINES<T>, seats);
+        return launch<split_product<T>>(target, team.grid<BANDS, Shared<T>>(), problem, team);
     });
 }

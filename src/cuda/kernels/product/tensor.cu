@@ -71,15 +71,15 @@ __global__ void __launch_bounds__(Tile::BLOCK_THREADS, Tile::RESIDENT)
 #endif
 }
 
-template <class Tile> cudaError_t launch_with(Tile, const launch_target *target, const product &p, int64_t)
+template <class Tile> cudaError_t launch_with(Tile, const launch_target *target, const product &p, seating)
 {
     return launch_tiles<tensor_product<Tile>, Tile>(target, p);
 }
 
 template <class Shape>
-cudaError_t launch_with(StreamTile<Shape>, const launch_target *target, const product &p, int64_t longest_run)
+cudaError_t launch_with(StreamTile<Shape>, const launch_target *target, const product &p, seating seats)
 {
-    return launch_stream<streamed_product<StreamTile<Shape>>, StreamTile<Shape>>(target, p, longest_run);
+    return launch_stream<streamed_product<StreamTile<Shape>>, StreamTile<Shape>>(target, p, seats);
 }
 
 } // namespace
@@ -90,7 +90,7 @@ extern "C" tile_shape tensor_tile_shape(int type, tile_size size)
 }
 
 extern "C" cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size,
-                                             int64_t longest_run)
+                                             seating seats)
 {
-    return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, longest_run); });
+    return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, seats); });
 }

@@ -17,10 +17,10 @@ template <class Shape> struct StreamTile : Shape {
 };
 
 template <auto Kernel, class Tile, class... Arguments>
-cudaError_t launch_stream(const launch_target *target, const product &p, int64_t longest_run, Arguments... arguments)
+cudaError_t launch_stream(const launch_target *target, const product &p, seating seats, Arguments... arguments)
 {
     const RoutedProblem<Tile> problem(p);
-    const Schedule schedule(problem.tiles.count, Tile::RESIDENT * target->multiprocessors, longest_run);
+    const Schedule schedule(problem.tiles.count, Tile::RESIDENT * seats.multiprocessors, seats.longest_run);
     return launch<Kernel>(target, {schedule.workers(), Tile::BLOCK_THREADS, Tile::SHARED_BYTES}, problem, schedule,
                           arguments...);
 }
@@ -54,8 +54,7 @@ __device__ void multiply_share(const RoutedProblem<Tile> &p, TilePlace place, in
     for (int steps_left = int(divide_up(p.depth(place.member), Tile::DEPTH)); steps_left > 0; steps_left--) {
         const auto *const stage = dynamic_shared<typename Tile::Entry>() + ring.stage * Tile::STAGE_SIZE;
         ring.await_full();
-        own.add(own.read(stage, 0));
-        own.add(own.read(stage, 1));
+        own.add_stage(stage);
         __syncwarp();
         if (threadIdx.x % WARP == 0)
             ring.empty().arrive();

@@ -115,6 +115,24 @@ template <class Tile> class WarpProduct {
         }
     }
 
+    __device__ void add_stage(const T *stage)
+    {
+        if constexpr (IS_COMPLEX<T>) {
+            add(read(stage, 0));
+            add(read(stage, 1));
+        } else {
+            const Fragments f = read(stage, 0), g = read(stage, 1);
+#pragma unroll
+            for (int i = 0; i < DOWN; i++)
+#pragma unroll
+                for (int j = 0; j < ACROSS; j++)
+                    warp_multiply_add_deep(
+                        sums[i][j],
+                        {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], g.a[i][0], g.a[i][1], g.a[i][2], g.a[i][3]},
+                        {f.b[j][0], f.b[j][1], g.b[j][0], g.b[j][1]});
+        }
+    }
+
     // This lane's entries of C, in those of the tile's columns for which `wanted(column)` holds.
     template <class Wanted> __device__ Patch<T, Spread> patch(TilePlace place, Wanted wanted) const
     {
