@@ -28,14 +28,14 @@ lu_tuning cuda_tune_lu(queue *q, view a)
 static panel_shape shape_with(view a, int rows_per_thread, int most_threads)
 {
     int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, most_threads);
+    blocks = blocks > 1 ? round_up(blocks, SENDS_PER_WARP) : 1;
     return (panel_shape){widest_panel(a.type, rows_per_thread), rows_per_thread,
                          (int)round_up(divide_up(threads, blocks), 32), blocks};
 }
 
 static bool fits(const launch_target *target, view a, panel_shape shape)
 {
-    return shape.width > 0 &&
-           shape.blocks <= smaller(target->largest_cluster, shape.threads / 32 * MOST_SENDS_PER_WARP) &&
+    return shape.width > 0 && shape.blocks <= smaller(target->largest_cluster, shape.threads / 32 * SENDS_PER_WARP) &&
            panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
 }
 

@@ -147,6 +147,22 @@ __device__ inline double normalising_scale(double x)
     return __hiloint2double((2046 - min(max(__double2hiint(x) >> 20 & 2047, 1), 2045)) << 20, 0);
 }
 
+// Whether the square of a number with these top bits, and its reciprocal, are normal.
+template <class T> __device__ inline bool is_moderate(unsigned top_bits)
+{
+    constexpr bool SINGLE = sizeof(Real<T>) == 4;
+    constexpr unsigned ONE = SINGLE ? 127u << 23 : 1023u << 20, REACH = SINGLE ? 60u << 23 : 500u << 20;
+    return top_bits - (ONE - REACH) < 2 * REACH;
+}
+
+template <class T> __device__ inline T moderate_reciprocal(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return conjugate_if(true, x) * reciprocal_of_normal(fma(x.re, x.re, x.im * x.im));
+    else
+        return reciprocal_of_normal(x);
+}
+
 // Division by one value many times over, as two multiplications and with no branch. The value is brought near 1
 // first, because the reciprocal of a tiny or huge one is out of range. Dividing by 0, Inf or NaN gives NaN.
 template <class T> struct Divisor {

@@ -36,27 +36,33 @@ template <class T, int WIDTH> struct Slot {
     Pack<T> multiplier[1 + PIECES % 2]; // of the update that a warp's offer still lacks
 };
 
-// Slots that nobody fills keep a candidate that is out of the running.
+// Where one column's offers meet. Slots that nobody fills keep a candidate that is out of the running.
+template <class T, int WIDTH> struct Round {
+    Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MOST_PANEL_BLOCKS];
+    Barrier arrived;
+};
+
 template <class T, int WIDTH> struct Exchange {
-    Slot<T, WIDTH> from_warps[2][PANEL_THREADS / WARP];
     // A block can be two columns ahead of one that still reads the pivot row of the column before.
-    Slot<T, WIDTH> from_blocks[4][MOST_PANEL_BLOCKS];
-    Barrier arrived[2];
+    static constexpr int ROUNDS = 4;
+    Round<T, WIDTH> rounds[ROUNDS];
+
+    __device__ Round<T, WIDTH> &round(int column) { return rounds[unsigned(column) % ROUNDS]; }
 
     // By the whole block or cluster.
     __device__ void prepare(int blocks)
     {
-        for (int i = threadIdx.x; i < 4 * MOST_PANEL_BLOCKS; i += blockDim.x) {
-            from_blocks[i % 4][i / 4].offer.candidate = Candidate<T>::none();
-            if (i < 2 * PANEL_THREADS / WARP)
-                from_warps[i % 2][i / 2].offer.candidate = Candidate<T>::none();
+        for (int i = threadIdx.x; i < ROUNDS * MOST_PANEL_BLOCKS; i += blockDim.x) {
+            rounds[i % ROUNDS].from_blocks[i / ROUNDS].offer.candidate = Candidate<T>::none();
+            if (i < ROUNDS * PANEL_THREADS / WARP)
+                rounds[i % ROUNDS].from_warps[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < WIDTH)
-                from_blocks[3][0].offer.row[i] = T{};
+                round(-1).from_blocks[0].offer.row[i] = T{};
         }
 #if HOPPER_CODE
         if (blocks > 1) {
-            if (threadIdx.x < 2)
-                arrived[threadIdx.x].initialise(1);
+            if (threadIdx.x < ROUNDS)
+                rounds[threadIdx.x].arrived.initialise(1);
             sync_cluster();
         }
 #endif
@@ -64,11 +70,45 @@ template <class T, int WIDTH> struct Exchange {
     }
 };
 
-template <class T, int WIDTH, int COUNT>
-__device__ const Slot<T, WIDTH> &best_of(const Slot<T, WIDTH> (&slots)[COUNT], int lane)
+// What `read` takes from the best of the slots, given its index.
+template <class T, int WIDTH, int COUNT, class Read>
+__device__ auto read_best(const Slot<T, WIDTH> (&slots)[COUNT], int lane, Read read)
 {
     const Candidate<T> candidate[] = {slots[lane & (COUNT - 1)].offer.candidate};
-    return slots[best_index<COUNT>(candidate, lane & (COUNT - 1))];
+    const Search<COUNT, T, 1> search(candidate, lane & (COUNT - 1));
+    auto taken = read(search.likely_index());
+    if (__builtin_expect(search.is_near_tie(), false))
+        taken = read(search.exact_index());
+    return taken;
+}
+
+// What a step needs at once of its pivot's offer.
+template <class T, int WIDTH> struct Pivot {
+    unsigned slot;
+    Divisor<T> divisor;
+    T next;
+    int position;
+
+    __device__ static Pivot of(const Round<T, WIDTH> &round, unsigned slot)
+    {
+        const Offer<T, WIDTH> &offer = round.from_blocks[slot].offer;
+        return {slot, offer.divisor, offer.row[0], offer.candidate.position};
+    }
+};
+
+// A lane's 16 bytes of the block's best offer, up to date. `above` has the same entries of the last pivot row.
+template <class T, int WIDTH>
+__device__ Pack<T> best_piece(const Round<T, WIDTH> &round, int lane, unsigned index, const Pack<T> &above)
+{
+    return read_best(round.from_warps, lane, [&](unsigned best) {
+        const Slot<T, WIDTH> &slot = round.from_warps[best];
+        Pack<T> piece = reinterpret_cast<const Pack<T> *>(&slot.offer)[index];
+#pragma unroll
+        for (int e = 0; e < Pack<T>::SIZE; e++)
+            multiply_add_if(index < WIDTH / Pack<T>::SIZE, -slot.multiplier[0].entries[0], above.entries[e],
+                            piece.entries[e]);
+        return piece;
+    });
 }
 
 // One thread's rows, before the step for column j.
@@ -79,16 +119,15 @@ template <class T, int WIDTH, int ROWS> struct Rows {
     int position[ROWS];  // -1 past the panel's end
 
     // Registers can't be indexed, so this bisects for the row.
-    template <int FIRST = 0, int COUNT = ROWS>
+    template <bool MODERATE, int FIRST = 0, int COUNT = ROWS>
     __device__ void offer(Slot<T, WIDTH> &slot, int row, const Candidate<T> (&candidates)[ROWS], int live) const
     {
         if constexpr (COUNT > 1) {
             if (row < FIRST + COUNT / 2)
-                offer<FIRST, COUNT / 2>(slot, row, candidates, live);
+                offer<MODERATE, FIRST, COUNT / 2>(slot, row, candidates, live);
             else
-                offer<FIRST + COUNT / 2, COUNT / 2>(slot, row, candidates, live);
+                offer<MODERATE, FIRST + COUNT / 2, COUNT / 2>(slot, row, candidates, live);
         } else {
-            const Divisor<T> divisor = pivot_divisor(lead[FIRST]);
             slot.offer.candidate = candidates[FIRST];
             slot.multiplier[0].entries[0] = multiplier[FIRST];
 #pragma unroll
@@ -100,7 +139,8 @@ template <class T, int WIDTH, int ROWS> struct Rows {
                 if (k < 8 || k / 8 * 8 < live)
                     *reinterpret_cast<Pack<T> *>(slot.offer.row + k) = piece;
             }
-            slot.offer.divisor = divisor;
+            slot.offer.divisor =
+                MODERATE ? Divisor<T>{moderate_reciprocal(lead[FIRST]), 1} : pivot_divisor(lead[FIRST]);
         }
     }
 
@@ -111,9 +151,19 @@ template <class T, int WIDTH, int ROWS> struct Rows {
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
             candidates[r] = position[r] >= j ? Candidate<T>::of(lead[r], position[r]) : Candidate<T>::none();
-        const unsigned best = best_index<ROWS * WARP>(candidates, lane);
-        if (int(best % WARP) == lane)
-            offer(slot, best / WARP, candidates, live);
+        const Search<ROWS * WARP, T, ROWS> search(candidates, lane);
+        // With many rows, a second copy of the stores would cost more than waiting for the check.
+        constexpr bool HOPEFUL = ROWS <= 4;
+        unsigned best = search.likely_index();
+        if (HOPEFUL && int(best % WARP) == lane)
+            offer<true>(slot, best / WARP, candidates, live);
+        if (const bool tie = search.is_near_tie(); tie | search.is_extreme() | !HOPEFUL) {
+            if (tie)
+                best = search.exact_index();
+            __syncwarp();
+            if (int(best % WARP) == lane)
+                offer<false>(slot, best / WARP, candidates, live);
+        }
     }
 
     // The branches skip finished columns, and also keep the compiler from sinking this past the wait that hides it.
@@ -135,21 +185,17 @@ template <class T, int WIDTH, int ROWS> struct Rows {
             }
     }
 
-    // Leaves column j of L or U in `finished`, a row every `stride` entries. Returns where the pivot was.
-    __device__ int eliminate(const Offer<T, WIDTH> &pivot, int j, T *finished, int stride)
+    // Leaves column j of L or U in `finished`, a row every `stride` entries.
+    __device__ void eliminate(const Pivot<T, WIDTH> &pivot, int j, T *finished, int stride)
     {
-        const Divisor<T> divisor = pivot.divisor;
-        const T next = pivot.row[0];
-        const int taken = pivot.candidate.position;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            position[r] = position[r] == taken ? j : position[r] == j ? taken : position[r];
-            const T quotient = divisor.divide(lead[r]);
+            position[r] = position[r] == pivot.position ? j : position[r] == j ? pivot.position : position[r];
+            const T quotient = pivot.divisor.divide(lead[r]);
             finished[r * stride] = position[r] > j ? quotient : lead[r];
             multiplier[r] = position[r] > j ? quotient : T{};
-            lead[r] = multiply_add(-multiplier[r], next, held[r][0]);
+            lead[r] = multiply_add(-multiplier[r], pivot.next, held[r][0]);
         }
-        return taken;
     }
 };
 
@@ -214,6 +260,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 {
     using OwnStaged = Staged<T, WIDTH>;
     constexpr int PACK = Pack<T>::SIZE, PIECES = Slot<T, WIDTH>::PIECES;
+    constexpr int ROW_PIECES = WIDTH / PACK;
     static_assert(PIECES <= WARP && WIDTH % PACK == 0);
     auto &exchange = *kept_in_register(dynamic_shared<Exchange<T, WIDTH>>());
     const int lane = kept_in_register(threadIdx.x % WARP), warp = kept_in_register(threadIdx.x / WARP);
@@ -241,52 +288,53 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
     }
 
     const unsigned piece_index = min(lane, PIECES - 1);
-    const Offer<T, WIDTH> *pivot = &exchange.from_blocks[3][0].offer;
+    Pivot<T, WIDTH> pivot{};
+    // Pieces of finished columns aren't sent.
+    [[maybe_unused]] const int least_live_to_send =
+        kept_in_register(lane >= PIECES || warp * SENDS_PER_WARP >= blocks ? WIDTH
+                         : lane < ROW_PIECES                               ? lane * PACK
+                                                                           : -1);
     int swapped_with = 0;
 #pragma unroll 1
     for (int j = 0; j < width; j++) {
-        const int live = width - 1 - j, parity = j & 1;
-        auto &inbox = exchange.from_blocks[j & 3];
-        T above[PACK];
+        const int live = width - 1 - j;
+        Round<T, WIDTH> &round = exchange.round(j);
+        const T *const last_pivot_row = exchange.round(j - 1).from_blocks[pivot.slot].offer.row;
+        Pack<T> above;
 #pragma unroll
         for (int e = 0; e < PACK; e++)
-            above[e] = pivot->row[(piece_index * PACK + e + 1) % WIDTH];
-        rows.nominate(exchange.from_warps[parity][warp], j, live, lane);
+            above.entries[e] = last_pivot_row[(piece_index * PACK + e + 1) % WIDTH];
+        rows.nominate(round.from_warps[warp], j, live, lane);
         __syncthreads();
 
-        const Slot<T, WIDTH> &best = best_of(exchange.from_warps[parity], lane);
-        Pack<T> piece = reinterpret_cast<const Pack<T> *>(&best.offer)[piece_index];
-        const T lacking = best.multiplier[0].entries[0];
-#pragma unroll
-        for (int e = 0; e < PACK; e++)
-            multiply_add_if(piece_index < WIDTH / PACK, -lacking, above[e], piece.entries[e]);
-
+        const Pack<T> piece = best_piece(round, lane, piece_index, above);
         if (!HOPPER_CODE || blocks == 1) {
             if (lane < PIECES)
-                reinterpret_cast<Pack<T> *>(&inbox[warp].offer)[lane] = piece;
+                reinterpret_cast<Pack<T> *>(&round.from_blocks[warp].offer)[lane] = piece;
             __syncwarp();
-            rows.catch_up(pivot->row, live);
-            pivot = &inbox[warp].offer;
+            pivot = Pivot<T, WIDTH>::of(round, warp);
+            rows.catch_up(last_pivot_row, live);
         } else {
 #if HOPPER_CODE
-            Barrier &arrived = exchange.arrived[parity];
             uint4 bits;
             memcpy(&bits, &piece, sizeof bits);
+            if (live > least_live_to_send) {
 #pragma unroll
-            for (int i = 0, to = warp; i < MOST_SENDS_PER_WARP; i++, to += warps)
-                send_to_block_if((lane < PIECES) & (to < blocks), to,
-                                 reinterpret_cast<uint4 *>(&inbox[rank].offer) + lane, bits, &arrived);
-            if (warp == 0 && lane == 0)
-                arrived.arrive_expecting(blocks * int(sizeof(Offer<T, WIDTH>)));
+                for (int i = 0; i < SENDS_PER_WARP; i++)
+                    send_to_block(warp * SENDS_PER_WARP + i,
+                                  reinterpret_cast<uint4 *>(&round.from_blocks[rank].offer) + lane, bits,
+                                  &round.arrived);
+            }
+            if (warp == warps - 1 && lane == 0)
+                round.arrived.arrive_expecting(blocks * 16 * (PIECES - ROW_PIECES + unsigned(live + PACK - 1) / PACK));
             __syncwarp();
-            rows.catch_up(pivot->row, live);
-            arrived.await(j >> 1 & 1);
-            pivot = &best_of(inbox, lane).offer;
+            rows.catch_up(last_pivot_row, live);
+            round.arrived.await(unsigned(j) / exchange.ROUNDS % 2);
+            pivot = read_best(round.from_blocks, lane, [&](unsigned best) { return Pivot<T, WIDTH>::of(round, best); });
 #endif
         }
-        const int taken =
-            rows.eliminate(*pivot, j, staged->entries + j * OwnStaged::PITCH + lane, WIDTH * OwnStaged::PITCH);
-        swapped_with = lane == j ? taken : swapped_with;
+        rows.eliminate(pivot, j, staged->entries + j * OwnStaged::PITCH + lane, WIDTH * OwnStaged::PITCH);
+        swapped_with = lane == j ? pivot.position : swapped_with;
     }
     __syncwarp();
 

@@ -39,34 +39,54 @@ template <class T> __device__ inline int best_lane(Candidate<T> mine)
     return 31 - __clz(__ballot_sync(ALL_LANES, leads));
 }
 
-// The index of the best among the warp's candidates, of which a lane has EACH; several lanes may have the same one.
+// The best among the warp's candidates, of which a lane has EACH; several lanes may have the same one.
 // Indices are below INDICES, a power of two, and take the place of the low bits of the keys, so that one reduction
-// finds the winner. Only a near tie needs more.
-template <int INDICES, class T, int EACH>
-__device__ inline int best_index(const Candidate<T> (&mine)[EACH], int first_index)
-{
+// nearly always finds the winner. Work can start on that while it is being checked.
+template <int INDICES, class T, int EACH> class Search {
+    const Candidate<T> (&mine)[EACH];
+    const int first_index;
     unsigned packed[EACH], best = 0;
-#pragma unroll
-    for (int i = 0; i < EACH; i++) {
-        packed[i] = (mine[i].high() & -unsigned(INDICES)) | (first_index + i * WARP);
-        best = max(best, packed[i]);
-    }
-    best = warp_max(best);
-    bool near_tie = false;
-#pragma unroll
-    for (int i = 0; i < EACH; i++)
-        near_tie |= (packed[i] ^ best) - 1 < INDICES - 1 && mine[i].high() != 0;
-    if (__builtin_expect(!__any_sync(ALL_LANES, near_tie), 1))
-        return int(best % INDICES);
 
-    Candidate<T> exact = mine[0];
-    int index = first_index;
+  public:
+    __device__ Search(const Candidate<T> (&mine)[EACH], int first_index) : mine(mine), first_index(first_index)
+    {
 #pragma unroll
-    for (int i = 1; i < EACH; i++)
-        if (mine[i].beats(exact))
-            exact = mine[i], index = first_index + i * WARP;
-    return from_lane(index, best_lane(exact));
-}
+        for (int i = 0; i < EACH; i++) {
+            packed[i] = (mine[i].high() & -unsigned(INDICES)) | (first_index + i * WARP);
+            best = max(best, packed[i]);
+        }
+        best = warp_max(best);
+    }
+
+    __device__ unsigned likely_index() const
+    {
+        return best % INDICES;
+    }
+    __device__ bool is_extreme() const
+    {
+        return best >= INDICES && !is_moderate<T>(best & INT32_MAX);
+    }
+
+    __device__ bool is_near_tie() const
+    {
+        bool near = false;
+#pragma unroll
+        for (int i = 0; i < EACH; i++)
+            near |= ((packed[i] ^ best) - 1 < INDICES - 1) & (mine[i].high() != 0);
+        return __any_sync(ALL_LANES, near);
+    }
+
+    __device__ unsigned exact_index() const
+    {
+        Candidate<T> exact = mine[0];
+        int index = first_index;
+#pragma unroll
+        for (int i = 1; i < EACH; i++)
+            if (mine[i].beats(exact))
+                exact = mine[i], index = first_index + i * WARP;
+        return from_lane(index, best_lane(exact));
+    }
+};
 
 // Under a zero pivot the whole column is zero, and stays so.
 template <class T> __device__ inline Divisor<T> pivot_divisor(T pivot)

@@ -9,10 +9,8 @@ inline void sync_cluster()
     emulator::await_cluster();
 }
 
-inline void send_to_block_if(bool active, int rank, void *to, uint4 bits, Barrier *barrier)
+inline void send_to_block(int rank, void *to, uint4 bits, Barrier *barrier)
 {
-    if (!active)
-        return;
     emulator::require_alignment(to, sizeof bits, "send_to_block's target");
     void *target = emulator::in_block(rank, to);
     emulator::poison(target, sizeof bits);

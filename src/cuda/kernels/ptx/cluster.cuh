@@ -8,16 +8,15 @@ __device__ inline void sync_cluster()
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// In the lanes where `active` holds, stores 16 bytes at `to` in block `rank`, and counts them on that block's
-// `barrier`. Both are given by their place in this block's dynamic shared memory.
-__device__ inline void send_to_block_if(bool active, int rank, void *to, uint4 bits, Barrier *barrier)
+// Stores 16 bytes at `to` in block `rank`, and counts them on that block's `barrier`. Both are given by their place in
+// this block's dynamic shared memory.
+__device__ inline void send_to_block(int rank, void *to, uint4 bits, Barrier *barrier)
 {
-    asm volatile("{.reg .b32 to, barrier; .reg .pred active; setp.ne.b32 active, %7, 0;"
+    asm volatile("{.reg .b32 to, barrier;"
                  "mapa.shared::cluster.u32 to, %0, %2; mapa.shared::cluster.u32 barrier, %1, %2;"
-                 "@active st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
-                 " [to], {%3, %4, %5, %6}, [barrier];}"
+                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, [barrier];}"
                  :
                  : "r"(shared_address(to)), "r"(shared_address(barrier)), "r"(rank), "r"(bits.x), "r"(bits.y),
-                   "r"(bits.z), "r"(bits.w), "r"(int(active))
+                   "r"(bits.z), "r"(bits.w)
                  : "memory");
 }

@@ -25,22 +25,6 @@ template <class T> __device__ inline unsigned top_size_bits(T x)
     return unsigned(size_bits(x) >> (8 * sizeof(Real<T>) - 32));
 }
 
-// Whether the square of a number with these top bits, and its reciprocal, are normal.
-template <class T> __device__ inline bool is_moderate(unsigned top_bits)
-{
-    constexpr bool SINGLE = sizeof(Real<T>) == 4;
-    constexpr unsigned ONE = SINGLE ? 127u << 23 : 1023u << 20, REACH = SINGLE ? 60u << 23 : 500u << 20;
-    return top_bits - (ONE - REACH) < 2 * REACH;
-}
-
-template <class T> __device__ inline T moderate_reciprocal(T x)
-{
-    if constexpr (IS_COMPLEX<T>)
-        return conjugate_if(true, x) * reciprocal_of_normal(fma(x.re, x.re, x.im * x.im));
-    else
-        return reciprocal_of_normal(x);
-}
-
 template <class S, Method METHOD> struct Panel {
     using T = typename S::T;
     using Row = typename Chunk<S>::Row;
