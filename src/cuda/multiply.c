@@ -5,7 +5,6 @@
 #include "cuda/multiply_split.h"
 #include "cuda/small/small.h"
 #include "cuda/stream.h"
-#include "cuda/tunable.h"
 
 enum { PART_ALIGNMENT = 16 };
 
@@ -13,9 +12,7 @@ static void multiply_boxed(queue *q, product p, seating seats)
 {
     tile_shape corner = {0, 0};
     /* Beside other lanes there are no waves to fill. */
-    cuda_check(
-        q, launch_boxed_product(cuda_target(q), &p, seats, q->lanes_busy || tunable("nocorner", 0) ? NULL : &corner),
-        "multiplying");
+    cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->lanes_busy ? NULL : &corner), "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
         cuda_multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),

@@ -7,15 +7,15 @@
 
 #include <math.h>
 
-enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64, TURNS = 16 };
+enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64 };
+enum { SPLIT_PAIRS_ABOVE = 1024, BOXED_PAIRS_ABOVE = 4096 }; /* rows */
+/* How often a product gives up its seats while other lanes are busy, so that LU's panels get theirs. */
+enum { TURNS = 10 };
 
 /* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
 static const double PEAK = 225e3, SPLIT_PEAK = 920e3, BANDWIDTH = 2.7e6;
 /* In microseconds: one more kernel, and the split product's other stages at their shortest. */
 static const double LAUNCH = 2.2, SPLIT_START = 9;
-
-/* One column of LU's panels, in microseconds. */
-static const double PANEL_COLUMN = 1.15;
 
 typedef struct tile_costs {
     double crowded, alone; /* the share of the peak in a full multiprocessor, and with only one block there */
@@ -131,28 +131,20 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
     for (tile_size size = TILE_THIN; size <= (plain ? TILE_LARGE : TILE_HUGE); size++)
         consider_in_parts(q, p, (product_plan){method, size, 1}, with_scratch, &best);
-    if (!plain && p.a.cols > 2 * SHALLOW && boxed_applies(p) && tunable("boxed", 1))
+    if (!plain && p.a.cols > 2 * SHALLOW && boxed_applies(p))
         consider(q, p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}, &best);
     if (with_scratch && split_applies(q, p))
         consider_in_parts(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
     return best.plan;
 }
 
-/* While other lanes are busy, this is LU's update, and the next panels must find seats. An update with time to spare
- * keeps to half of the device. Any other gives up its seats several times. */
 seating plan_seating(queue *q, product p, product_plan plan)
 {
-    int all = cuda_target(q)->multiprocessors;
-    /* Sharing an operand pays where L2 is the limit, or power. */
-    bool in_pairs = plan.method == METHOD_SPLIT ? p.c.rows > tunable("spairs", 1024)
-                                                : p.c.rows > tunable("pairs", 4096) && !q->lanes_busy;
-    if (!q->lanes_busy)
-        return (seating){all, INT32_MAX, in_pairs};
-    if (q->lane == LANE_MAIN && all >= 4 &&
-        2 * arithmetic_time(q, p, plan) < PANEL_COLUMN * (double)p.a.cols * (double)tunable("spare", 100) / 100)
-        return (seating){all / 2, INT32_MAX, in_pairs};
-    return (seating){all, divide_up(tile_count(p.c, shape_of(plan, p.c.type)), all * tunable("turns", TURNS)),
-                     in_pairs};
+    /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
+    bool in_pairs = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE
+                                                : p.c.rows > tunable("pairs", BOXED_PAIRS_ABOVE) && !q->lanes_busy;
+    int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
+    return (seating){q->lanes_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
 }
 
 /* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */

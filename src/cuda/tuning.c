@@ -2,27 +2,31 @@
 
 #include "cuda/small/small.h"
 #include "cuda/stream.h"
-#include "cuda/tunable.h"
 
-/* With this many matrices the device is full, and latency stops mattering. */
-enum { MANY_MEMBERS = 16 };
+enum {
+    MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
+    LARGEST_WITHOUT_LOOK_AHEAD = 512,
+    WIDE_STRIP = 128, /* for products that are worth their traffic, where the panels aren't the limit */
+    WIDE_STRIPS_ABOVE = 10000,
+    BY_ROWS_FROM = 1500, /* from where swapping whole cache lines pays for two transpositions */
+    SMALL_PANEL_THREADS = 128,
+    MOST_CHAINED_COLUMNS = 32
+};
+
+static int64_t outer_block(int64_t size)
+{
+    return size > 24000 ? 1024 : size > 10000 ? 512 : size > 4096 ? 256 : 128;
+}
 
 lu_tuning cuda_tune_lu(queue *q, view a)
 {
     int64_t size = smaller(a.rows, a.cols);
-    int64_t panel = widest_panel(a.type, 1);
-    if (a.rows <= cuda_small_panel_size(q, a) && tunable("tail", 1))
+    if (a.rows <= cuda_small_panel_size(q, a))
         return (lu_tuning){size, size, false};
-    if (a.count >= MANY_MEMBERS)
-        return (lu_tuning){size <= 512 ? size : 128, tunable("batch_inner", 128), tunable("batch_rows", 1)};
-    bool by_rows = size >= tunable("by_rows", 3000);
-    if (size <= tunable("single", 512))
-        return (lu_tuning){size, panel, by_rows};
-    int64_t outer = size > tunable("o1024", 24000)  ? 1024
-                    : size > tunable("o512", 10000) ? 512
-                    : size > tunable("o256", 4096)  ? 256
-                                                    : 128;
-    return (lu_tuning){outer, a.rows > tunable("i128", 10000) ? 128 : panel, by_rows};
+    bool many = a.count >= MANY_MEMBERS;
+    return (lu_tuning){size <= LARGEST_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
+                       many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : widest_panel(a.type, 1),
+                       many || size >= BY_ROWS_FROM};
 }
 
 static panel_shape shape_with(view a, int rows_per_thread, int most_threads)
@@ -44,11 +48,10 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
 {
     int widest = widest_panel(a.type, 1);
     panel_shape solo = shape_with(a, a.rows <= PANEL_THREADS ? 1 : 2, PANEL_THREADS);
-    if (solo.blocks == 1 && (a.rows <= tunable("solo", 256) || a.count >= MANY_MEMBERS) && fits(target, a, solo))
+    if (solo.blocks == 1 && (a.rows <= SMALL_PANEL_THREADS || a.count >= MANY_MEMBERS) && fits(target, a, solo))
         return solo;
-    for (int rows_per_thread = 1; rows_per_thread <= tunable("small_rows", 2) && a.count < MANY_MEMBERS;
-         rows_per_thread *= 2) {
-        panel_shape small = shape_with(a, rows_per_thread, (int)tunable("small_threads", 128));
+    for (int rows_per_thread = 1; rows_per_thread <= 2 && a.count < MANY_MEMBERS; rows_per_thread *= 2) {
+        panel_shape small = shape_with(a, rows_per_thread, SMALL_PANEL_THREADS);
         if (small.width == widest && fits(target, a, small))
             return small;
     }
@@ -65,6 +68,6 @@ bool solve_in_one_launch(const launch_target *target, view b)
     int64_t leaf = solve_leaf_size(target, b.type);
     /* Each group of four columns reads the whole triangle, so many of them are better served by products. */
     return b.count == 1 && leaf > 32 && b.rows > 2 * leaf &&
-           (b.cols <= 4 || (b.cols <= tunable("few", 32) &&
+           (b.cols <= 4 || (b.cols <= MOST_CHAINED_COLUMNS &&
                             divide_up(b.rows, leaf) * divide_up(b.cols, 4) <= 2 * target->multiprocessors));
 }

@@ -98,8 +98,7 @@ static outcome run_stages(const product *p, bool in_pairs)
     const launch_target *target = cuda_target(case_queue());
     split_space space = split_space_in(gpu_case_memory(split_space_in(NULL, p).bytes), p);
     EXPECT(launch_split_planes(target, p, &space) == cudaSuccess);
-    EXPECT(launch_split_product(target, p, &space, (seating){target->multiprocessors, INT32_MAX, in_pairs}) ==
-           cudaSuccess);
+    EXPECT(launch_split_product(target, p, &space, (seating){INT32_MAX, in_pairs}) == cudaSuccess);
     unsigned char *undone = case_memory(space.undone_count);
     gpu_read(undone, space.undone, space.undone_count);
     for (size_t band = 0; band < space.undone_count; band++)

@@ -39,7 +39,7 @@ struct BoxedProblem {
     BoxMap a, b, c;
     double alpha;
     int steps;
-    bool adding, prefetch;
+    bool adding;
 };
 
 #if HOPPER_CODE
@@ -61,7 +61,7 @@ __device__ void fetch_tile(const BoxedProblem &p, TilePlace place, const Team &t
         for (int box = 0; box < SIDE / BOX_ROWS; box++)
             p.a.fetch(&stage.a[box], top + box * BOX_ROWS, step * DEPTH, &ring.full());
         // Blocks finish together, so without this all of them would wait for C at the same time.
-        if (const int box = p.steps - 1 - step; p.adding && box < SIDE / BOX_ROWS && p.prefetch)
+        if (const int box = p.steps - 1 - step; p.adding && box < SIDE / BOX_ROWS)
             for (int col = 0; col < SIDE; col += WARP_COLS)
                 p.c.prefetch(top + box * BOX_ROWS, left + col);
     }
@@ -74,32 +74,72 @@ class WarpSums {
     const int top, left; // in the tile
     const int g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
     double sums[DOWN][ACROSS][4] = {};
+    double a[8], b[ACROSS][4];
 
     __device__ static int column(int j) { return ((j & 6) ^ (j & 1) << 2) | j >> 2; }
 
-  public:
-    __device__ explicit WarpSums(unsigned warp) : top(warp % 2 * WARP_ROWS), left(warp / 2 * WARP_COLS) {}
-
-    __device__ void add(Stage &stage)
+    __device__ void read_a(Stage &stage, int i, double (&into)[8]) const
     {
-        double b[ACROSS][4];
 #pragma unroll
-        for (int e = 0; e < 2 * ACROSS; e++) {
-            const Piece piece = stage.b[left / 8 + e / 2](t + e % 2 * 4, column(g));
-            b[e / 2][e % 2 * 2] = piece.entries[0], b[e / 2][e % 2 * 2 + 1] = piece.entries[1];
+        for (int k = 0; k < 4; k++) {
+            const Piece piece = stage.a[top / BOX_ROWS + i](g, 2 * t + k % 2 + k / 2 * 8);
+            into[2 * k] = piece.entries[0], into[2 * k + 1] = piece.entries[1];
         }
+    }
+
+    __device__ void read_b(Stage &stage, int j)
+    {
+#pragma unroll
+        for (int k = 0; k < 2; k++) {
+            const Piece piece = stage.b[left / 8 + j](t + 4 * k, column(g));
+            b[j][2 * k] = piece.entries[0], b[j][2 * k + 1] = piece.entries[1];
+        }
+    }
+
+    // Reads run ahead, on into the next stage, so that the tensor cores never wait for them.
+    template <bool LAST> __device__ void add_stage(Shared &shared, const Team &team, Ring<STAGES> &ring)
+    {
 #pragma unroll
         for (int i = 0; i < DOWN; i++) {
-            double a[8];
+            const bool turning = i == DOWN - 1;
+            if (turning) {
+                __syncwarp();
+                team.release(ring);
+                ring.advance();
+                if (!LAST)
+                    ring.await_full();
+            }
+            double next_a[8] = {};
+            if (!(turning && LAST))
+                read_a(shared.stages[ring.stage], (i + 1) % DOWN, next_a);
 #pragma unroll
-            for (int k = 0; k < 4; k++) {
-                const Piece piece = stage.a[top / BOX_ROWS + i](g, 2 * t + k % 2 + k / 2 * 8);
-                a[2 * k] = piece.entries[0], a[2 * k + 1] = piece.entries[1];
+            for (int j = 0; j < ACROSS; j++) {
+                warp_multiply_add_deep(sums[i][j], a, b[j]);
+                if (turning && !LAST)
+                    read_b(shared.stages[ring.stage], j);
             }
 #pragma unroll
-            for (int j = 0; j < ACROSS; j++)
-                warp_multiply_add_deep(sums[i][j], a, b[j]);
+            for (int e = 0; e < 8; e++)
+                a[e] = next_a[e];
         }
+    }
+
+  public:
+    __device__ explicit WarpSums(unsigned warp) : top(warp % 2 * WARP_ROWS), left(warp / 2 * WARP_COLS)
+    {
+    }
+
+    __device__ void add_stages(int steps, Shared &shared, const Team &team, Ring<STAGES> &ring)
+    {
+        ring.await_full();
+        read_a(shared.stages[ring.stage], 0, a);
+#pragma unroll
+        for (int j = 0; j < ACROSS; j++)
+            read_b(shared.stages[ring.stage], j);
+#pragma unroll 1
+        for (int step = 1; step < steps; step++)
+            add_stage<false>(shared, team, ring);
+        add_stage<true>(shared, team, ring);
     }
 
     __device__ void finish(const BoxedProblem &p, TilePlace place, Tray (&trays)[TRAYS]) const
@@ -134,13 +174,7 @@ __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
         ring, [&](TilePlace place) { fetch_tile(p, place, team, shared, ring); },
         [&](TilePlace place, int warp) {
             WarpSums own(warp);
-#pragma unroll 1
-            for (int step = 0; step < p.steps; step++, ring.advance()) {
-                ring.await_full();
-                own.add(shared.stages[ring.stage]);
-                __syncwarp();
-                team.release(ring);
-            }
+            own.add_stages(p.steps, shared, team, ring);
             own.finish(p, place, shared.trays[warp]);
         });
     await_free_boxes<0>();
@@ -157,13 +191,12 @@ cudaError_t describe(BoxMap &map, view x, int box_cols)
 extern "C" cudaError_t launch_boxed_product(const launch_target *target, const product *p, seating seats,
                                             tile_shape *corner)
 {
-    BoxedProblem problem{
-        {}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0), !getenv("nopre")};
+    BoxedProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0)};
     for (const cudaError_t error :
          {describe(problem.a, p->a, DEPTH), describe(problem.b, p->b, HALF), describe(problem.c, p->c, WARP_COLS)})
         if (error != cudaSuccess)
             return error;
-    Team team(p->c, SIDE, seats);
+    Team team(target, p->c, SIDE, seats);
     if (corner)
         *corner = team.leave_corner(p->c, SIDE, seats);
     return launch<boxed_product>(target, team.grid<WARPS, Shared>(), problem, team);

@@ -20,7 +20,6 @@ typedef struct tile_shape {
 
 /* How a kernel whose blocks each fill a multiprocessor takes its seats. */
 typedef struct seating {
-    int multiprocessors;
     int64_t longest_run; /* of tiles that a block takes before it gives up its seat */
     bool in_pairs;       /* of blocks that share an operand, if the kernel can */
 } seating;

@@ -126,7 +126,7 @@ extern "C" cudaError_t launch_split_product(const launch_target *target, const p
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
-        const Team team(p->c, TILE_LINES<T>, seats);
+        const Team team(target, p->c, TILE_LINES<T>, seats);
         return launch<split_product<T>>(target, team.grid<BANDS, Shared<T>>(), problem, team);
     });
 }

@@ -42,7 +42,6 @@ extern "C" cudaError_t launch_split_redo(const launch_target *target, const prod
 {
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
-        return launch_stream<split_redo<T>, Tile<T>>(target, *p, {target->multiprocessors, INT32_MAX, false},
-                                                     space->undone);
+        return launch_stream<split_redo<T>, Tile<T>>(target, *p, {INT32_MAX, false}, space->undone);
     });
 }

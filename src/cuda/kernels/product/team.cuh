@@ -19,9 +19,9 @@ struct Team {
     TileOrder stacks;
     Schedule schedule;
 
-    Team(view c, int side, seating seats)
+    Team(const launch_target *target, view c, int side, seating seats)
         : size(seats.in_pairs ? 2 : 1), stacks(c, {int(size) * side, side}),
-          schedule(stacks.count, seats.multiprocessors / size, seats.longest_run)
+          schedule(stacks.count, target->multiprocessors / size, seats.longest_run)
     {
     }
 

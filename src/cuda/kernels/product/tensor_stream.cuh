@@ -20,7 +20,7 @@ template <auto Kernel, class Tile, class... Arguments>
 cudaError_t launch_stream(const launch_target *target, const product &p, seating seats, Arguments... arguments)
 {
     const RoutedProblem<Tile> problem(p);
-    const Schedule schedule(problem.tiles.count, Tile::RESIDENT * seats.multiprocessors, seats.longest_run);
+    const Schedule schedule(problem.tiles.count, Tile::RESIDENT * target->multiprocessors, seats.longest_run);
     return launch<Kernel>(target, {schedule.workers(), Tile::BLOCK_THREADS, Tile::SHARED_BYTES}, problem, schedule,
                           arguments...);
 }
