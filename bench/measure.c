@@ -127,14 +127,16 @@ static void run_round(contest *all, bool last)
     time_once(all, &all->ours);
 }
 
-/* A long run's time varies little, so one is enough to show that a peer is not the fastest. */
+/* A long run's time varies little, so one is enough to show that a peer is not the fastest. Beside the automatic
+ * choice, a far slower CPU would also leave the threads of its BLAS spinning through the others' turns. */
 static void drop_slow_peers(contest *all)
 {
     double best = INFINITY;
     for (int i = 0; i < all->peer_count; i++)
         best = all->peers[i].out ? best : fmin(best, all->peers[i].times[0]);
+    double cutoff = best > 50 ? best : all->ours.side.task.place == AUTOMATIC ? 4 * best + 1 : INFINITY;
     for (int i = 0; i < all->peer_count; i++)
-        all->peers[i].out |= best > 50 && all->peers[i].times[0] > best;
+        all->peers[i].out |= all->peers[i].times[0] > cutoff;
 }
 
 static int by_value(const void *a, const void *b)

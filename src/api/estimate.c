@@ -1,4 +1,4 @@
-/* A model of either device's time, fitted to some 700 timings of an H100 and its 16 cores. */
+/* A model of either device's time, fitted to some 1400 timings of an H100 and its 16 cores. */
 #include "api/estimate.h"
 
 #include "algorithms/product.h"
@@ -18,26 +18,34 @@ enum {
 };
 
 static const double STARTUP_SECONDS = 0.38, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
-static const double SLOW_BYTE_SECONDS = 4e-11, USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
+static const double SLOW_BYTE_SECONDS = 4e-11, STAGED_BYTES_PER_THREAD_SECOND = 5e9;
+static const double USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
 
-/* In seconds, except the last. An operation is one in single precision, and counts double in double precision. */
+typedef struct kernel_costs {
+    double byte;    /* on one thread */
+    double meeting; /* of the threads */
+} kernel_costs;
+
+/* In seconds, but for the order. An operation is one in single precision, and counts double in double precision. */
 typedef struct costs {
     struct {
-        double operation, byte_in_lanes, byte; /* on one thread */
-        double meeting;                        /* of the threads */
-        double order_a_thread;                 /* what one matrix needs for each thread that it keeps busy */
+        double operation; /* on one thread */
+        kernel_costs in_lanes, larger;
+        double order_a_thread; /* what one matrix needs for each thread that it keeps busy */
     } cpu;
     struct {
         double call, column, unfused, operation;
     } gpu;
 } costs;
 
-static const costs PRODUCT = {{1.2e-11, 1.3e-10, 1.2e-10, 33e-6, 24}, {36e-6, 0.05e-6, 3e-6, 0.4e-14}};
-static const costs TRIANGLE = {{2.2e-11, 1.6e-10, 0.9e-10, 45e-6, 33}, {66e-6, 0.03e-6, 4e-6, 1.6e-14}};
-static const costs FACTORS = {{2.1e-11, 2.5e-10, 2.7e-10, 85e-6, 170}, {62e-6, 0.47e-6, 4e-6, 2.7e-14}};
-static const costs CHECKED_FACTORS = {{2.3e-11, 5.8e-10, 1.7e-09, 300e-6, 170}, {25e-6, 1e-6, 250e-6, 4.6e-14}};
-static const costs INVERSE = {{2.3e-11, 3.2e-10, 4.3e-10, 50e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
-static const costs CHECKED_INVERSE = {{2.3e-11, 4.3e-10, 4.9e-10, 98e-6, 130}, {29e-6, 0.95e-6, 55e-6, 3.3e-14}};
+static const costs PRODUCT = {{1.2e-11, {1.3e-10, 28e-6}, {8.6e-11, 28e-6}, 24}, {37e-6, 0, 9e-6, 4e-15}};
+static const costs TRIANGLE = {{2e-11, {1.6e-10, 42e-6}, {8.4e-11, 62e-6}, 27}, {69e-6, 0.018e-6, 4e-6, 1.9e-14}};
+static const costs FACTORS = {{2.1e-11, {2.5e-10, 48e-6}, {2.6e-10, 74e-6}, 200}, {51e-6, 0.55e-6, 9e-6, 2.5e-14}};
+static const costs CHECKED_FACTORS = {{2.3e-11, {5.2e-10, 42e-6}, {1.7e-9, 300e-6}, 170},
+                                      {30e-6, 1e-6, 250e-6, 4.6e-14}};
+static const costs INVERSE = {{2.3e-11, {3e-10, 51e-6}, {3.3e-10, 56e-6}, 130}, {32e-6, 0.66e-6, 54e-6, 3e-14}};
+static const costs CHECKED_INVERSE = {{2.3e-11, {4e-10, 55e-6}, {8e-10, 130e-6}, 130},
+                                      {35e-6, 0.95e-6, 55e-6, 3.3e-14}};
 
 typedef struct workload {
     const costs *costs;
@@ -70,18 +78,23 @@ static workload workload_of(const job *j, bool checked)
 static double cpu_seconds(workload w)
 {
     bool in_lanes = w.order <= LARGEST_IN_LANES;
+    kernel_costs kernel = in_lanes ? w.costs->cpu.in_lanes : w.costs->cpu.larger;
     double serial = w.operations * w.costs->cpu.operation;
     if (w.costs == &PRODUCT && w.order >= SMALLEST_FOR_BLAS)
         serial *= BLAS_SLOWDOWN;
-    serial += w.bytes * (in_lanes ? w.costs->cpu.byte_in_lanes : w.costs->cpu.byte) *
-              (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
+    serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
     if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
         serial *= fmax(1, FEWEST_IN_LANES / w.count);
-    if (serial < w.costs->cpu.meeting)
+    if (serial < kernel.meeting)
         return serial;
     double threads =
         fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_a_thread));
-    return fmin(serial, w.costs->cpu.meeting + serial / threads);
+    return fmin(serial, kernel.meeting + serial / threads);
+}
+
+static double staged_bytes_per_second(void)
+{
+    return fmin(LINK_BYTES_PER_SECOND, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
 }
 
 /* What a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that cross again and again. */
@@ -95,15 +108,15 @@ static double streaming_seconds(workload w, double limit)
         double uses_a_crossing = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
         again = multiply_adds * entry / uses_a_crossing;
     }
-    return again / LINK_BYTES_PER_SECOND + (w.bytes + again) / (limit / 12) * STEP_SECONDS;
+    return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STEP_SECONDS;
 }
 
 static double gpu_seconds(workload w, size_t limit)
 {
     bool fused = w.order <= (w.type == CROUT_C128 || (w.type != CROUT_F32 && w.costs == &CHECKED_FACTORS) ? 64 : 128);
-    double columns = w.costs == &PRODUCT ? 0 : w.order * w.costs->gpu.column;
+    double columns = w.order * w.costs->gpu.column;
     double latency = w.costs->gpu.call + (fused ? columns / 2 : columns + w.costs->gpu.unfused);
-    double copies = w.bytes / LINK_BYTES_PER_SECOND + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
+    double copies = w.bytes / staged_bytes_per_second() + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
     return latency + copies + w.operations * w.costs->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
 }
 
