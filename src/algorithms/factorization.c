@@ -2,6 +2,8 @@
 
 #include "algorithms/triangular.h"
 
+enum { LEAST_PRODUCT_BYTES = 36 << 20 };
+
 factorization factorization_shapes(queue *q, view a)
 {
     bool by_rows = !is_empty(a) && q->backend->tune_lu(q, a).by_rows;
@@ -76,8 +78,11 @@ void solve_with(queue *q, factorization f, unsigned flags, view b, view x)
 /* As LAPACK's getri: solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
 void invert_with(queue *q, factorization f, view x, view spare)
 {
+    /* With LU's own, that keeps products within a quarter of a large matrix. Smaller pieces would be slow. */
+    q->product_bytes = (size_t)larger(packed_bytes(x) / 7, LEAST_PRODUCT_BYTES);
     invert_by_substitution(q, CROUT_UPPER, f.lu, x);
     substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.lu, x);
+    q->product_bytes = 0;
     if (runs_along_rows(spare) != runs_along_rows(x))
         spare = transposed(spare);
     copy(q, spare, x);

@@ -45,10 +45,11 @@ typedef struct queue {
     crout_status status;
     struct settings settings;
     enum lane lane;
-    bool lanes_busy;     /* other lanes have work that must get its turn, so no kernel should hold the whole device */
-    bool capturing;      /* the work is being recorded in a graph, not run */
-    bool waits;          /* the call waits for its result anyway, so a step may look at values from the host */
-    const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    bool lanes_busy;      /* other lanes have work that must get its turn, so no kernel should hold the whole device */
+    bool capturing;       /* the work is being recorded in a graph, not run */
+    bool waits;           /* the call waits for its result anyway, so a step may look at values from the host */
+    const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     struct progress progress;
     struct scratch scratch;
 } queue;

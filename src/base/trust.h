@@ -167,13 +167,19 @@ HOST_AND_DEVICE double forward_error(const refinement *s, int type, double rcond
     return fmin(worse(seen, s->normwise), 1.0);
 }
 
-HOST_AND_DEVICE void include_column(solution_quality *all, const refinement *s, int type, double rcond)
+/* All that a verdict depends on. */
+HOST_AND_DEVICE void include_residuals(solution_quality *all, const refinement *s, int type)
 {
     all->backward = worse(all->backward, s->backward);
     all->normwise = worse(all->normwise, s->normwise);
-    all->forward = worse(all->forward, forward_error(s, type, rcond));
     all->steps = s->steps > all->steps ? s->steps : all->steps;
     all->stalled |= !(s->ratio <= 0.5 || has_converged(s, type));
+}
+
+HOST_AND_DEVICE void include_column(solution_quality *all, const refinement *s, int type, double rcond)
+{
+    include_residuals(all, s, type);
+    all->forward = worse(all->forward, forward_error(s, type, rcond));
 }
 
 /* `finding` is FOUND_BAD_RESULT if X, scaled back, isn't finite. A residual that stays large means that the entries

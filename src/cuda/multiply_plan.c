@@ -3,7 +3,6 @@
 
 #include "cuda/multiply_split.h"
 #include "cuda/stream.h"
-#include "cuda/tunable.h"
 
 #include <math.h>
 
@@ -141,8 +140,8 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
 seating plan_seating(queue *q, product p, product_plan plan)
 {
     /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
-    bool in_pairs = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE
-                                                : p.c.rows > tunable("pairs", BOXED_PAIRS_ABOVE) && !q->lanes_busy;
+    bool in_pairs =
+        plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE : p.c.rows > BOXED_PAIRS_ABOVE && !q->lanes_busy;
     int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
     return (seating){q->lanes_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
 }

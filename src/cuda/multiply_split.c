@@ -51,10 +51,11 @@ static bool halve(extent *size, bool keep_depth)
 /* Shrinks `size` until there is memory for a piece of it. */
 static void *find_room(queue *q, product p, extent *size)
 {
+    size_t most = q->product_bytes && q->product_bytes < SCRATCH_CAP ? q->product_bytes : SCRATCH_CAP;
     do {
         product first = piece_of(p, (extent){0}, *size);
         size_t bytes = split_space_in(NULL, &first).bytes;
-        void *memory = bytes <= SCRATCH_CAP && size->depth <= SPLIT_LARGEST_DEPTH ? scratch_try(q, bytes) : NULL;
+        void *memory = bytes <= most && size->depth <= SPLIT_LARGEST_DEPTH ? scratch_try(q, bytes) : NULL;
         if (memory)
             return memory;
     } while (halve(size, p.shortfall > 0));

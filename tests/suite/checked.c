@@ -49,6 +49,24 @@ TEST(reports_tell_the_truth, EVERYWHERE)
     }
 }
 
+TEST(reports_change_neither_verdict_nor_bits, EVERYWHERE)
+{
+    const double conditions[] = {1e-9, 1e-3, 1e3}; /* times 1 / u */
+    FOR_EACH (c, conditions)
+        FOR_EACH_CHECKED_CASE (n, type, "solve") {
+            double condition = fmax(conditions[c] / unit_roundoff(type), 2);
+            trial t = {.kind = TRY_SOLVE, .a = conditioned_matrix(type, n, n, 2, condition)};
+            t.b = uniform_matrix(type, n, 1, 2);
+            place_trial(&t, ANY_DENSE);
+            crout_status wanted = run_trial(ctx, &t, blank_reports(2));
+            wide reported = fetched(t.result);
+            refill(t.result, wide_zeros(type, n, 1, 2));
+            expect_status(wanted, run_trial(ctx, &t, NULL));
+            expect_same_bits(fetched(t.result), reported, "the solution without reports");
+            EXPECT(conditions[c] > 1 || wanted == CROUT_OK);
+        }
+}
+
 TEST(the_family_keeps_its_ratios, EVERYWHERE)
 {
     for (family_kind family = 0; family < FAMILY_KINDS; family++)

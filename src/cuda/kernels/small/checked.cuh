@@ -8,6 +8,8 @@
 namespace small {
 namespace {
 
+constexpr double CLEAR_MARGIN = 0x1p-20;
+
 // Only a solve is given memory from `sides` on.
 template <class S> struct CheckedRoom {
     Room<S> plain;
@@ -29,26 +31,33 @@ template <class S> struct Column {
     CheckedRoom<S> &room;
     const FactorJob<T> &job;
     const int col;
-    int source[ROWS], lift;
+    int source[ROWS], lift = 0;
     T b[ROWS], x[ROWS];
 
     __device__ Column(const Seat<S> &seat, CheckedRoom<S> &room, const FactorJob<T> &job, int col)
         : seat(seat), room(room), job(job), col(col)
     {
-        int exponent = NO_EXPONENT;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             source[r] = room.plain.order[seat.row(r)][seat.team];
             b[r] = seat.row(r) < job.rows ? conjugate_if(job.b.conjugated, room.sides(seat.team, source[r], col)) : T{};
+        }
+        const bool is_small = largest_of(b) < R(shifted(2, -safe_exponent(TYPE)));
+        if (__any_sync(ALL_LANES, is_small || room.shifts.scaled[seat.team]))
+            scale();
+    }
+
+    __device__ void scale()
+    {
+        int exponent = NO_EXPONENT;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
             if (!(b[r] == T{}))
                 exponent = max(exponent, entry_exponent(b[r]) + room.shifts.of_row[source[r]][seat.team]);
-        }
         lift = right_side_shift(TYPE, team_signed_max<S::LANES>(exponent));
-        if (lift != 0 || room.shifts.scaled[seat.team]) {
 #pragma unroll
-            for (int r = 0; r < ROWS; r++)
-                b[r] = shifted_entry(b[r], room.shifts.of_row[source[r]][seat.team] + lift);
-        }
+        for (int r = 0; r < ROWS; r++)
+            b[r] = shifted_entry(b[r], room.shifts.of_row[source[r]][seat.team] + lift);
     }
 
     __device__ static R largest_of(const T (&vector)[ROWS])
@@ -157,7 +166,9 @@ __device__ solution_quality refine_sides(const Seat<S> &seat, CheckedRoom<S> &ro
             }
             seat.sync(); // the last warp has made the estimate meanwhile
             if (has_column)
-                include_column(&quality, &state, TYPE_OF<T>, room.rconds[seat.team]);
+                include_residuals(&quality, &state, TYPE_OF<T>);
+            if (has_column && job.sink.reports)
+                quality.forward = worse(quality.forward, forward_error(&state, TYPE_OF<T>, room.rconds[seat.team]));
         }
     });
     watch.report(room.plain.findings[seat.team], FOUND_BAD_RESULT);
@@ -194,12 +205,27 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS < 512 / S::BLOCK 
 
     const int32_t &finding = room.plain.findings[seat.team];
     const Divisors<S> divisors = pivot_divisors(seat, room.plain);
-    if (estimates)
-        room.rconds[seat.team] = reciprocal_condition(norm, estimate_inverse_norm(seat, tile, n, divisors));
+    // Without reports only the verdict is wanted. One that is clear by a wide margin needs half of the estimate, and
+    // that of a single-precision solve needs none unless refinement stalls.
+    const double harmless =
+        job.sink.reports ? 0 : CLEAR_MARGIN / unit_roundoff(TYPE_OF<T>) * reciprocal_of_normal(norm);
+    bool postponed = solving && !job.sink.reports && sizeof(Real<T>) == 4 && S::WARPS == 1;
+    solution_quality quality = {};
+#pragma unroll 1
+    for (bool refined = !solving;; refined = true) {
+        if (estimates)
+            room.rconds[seat.team] =
+                postponed ? 1 : reciprocal_condition(norm, estimate_inverse_norm(seat, tile, n, divisors, harmless));
+        if (refined)
+            break;
+        quality = refine_sides(seat, room, job, divisors);
+        if (!postponed || !__any_sync(ALL_LANES, quality.stalled && seat.team < seat.members))
+            break;
+        postponed = false;
+    }
     const bool scaled = room.shifts.scaled[seat.team];
     crout_report report;
     if (solving) {
-        const solution_quality quality = refine_sides(seat, room, job, divisors);
         report = solution_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team], quality);
     } else {
         int exponent = 0;

@@ -28,9 +28,10 @@ template <class S> struct GrowingDivisors {
     }
 };
 
+// Stops after the first solve if that shows less than `harmless` for all of the warp's members.
 template <class S>
 __device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &factors, int n,
-                                               const Divisors<S> &divisors)
+                                               const Divisors<S> &divisors, double harmless)
 {
     using T = typename S::T;
     using R = Real<T>;
@@ -46,6 +47,13 @@ __device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &fac
     }
     substitute<Triangle::LOWER, true>(seat, factors, n, growing, x);
     substitute<Triangle::UPPER, true>(seat, factors, n, UnitDiagonal{}, x);
+
+    R sizes[S::ROWS];
+#pragma unroll
+    for (int r = 0; r < S::ROWS; r++)
+        sizes[r] = pivot_size(x[0][r]) + pivot_size(x[1][r]);
+    if (const double seen = team_largest<S>(sizes); __all_sync(ALL_LANES, seen < harmless))
+        return seen;
 
     int chosen = -1;
 #pragma unroll

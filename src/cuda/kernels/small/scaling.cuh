@@ -70,7 +70,7 @@ template <class S, class Action> __device__ inline void in_groups(int n, Action 
 {
     constexpr int GROUP = S::PANEL;
 #pragma unroll 1
-    for (int first = 0; first < n; first += GROUP) {
+    for (int first = 0; first < (S::SIZE == GROUP ? GROUP : n); first += GROUP) {
 #pragma unroll
         for (int k = 0; k < GROUP; k++)
             action(first + k);
