@@ -1,14 +1,19 @@
 // Solutions and determinants of small matrices with checking on: scaled, with a condition estimate, and for a solution
-// refined. All of it happens in one kernel, on a second copy of the matrix in shared memory.
+// refined. All of it happens in one kernel.
 #pragma once
 
 #include "cuda/kernels/small/condition.cuh"
 #include "cuda/kernels/small/factor_job.cuh"
 
+#include <algorithm>
+
 namespace small {
 namespace {
 
 constexpr double CLEAR_MARGIN = 0x1p-20;
+
+// Residuals read a large matrix from global memory again, since a copy would leave too few crews resident.
+template <class S> constexpr bool KEEPS_ORIGINAL = sizeof(Tile<S>) <= 48 << 10;
 
 // Only a solve is given memory from `sides` on.
 template <class S> struct CheckedRoom {
@@ -74,6 +79,18 @@ template <class S> struct Column {
         return error == 0 ? 0 : Divisor<R>::of(size).divide(error);
     }
 
+    // Of the scaled matrix, as it is stored.
+    __device__ T original(int row, int k, bool scaled) const
+    {
+        if constexpr (KEEPS_ORIGINAL<S>) {
+            return room.original(seat.team, row, k);
+        } else {
+            static_assert(S::MEMBERS == 1);
+            const T entry = row < job.rows && k < job.rows ? job.a.entry(seat.member(), row, k) : T{};
+            return scaled ? shifted_entry(entry, room.shifts.of_row[row][0] + room.shifts.of_col[k][0]) : entry;
+        }
+    }
+
     // Leaves x in the side tile.
     __device__ void find_residual(T (&residual)[ROWS], R &backward, R &normwise)
     {
@@ -87,15 +104,22 @@ template <class S> struct Column {
             sizes[r] = pivot_size(b[r]);
         }
         __syncwarp();
-        in_groups<S>(job.rows, [&](int k) {
+        const auto take_column = [&](int k, bool scaled) {
             const T known = room.sides(seat.team, k, col);
 #pragma unroll
             for (int r = 0; r < ROWS; r++) {
-                const T entry = conjugate_if(job.a.conjugated, room.original(seat.team, source[r], k));
+                const T entry = conjugate_if(job.a.conjugated, original(source[r], k, scaled));
                 sums[r] = multiply_add(-widened(entry), widened(known), sums[r]);
                 sizes[r] = fma(pivot_size(entry), pivot_size(known), sizes[r]);
             }
-        });
+        };
+        if (KEEPS_ORIGINAL<S> || !room.shifts.scaled[seat.team]) {
+            in_groups<S>(job.rows, [&](int k) { take_column(k, false); });
+        } else {
+#pragma unroll 1
+            for (int k = 0; k < job.rows; k++)
+                take_column(k, true);
+        }
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             residual[r] = from_scalar<T>(to_scalar(sums[r]));
@@ -185,8 +209,11 @@ __device__ solution_quality refine_sides(const Seat<S> &seat, CheckedRoom<S> &ro
     return quality;
 }
 
+// Of a multiprocessor: as many as leave each thread the registers that it needs.
+template <class S> constexpr int MOST_THREADS = S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS < 512 / S::BLOCK ? S::RESIDENT_BLOCKS : 512 / S::BLOCK)
+__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MOST_THREADS<S> / S::BLOCK))
     checked(const FactorJob<typename S::T> job, int crew_bytes)
 {
     using T = typename S::T;
@@ -198,7 +225,7 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS < 512 / S::BLOCK 
     load_job(seat, tile, room.sides, job);
     const double norm = estimates ? scale_tile(seat, tile, room.shifts, n) : 0;
     seat.sync();
-    if (solving)
+    if (solving && KEEPS_ORIGINAL<S>)
         room.original.copy_from(seat, tile);
     Elimination<S, Method::LU>(seat, room.plain, n, n, job.a.conjugated).write_factors();
     seat.sync();
@@ -242,7 +269,8 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS < 512 / S::BLOCK 
 
 template <class S> cudaError_t launch_checked(const launch_target *target, const small_request &request)
 {
-    const size_t bytes = request.goal == SMALL_SOLUTION ? sizeof(CheckedRoom<S>) : offsetof(CheckedRoom<S>, sides);
+    const size_t solving = KEEPS_ORIGINAL<S> ? sizeof(CheckedRoom<S>) : offsetof(CheckedRoom<S>, original);
+    const size_t bytes = request.goal == SMALL_SOLUTION ? solving : offsetof(CheckedRoom<S>, sides);
     return launch_crews<S, checked<S>>(target, request.a.count, bytes, factor_job<S>(request));
 }
 

@@ -22,6 +22,13 @@ template <class T> struct Lines {
     int reciprocal;      // of the length, in 16-bit fixed point
     bool along_rows, conjugated;
     bool fills_tile; // the members are as large as the tile's, and packed
+
+    __device__ T entry(int64_t member, int row, int col) const
+    {
+        return *reinterpret_cast<const T *>(data + member * batch_stride +
+                                            int64_t(along_rows ? col : row) * entry_stride +
+                                            int64_t(along_rows ? row : col) * line_stride);
+    }
 };
 
 template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
