@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 201 };
+enum { LEAST_ROUNDS = 3, STEADY_ROUNDS = 15, MOST_ROUNDS = 201 };
 static const size_t LARGE_OPERAND_BYTES = (size_t)4 << 30;
 
 typedef struct entrant {
@@ -204,7 +204,9 @@ result measure(const bench_case *c, double seconds)
     double started = wall_seconds();
     run_round(&all, false);
     drop_slow_peers(&all);
-    result r = {.rounds = (int)fmin(fmax(seconds / (wall_seconds() - started), LEAST_ROUNDS), MOST_ROUNDS)};
+    /* The clocks of a hot card swing, so a steady median is worth up to six times as long. */
+    double fitting = seconds / (wall_seconds() - started), wanted = fmax(fitting, fmin(6 * fitting, STEADY_ROUNDS));
+    result r = {.rounds = (int)fmin(fmax(wanted, LEAST_ROUNDS), MOST_ROUNDS)};
     for (int round = 2; round <= r.rounds; round++)
         run_round(&all, round == r.rounds);
     our_wait(&all.ours.side);
