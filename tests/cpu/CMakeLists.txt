@@ -1,12 +1,12 @@
 target_sources(crout-tests PRIVATE cpu_kernels.c cpu_threads.c)
 
 # The whole suite again on the narrower kernels, and on more threads than most machines have.
-set(sample 100)
+set(sample --sample 100)
 if(CROUT_SANITIZE)
-    set(sample 8) # cpu_kernels.c takes suite.cpu through every instruction set anyway
+    set(sample --small --max-size 300) # cpu_kernels.c takes suite.cpu through every instruction set anyway
 endif()
 foreach(set avx2 portable)
-    add_test(NAME cpu.${set} COMMAND crout-tests --on cpu --sample ${sample})
+    add_test(NAME cpu.${set} COMMAND crout-tests --on cpu ${sample})
     set_tests_properties(cpu.${set} PROPERTIES ENVIRONMENT "CROUT_CPU_KERNELS=${set};OMP_NUM_THREADS=7")
 endforeach()
 
