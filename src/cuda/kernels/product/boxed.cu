@@ -103,7 +103,6 @@ class WarpSums {
         for (int i = 0; i < DOWN; i++) {
             const bool turning = i == DOWN - 1;
             if (turning) {
-                __syncwarp();
                 team.release(ring);
                 ring.advance();
                 if (!LAST)

@@ -86,7 +86,6 @@ __device__ void compute_band(const SplitProblem<T> &p, TilePlace place, int band
 #pragma unroll 1
         for (int step = 0; step < p.planes_a.steps; step++, ring.advance()) {
             ring.await_full();
-            __syncwarp();
             team.release(ring);
         }
         return;

@@ -50,6 +50,7 @@ struct Team {
     // By a warp that is done with its stage.
     template <int STAGES> __device__ void release(const Ring<STAGES> &ring) const
     {
+        __syncwarp();
         if (threadIdx.x % WARP < size)
             arrive_in_block(threadIdx.x % WARP, &ring.empty());
     }

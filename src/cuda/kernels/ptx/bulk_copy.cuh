@@ -49,5 +49,7 @@ __device__ inline void arrive_in_block(int rank, Barrier *barrier)
 // Arrives once the copy_async calls that this thread has made so far are done.
 __device__ inline void arrive_after_copies(Barrier *barrier)
 {
-    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
+    // The form with .noinc would do it in one instruction, but racecheck doesn't follow that.
+    asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
+    barrier->arrive();
 }

@@ -76,18 +76,46 @@ template <class S> struct Column {
 
     __device__ static R ratio(R error, R size)
     {
-        return error == 0 ? 0 : Divisor<R>::of(size).divide(error);
+        return Divisor<R>::of(error == 0 ? 1 : size).divide(error);
     }
 
-    // Of the scaled matrix, as it is stored.
-    __device__ T original(int row, int k, bool scaled) const
+    // Calls take(which of the lane's rows, entry, entry of x) along the rows of the scaled matrix.
+    template <class Take> __device__ void along_original(Take take) const
     {
+        const auto take_column = [&](int k, auto entry) {
+            const T known = room.sides(seat.team, k, col);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                take(r, conjugate_if(job.a.conjugated, entry(r)), known);
+        };
         if constexpr (KEEPS_ORIGINAL<S>) {
-            return room.original(seat.team, row, k);
+            in_groups<S>(job.rows,
+                         [&](int k) { take_column(k, [&](int r) { return room.original(seat.team, source[r], k); }); });
         } else {
             static_assert(S::MEMBERS == 1);
-            const T entry = row < job.rows && k < job.rows ? job.a.entry(seat.member(), row, k) : T{};
-            return scaled ? shifted_entry(entry, room.shifts.of_row[row][0] + room.shifts.of_col[k][0]) : entry;
+            // Padding rows repeat the first, and count for nothing.
+            const char *rows[ROWS];
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                rows[r] = job.a.row(seat.member(), source[r] < job.rows ? source[r] : 0);
+            const int step = job.a.col_stride();
+            const auto stored = [&](int r, int k) { return *reinterpret_cast<const T *>(rows[r] + int64_t(k) * step); };
+            constexpr int AT_ONCE = 128 / ROWS / sizeof(T);
+            int k = 0;
+            for (; k + AT_ONCE <= job.rows && !room.shifts.scaled[0]; k += AT_ONCE) {
+                T entries[AT_ONCE][ROWS];
+#pragma unroll
+                for (int e = 0; e < AT_ONCE * ROWS; e++)
+                    entries[e / ROWS][e % ROWS] = stored(e % ROWS, k + e / ROWS);
+#pragma unroll
+                for (int j = 0; j < AT_ONCE; j++)
+                    take_column(k + j, [&](int r) { return entries[j][r]; });
+            }
+#pragma unroll 1
+            for (; k < job.rows; k++)
+                take_column(k, [&](int r) {
+                    return shifted_entry(stored(r, k), room.shifts.of_row[source[r]][0] + room.shifts.of_col[k][0]);
+                });
         }
     }
 
@@ -104,25 +132,15 @@ template <class S> struct Column {
             sizes[r] = pivot_size(b[r]);
         }
         __syncwarp();
-        const auto take_column = [&](int k, bool scaled) {
-            const T known = room.sides(seat.team, k, col);
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                const T entry = conjugate_if(job.a.conjugated, original(source[r], k, scaled));
-                sums[r] = multiply_add(-widened(entry), widened(known), sums[r]);
-                sizes[r] = fma(pivot_size(entry), pivot_size(known), sizes[r]);
-            }
-        };
-        if (KEEPS_ORIGINAL<S> || !room.shifts.scaled[seat.team]) {
-            in_groups<S>(job.rows, [&](int k) { take_column(k, false); });
-        } else {
-#pragma unroll 1
-            for (int k = 0; k < job.rows; k++)
-                take_column(k, true);
-        }
+        along_original([&](int r, T entry, T known) {
+            sums[r] = multiply_add(-widened(entry), widened(known), sums[r]);
+            sizes[r] = fma(pivot_size(entry), pivot_size(known), sizes[r]);
+        });
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            residual[r] = from_scalar<T>(to_scalar(sums[r]));
+            const bool padding = !KEEPS_ORIGINAL<S> && seat.row(r) >= job.rows;
+            residual[r] = padding ? T{} : from_scalar<T>(to_scalar(sums[r]));
+            sizes[r] = padding ? 0 : sizes[r];
             ratios[r] = ratio(pivot_size(residual[r]), sizes[r]);
         }
         backward = team_largest<S>(ratios);

@@ -23,11 +23,11 @@ template <class T> struct Lines {
     bool along_rows, conjugated;
     bool fills_tile; // the members are as large as the tile's, and packed
 
-    __device__ T entry(int64_t member, int row, int col) const
+    __device__ int col_stride() const { return along_rows ? entry_stride : line_stride; }
+
+    __device__ const char *row(int64_t member, int index) const
     {
-        return *reinterpret_cast<const T *>(data + member * batch_stride +
-                                            int64_t(along_rows ? col : row) * entry_stride +
-                                            int64_t(along_rows ? row : col) * line_stride);
+        return data + member * batch_stride + int64_t(index) * (along_rows ? line_stride : entry_stride);
     }
 };
 
