@@ -139,6 +139,12 @@ HOST_AND_DEVICE bool wants_correction(refinement *s, int type, int most, double 
     return s->steps < most && normwise > 0 && (improving || shrinking);
 }
 
+/* Whether the correction just noted leaves nothing to improve, as it was made to an x that was all but exact. */
+HOST_AND_DEVICE bool is_last_correction(const refinement *s, int type)
+{
+    return s->backward <= 64 * unit_roundoff(type) && (!is_single(type) || has_converged(s, type));
+}
+
 HOST_AND_DEVICE void note_correction(refinement *s, double largest_of_d, double largest_of_x)
 {
     s->correction = error_ratio(largest_of_d, largest_of_x);

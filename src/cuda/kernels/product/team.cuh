@@ -50,9 +50,10 @@ struct Team {
     // By a warp that is done with its stage.
     template <int STAGES> __device__ void release(const Ring<STAGES> &ring) const
     {
+        ring.empty().arrive();
         __syncwarp();
-        if (threadIdx.x % WARP < size)
-            arrive_in_block(threadIdx.x % WARP, &ring.empty());
+        if (threadIdx.x % WARP == 0 && size > 1)
+            arrive_in_block(rank() ^ 1, &ring.empty());
     }
 
     // The body of a kernel. For each of the block's tiles, the lower of which may lie outside C, one thread calls
@@ -61,7 +62,7 @@ struct Team {
     __device__ void share_out(Ring<STAGES> &ring, Fetch fetch, Compute compute) const
     {
         const int warp = from_lane(int(threadIdx.x / WARP), 0);
-        ring.barriers.initialise(1, WARPS * size);
+        ring.barriers.initialise(1, WARPS * (WARP + size - 1));
         sync_cluster();
         await_previous_kernel();
 

@@ -55,9 +55,7 @@ __device__ void multiply_share(const RoutedProblem<Tile> &p, TilePlace place, in
         const auto *const stage = dynamic_shared<typename Tile::Entry>() + ring.stage * Tile::STAGE_SIZE;
         ring.await_full();
         own.add_stage(stage);
-        __syncwarp();
-        if (threadIdx.x % WARP == 0)
-            ring.empty().arrive();
+        ring.empty().arrive();
         ring.advance();
     }
     own.finish(early, place, wanted);
@@ -78,7 +76,7 @@ __device__ void stream_tiles(const RoutedProblem<Tile> &p, const Schedule &sched
                 work(place, wanted);
         });
     };
-    barriers.initialise(Tile::THREADS, Tile::WARPS);
+    barriers.initialise(Tile::THREADS, Tile::WARPS * WARP);
     __syncthreads();
     await_previous_kernel();
 

@@ -119,7 +119,6 @@ template <class S> struct Column {
         }
     }
 
-    // Leaves x in the side tile.
     __device__ void find_residual(T (&residual)[ROWS], R &backward, R &normwise)
     {
         W sums[ROWS];
@@ -165,9 +164,13 @@ template <class S> struct Column {
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 x[r] = active ? x[r] + step[0][r] : x[r];
+            // The residual that follows such a correction is only of use to a report.
+            const bool last = is_last_correction(&state, TYPE);
+            if (!job.sink.reports && !__any_sync(ALL_LANES, active && !last))
+                break;
             R backward, normwise;
             find_residual(step[0], backward, normwise);
-            active = active && wants_correction(&state, TYPE, most_corrections(TYPE), backward, normwise);
+            active = active && wants_correction(&state, TYPE, most_corrections(TYPE), backward, normwise) && !last;
             first = false;
         } while (__any_sync(ALL_LANES, active));
         return state;
@@ -178,14 +181,14 @@ template <class S> struct Column {
         __syncwarp();
         if (lift != 0 || room.shifts.scaled[seat.team]) {
 #pragma unroll
-            for (int r = 0; r < ROWS; r++) {
+            for (int r = 0; r < ROWS; r++)
                 x[r] = shifted_entry(x[r], room.shifts.of_col[seat.row(r)][seat.team] - lift);
-                room.sides(seat.team, seat.row(r), col) = x[r];
-            }
         }
 #pragma unroll
-        for (int r = 0; r < ROWS; r++)
+        for (int r = 0; r < ROWS; r++) {
+            room.sides(seat.team, seat.row(r), col) = x[r];
             watch.see(x[r]);
+        }
     }
 };
 
