@@ -46,6 +46,17 @@ template <class T> HOST_AND_DEVICE T from_real(Real<T> x)
         return x;
 }
 
+template <class To, class From> __device__ inline To converted(From x)
+{
+    if constexpr (IS_COMPLEX<To>)
+        return {Real<To>(x.re), Real<To>(x.im)};
+    else
+        return To(x);
+}
+
+// The double-precision type of the same kind.
+template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
+
 template <class T> __device__ inline T not_a_number()
 {
     return from_scalar<T>({NAN, NAN});

@@ -13,17 +13,6 @@ template <class T> __device__ inline T scaled(T factor, T x)
         return factor * x;
 }
 
-template <class To, class From> __device__ inline To converted(From x)
-{
-    if constexpr (IS_COMPLEX<To>)
-        return {Real<To>(x.re), Real<To>(x.im)};
-    else
-        return To(x);
-}
-
-// The double-precision type of the same kind.
-template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
-
 // How a sum of products becomes an entry of c.
 template <class T> struct Update {
     T alpha, beta;

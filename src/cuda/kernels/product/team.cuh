@@ -47,12 +47,11 @@ struct Team {
         return blockIdx.x & (size - 1);
     }
 
-    // By a warp that is done with its stage.
+    // By each thread that is done with its stage. One for a warp would do, but racecheck couldn't follow that.
     template <int STAGES> __device__ void release(const Ring<STAGES> &ring) const
     {
         ring.empty().arrive();
-        __syncwarp();
-        if (threadIdx.x % WARP == 0 && size > 1)
+        if (size > 1)
             arrive_in_block(rank() ^ 1, &ring.empty());
     }
 
@@ -62,7 +61,7 @@ struct Team {
     __device__ void share_out(Ring<STAGES> &ring, Fetch fetch, Compute compute) const
     {
         const int warp = from_lane(int(threadIdx.x / WARP), 0);
-        ring.barriers.initialise(1, WARPS * (WARP + size - 1));
+        ring.barriers.initialise(1, WARPS * WARP * size);
         sync_cluster();
         await_previous_kernel();
 

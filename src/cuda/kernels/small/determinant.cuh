@@ -7,11 +7,9 @@
 
 namespace small {
 
-template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
-
 template <class T> __device__ inline Wide<T> widened(T x)
 {
-    return from_scalar<Wide<T>>(to_scalar(x));
+    return converted<Wide<T>>(x);
 }
 
 // Brings x near 1, and adds to `exponent` the power of two that this took out.
