@@ -4,8 +4,6 @@
 
 namespace {
 
-template <class T> using Wide = std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
-
 template <class T> struct Residual {
     Matrix<Wide<T>> b, x, r;
     Matrix<double> w;
