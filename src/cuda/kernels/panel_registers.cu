@@ -289,11 +289,10 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 
     const unsigned piece_index = min(lane, PIECES - 1);
     Pivot<T, WIDTH> pivot{};
-    // Pieces of finished columns aren't sent.
-    [[maybe_unused]] const int least_live_to_send =
-        kept_in_register(lane >= PIECES || warp * SENDS_PER_WARP >= blocks ? WIDTH
-                         : lane < ROW_PIECES                               ? lane * PACK
-                                                                           : -1);
+    // A lane sends its piece while more columns than this are left, since those of finished columns are of no use.
+    const bool sends = lane < PIECES && warp * SENDS_PER_WARP < blocks;
+    const int columns_before_piece = lane < ROW_PIECES ? lane * PACK : -1;
+    [[maybe_unused]] const int sends_above = kept_in_register(sends ? columns_before_piece : WIDTH);
     int swapped_with = 0;
 #pragma unroll 1
     for (int j = 0; j < width; j++) {
@@ -318,7 +317,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 #if HOPPER_CODE
             uint4 bits;
             memcpy(&bits, &piece, sizeof bits);
-            if (live > least_live_to_send) {
+            if (live > sends_above) {
 #pragma unroll
                 for (int i = 0; i < SENDS_PER_WARP; i++)
                     send_to_block(warp * SENDS_PER_WARP + i,

@@ -11,14 +11,12 @@ template <class T>
 constexpr int TYPE_OF = IS_COMPLEX<T> ? (sizeof(T) == 8 ? CROUT_C64 : CROUT_C128)
                                       : (sizeof(T) == 4 ? CROUT_F32 : CROUT_F64);
 
-template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4, bool Unrolled = false>
-struct Shape {
+template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4> struct Shape {
     using T = Entry;
     static constexpr int LANES = Lanes; // in a team
     static constexpr int ROWS = Rows;   // in a lane
     static constexpr int WARPS = Warps; // in a crew
     static constexpr int PANEL = Panel; // columns eliminated between two updates of the others
-    static constexpr bool UNROLLED = Unrolled;
     static constexpr int SIZE = LANES * ROWS;
     static constexpr int CHUNKS = SIZE / WARPS / PANEL; // panels in a warp
     static constexpr int MEMBERS = WARP / LANES;        // in a crew

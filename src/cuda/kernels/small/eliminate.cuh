@@ -129,23 +129,13 @@ template <class S, Method METHOD> struct Elimination {
     // These two return how often they have rotated.
     __device__ int run_alone()
     {
-        if constexpr (S::UNROLLED) {
-#pragma unroll
-            for (int panel = 0; panel < CHUNKS; panel++) {
-                if (panel == 0 || panel * PANEL < steps)
-                    take_panel(panel);
-                rotate();
-            }
-            return CHUNKS;
-        } else {
-            int panel = 0;
+        int panel = 0;
 #pragma unroll 1
-            do {
-                take_panel(panel);
-                rotate();
-            } while (++panel < CHUNKS && panel * PANEL < steps);
-            return panel;
-        }
+        do {
+            take_panel(panel);
+            rotate();
+        } while (++panel < CHUNKS && panel * PANEL < steps);
+        return panel;
     }
 
     __device__ void publish(const Chunk<S> &weights, unsigned panel)
