@@ -66,12 +66,7 @@ TEST(host_and_device_data_in_one_call, ON_CUDA)
         if (!begin_case(30, "solve, mix %d", mix))
             continue;
         trial t = trial_data(TRY_SOLVE, draw_type(), 30, 3, 2);
-        put_operands_on(mix & 1 ? CROUT_CPU : 0);
-        t.in_a = input_of(t.a, ANY_LAYOUT);
-        put_operands_on(mix & 2 ? CROUT_CPU : 0);
-        t.in_b = input_of(t.b, ANY_LAYOUT);
-        put_operands_on(mix & 4 ? CROUT_CPU : 0);
-        t.result = output_like(t.b, ANY_LAYOUT);
+        place_trial_apart(&t, mix);
         expect_trial(&t);
     }
 }

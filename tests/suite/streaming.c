@@ -193,12 +193,7 @@ TEST(device_data_beside_pieces_of_host_data, ON_CUDA_HOST)
                 continue;
             bool tiled = kinds[k] == TRY_MUL && draw_bits() % 2;
             trial t = trial_data(kinds[k], CROUT_C128, tiled ? 120 : 10, tiled ? 130 : 10, tiled ? 1 : 67);
-            put_operands_on(mix & 1 ? CROUT_CPU : 0);
-            t.in_a = input_of(t.a, ANY_LAYOUT);
-            put_operands_on(mix & 2 ? CROUT_CPU : 0);
-            t.in_b = input_of(t.b, ANY_LAYOUT);
-            put_operands_on(mix & 4 ? CROUT_CPU : 0);
-            t.result = output_like(t.b, ANY_LAYOUT);
+            place_trial_apart(&t, mix);
             expect_trial_within(&t, 100 << 10);
         }
 }

@@ -62,6 +62,16 @@ void place_trial(trial *t, test_layout layout)
         t->factors = output_like(t->a, layout);
 }
 
+void place_trial_apart(trial *t, int on_host)
+{
+    put_operands_on(on_host & 1 ? CROUT_CPU : 0);
+    t->in_a = input_of(t->a, ANY_LAYOUT);
+    put_operands_on(on_host & 2 ? CROUT_CPU : 0);
+    t->in_b = input_of(t->b, ANY_LAYOUT);
+    put_operands_on(on_host & 4 ? CROUT_CPU : 0);
+    t->result = output_like(t->b, ANY_LAYOUT);
+}
+
 trial placed_trial(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count, test_layout layout)
 {
     trial t = trial_data(kind, type, n, columns, count);

@@ -33,6 +33,8 @@ typedef struct trial {
 /* Random data that suits the operation: A is n x n, and B has `columns`. Nothing is placed yet. */
 trial trial_data(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count);
 void place_trial(trial *t, test_layout layout);
+/* For a result shaped like B. Bits 0, 1 and 2 of `on_host` put A, B and the result there, rather than on the GPU. */
+void place_trial_apart(trial *t, int on_host);
 trial placed_trial(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count, test_layout layout);
 /* Puts other data of the same shapes into the inputs. */
 void refill_trial(trial *t, trial data);
