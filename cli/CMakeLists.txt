@@ -1,5 +1,6 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
-add_executable(crout_cli ${cli_sources})
+add_executable(crout_cli ${cli_sources} ../src/common/determinant_text.c)
+target_include_directories(crout_cli PRIVATE ../src)
 target_link_libraries(crout_cli PRIVATE crout_static m)
 set_target_properties(crout_cli PROPERTIES OUTPUT_NAME crout)
 

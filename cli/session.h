@@ -2,7 +2,7 @@
 #ifndef CROUT_CLI_SESSION_H
 #define CROUT_CLI_SESSION_H
 
-#include "determinant_text.h"
+#include "common/determinant_text.h"
 #include "request.h"
 
 enum { EXIT_BAD_MATRIX = 1, EXIT_BAD_INPUT = 2, EXIT_NO_RESOURCE = 3 };

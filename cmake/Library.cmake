@@ -5,15 +5,15 @@
 
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(ZLIB REQUIRED)
+include(cmake/Files.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/algorithms/*.c src/base/*.c src/cpu/*.c src/io/*.c
-    src/streaming/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/dispatch/*.c src/streaming/*.c src/checking/*.c
+    src/algorithms/*.c src/base/*.c src/cpu/*.c)
 file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/cuda/kernels/*.cu)
-set(system_libraries Threads::Threads OpenMP::OpenMP_C ZLIB::ZLIB ${CMAKE_DL_LIBS} m rt)
+set(system_libraries Threads::Threads OpenMP::OpenMP_C ${file_libraries} ${CMAKE_DL_LIBS} m rt)
 
-add_library(crout_objects OBJECT ${sources})
+add_library(crout_objects OBJECT ${sources} ${file_sources})
 target_include_directories(crout_objects PRIVATE include src)
 target_link_libraries(crout_objects PRIVATE ${system_libraries})
 set_target_properties(crout_objects PROPERTIES

@@ -12,7 +12,8 @@ include_directories(../include ../src)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../src/io/*.c)
 list(FILTER sources EXCLUDE REGEX "/(read|write|destination)\\.c$")
-add_library(parsers STATIC harness.c ${sources} ../src/api/views.c ../src/base/error.c ../src/base/memory.c)
+add_library(parsers STATIC harness.c ${sources} ../src/api/views.c ../src/common/npy_header.c
+    ../src/base/error.c ../src/base/memory.c)
 target_link_libraries(parsers PUBLIC ZLIB::ZLIB m)
 
 foreach(parser literal market npy number text)

@@ -1,6 +1,6 @@
 /* NumPy's .npy. */
 #include "harness.h"
-#include "io/npy_header.h"
+#include "common/npy_header.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -25,8 +25,8 @@ if(NOT MPI_C_FOUND OR NOT CROUT_SCALAPACK)
 endif()
 
 file(GLOB mpi_sources CONFIGURE_DEPENDS *.c)
-add_executable(crout-mpi ${mpi_sources} ../cli/determinant_text.c ../src/io/npy_header.c)
-target_include_directories(crout-mpi PRIVATE ../cli ../src/io)
+add_executable(crout-mpi ${mpi_sources} ../src/common/determinant_text.c ../src/common/npy_header.c)
+target_include_directories(crout-mpi PRIVATE ../src)
 # crout_lapack comes first, so that it gets ScaLAPACK's calls.
 target_link_libraries(crout-mpi PRIVATE crout_lapack ${CROUT_SCALAPACK} MPI::MPI_C OpenMP::OpenMP_C m)
 install(TARGETS crout-mpi)

@@ -3,7 +3,7 @@
 #define CROUT_MPI_BLOCKS_H
 
 #include "matrix.h"
-#include "npy_header.h"
+#include "common/npy_header.h"
 
 typedef struct npy_file {
     const char *path;

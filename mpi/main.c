@@ -1,6 +1,6 @@
 /* crout-mpi: solve, mul and det on ScaLAPACK, whose local products reach the GPU through libcrout_lapack.so.
  * Each step that returns a bool has been taken by all ranks, and gives them all the same answer. */
-#include "determinant_text.h"
+#include "common/determinant_text.h"
 #include "factors.h"
 #include "input.h"
 #include "layout.h"

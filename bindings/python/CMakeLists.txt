@@ -39,7 +39,8 @@ set_target_properties(crout_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH 
 
 # The program again, linked to the shared library, so that the wheel holds the kernels once.
 file(GLOB program_sources CONFIGURE_DEPENDS ${root}/cli/*.c)
-add_executable(crout_wheel_program ${program_sources})
+add_executable(crout_wheel_program ${program_sources} ${root}/src/common/determinant_text.c)
+target_include_directories(crout_wheel_program PRIVATE ${root}/src)
 target_compile_definitions(crout_wheel_program PRIVATE _GNU_SOURCE)
 target_link_libraries(crout_wheel_program PRIVATE crout m)
 set_target_properties(crout_wheel_program PROPERTIES

@@ -1,6 +1,6 @@
 /* Chooses a reader by the content. */
 #include "io/formats.h"
-#include "io/npy_header.h"
+#include "common/npy_header.h"
 #include "io/text/layout.h"
 
 static void read_text(text *t)

@@ -1,7 +1,7 @@
 /* Reads NumPy's .npy files. */
 #include "io/entries.h"
 #include "io/formats.h"
-#include "io/npy_header.h"
+#include "common/npy_header.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "base/determinant.h"
 #include "io/entries.h"
 #include "io/formats.h"
-#include "io/npy_header.h"
+#include "common/npy_header.h"
 
 #include <inttypes.h>
 #include <math.h>

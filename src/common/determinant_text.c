@@ -1,4 +1,4 @@
-#include "determinant_text.h"
+#include "common/determinant_text.h"
 
 #include <math.h>
 #include <stdio.h>

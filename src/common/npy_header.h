@@ -1,6 +1,6 @@
-/* The header of a NumPy .npy file, versions 1 to 3. It depends on nothing else, so other programs can compile it in. */
-#ifndef CROUT_IO_NPY_HEADER_H
-#define CROUT_IO_NPY_HEADER_H
+/* The header of a NumPy .npy file, versions 1 to 3. */
+#ifndef CROUT_COMMON_NPY_HEADER_H
+#define CROUT_COMMON_NPY_HEADER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
-/* Determinants in print. crout-mpi compiles this in too. */
-#ifndef CROUT_CLI_DETERMINANT_TEXT_H
-#define CROUT_CLI_DETERMINANT_TEXT_H
+/* Determinants in print. */
+#ifndef CROUT_COMMON_DETERMINANT_TEXT_H
+#define CROUT_COMMON_DETERMINANT_TEXT_H
 
 #include "crout.h"
 
