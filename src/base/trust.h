@@ -8,6 +8,7 @@
 #define CROUT_BASE_TRUST_H
 
 #include "base/verdict.h"
+#include "common/equilibration.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ HOST_AND_DEVICE double worse(double a, double b)
 
 /* ---- Scaling: rows first, then the columns of the result. An entry's size is that of its larger part. ---- */
 
-enum { NO_EXPONENT = -8192, WIDEST_UNSCALED_SPREAD = 3 };
+enum { NO_EXPONENT = -8192 };
 
 /* floor(log2(size)), also of a subnormal; NO_EXPONENT for 0, and 1024 for Inf and NaN. */
 HOST_AND_DEVICE int exponent_of(double size)
@@ -42,16 +43,15 @@ HOST_AND_DEVICE double shifted(double x, int shift)
     return x * power;
 }
 
-/* Within 2 to the plus or minus this, elimination is far from overflow and underflow. */
 HOST_AND_DEVICE int safe_exponent(int type)
 {
-    return is_single(type) ? 32 : 256;
+    return is_single(type) ? SAFE_SINGLE_EXPONENT : SAFE_DOUBLE_EXPONENT;
 }
 
 /* From the least and the greatest exponent of the lines' largest entries. Lines of zeros don't count. */
 HOST_AND_DEVICE bool lines_need_scaling(int type, int least, int greatest)
 {
-    return greatest - least > WIDEST_UNSCALED_SPREAD || greatest > safe_exponent(type) || least < -safe_exponent(type);
+    return greatest - least > MAX_UNSCALED_SPREAD || greatest > safe_exponent(type) || least < -safe_exponent(type);
 }
 
 /* Then every line gets this shift, which brings its largest entry into [1, 2). Apply a row's and a column's as one. */

@@ -80,7 +80,7 @@ static mask choose_column_shifts(vector *shifts, grid g, const vector *row_shift
         minus_least = choose(equal(shifts[j], splat(NO_EXPONENT)), minus_least, maximum(minus_least, -shifts[j]));
     }
     mask needed =
-        less(splat(WIDEST_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
+        less(splat(MAX_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
     for (int64_t j = 0; j < g.cols; j++)
         shifts[j] = choose(needed, line_shifts(shifts[j]), splat(0));
     return needed;
