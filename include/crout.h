@@ -124,6 +124,9 @@ typedef struct crout_device_info {
 
 /* The number of GPUs. When it is 0, crout_last_error says why. */
 CROUT_API int crout_gpu_count(void);
+/* The GPU that CROUT_AUTO would use on this thread: the current CUDA device if crout can run on it, or else the first
+ * on which it can. Without any it is 0, so that a call which asks for that GPU says why there is none. */
+CROUT_API int crout_default_gpu(void);
 CROUT_API crout_status crout_describe_device(int device, crout_device_info *info);
 
 /* Holds settings, a stream and reusable scratch memory, and serves one thread at a time.
@@ -183,9 +186,10 @@ CROUT_API void crout_free(crout_view made);
 /* ---- Reports ---- */
 
 enum {
-    CROUT_REPORT_SCALED = 1,   /* rows or columns were scaled */
-    CROUT_REPORT_MIXED = 2,    /* single-precision factors gave the answer */
-    CROUT_REPORT_FELL_BACK = 4 /* they were tried and given up */
+    CROUT_REPORT_SCALED = 1,    /* rows or columns were scaled */
+    CROUT_REPORT_MIXED = 2,     /* single-precision factors gave the answer */
+    CROUT_REPORT_FELL_BACK = 4, /* single-precision factors were tried and given up */
+    CROUT_REPORT_GROWTH = 8     /* pivot growth has spoilt the result, whose verdict is CROUT_NEARLY_SINGULAR */
 };
 
 /* One for each member of a batch, in host memory or, beside device data, in that device's. What wasn't computed is NaN.

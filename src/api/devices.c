@@ -12,6 +12,11 @@ int crout_gpu_count(void)
     return cuda_device_count();
 }
 
+int crout_default_gpu(void)
+{
+    return 0;
+}
+
 crout_status require_device(int device)
 {
     if (device == CROUT_CPU)
