@@ -8,9 +8,10 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/Files.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/dispatch/*.c src/streaming/*.c src/checking/*.c
-    src/algorithms/*.c src/base/*.c src/cpu/*.c)
+    src/algorithms/*.c src/backend/*.c src/base/*.c src/cpu/*.c)
 file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.c)
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/cuda/kernels/*.cu)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/cuda/*.cu)
+list(FILTER cuda_sources EXCLUDE REGEX "/absent\\.c$")
 set(system_libraries Threads::Threads OpenMP::OpenMP_C ${file_libraries} ${CMAKE_DL_LIBS} m rt)
 
 add_library(crout_objects OBJECT ${sources} ${file_sources})
@@ -26,13 +27,12 @@ set_source_files_properties(${cpu_instances} PROPERTIES COMPILE_OPTIONS $<$<CONF
 
 if(CROUT_HAS_CUDA)
     target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources})
-    target_include_directories(crout_objects PRIVATE src/cuda/kernels)
     target_include_directories(crout_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     get_target_property(cuda_runtime CUDA::cudart_static IMPORTED_LOCATION)
 elseif(CROUT_CUDA STREQUAL "EMULATED")
     include(tests/emulator/Emulator.cmake)
 else()
-    target_sources(crout_objects PRIVATE src/no_cuda.c)
+    target_sources(crout_objects PRIVATE src/cuda/absent.c)
 endif()
 
 add_library(crout SHARED ${objects})

@@ -1,9 +1,9 @@
 /* The back-end table on the GPU: each slot picks a kernel and launches it. */
 #include "base/memory.h"
-#include "cuda/multiply.h"
-#include "cuda/small/small.h"
-#include "cuda/stream.h"
-#include "cuda/tuning.h"
+#include "cuda/batched/small.h"
+#include "cuda/gemm/multiply.h"
+#include "cuda/lu/tuning.h"
+#include "cuda/runtime/stream.h"
 
 static void *allocate(queue *q, size_t bytes)
 {

@@ -1,7 +1,7 @@
 #include "products/direct.h"
 
 #include "api/context.h"
-#include "cuda/stream.h"
+#include "cuda/runtime/stream.h"
 
 static void leave_queue(void *q)
 {

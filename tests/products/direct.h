@@ -2,7 +2,7 @@
 #ifndef CROUT_TESTS_PRODUCTS_DIRECT_H
 #define CROUT_TESTS_PRODUCTS_DIRECT_H
 
-#include "cuda/multiply_plan.h"
+#include "cuda/gemm/plan.h"
 #include "support/harness.h"
 
 typedef struct product_trial {

@@ -1,7 +1,7 @@
 /* Awkward input, stage by stage through the split product: what its guard lets pass, repairs, and leaves to be redone.
  */
-#include "cuda/kernels/product/split.h"
-#include "cuda/stream.h"
+#include "cuda/gemm/split.h"
+#include "cuda/runtime/stream.h"
 #include "products/direct.h"
 
 enum { ROWS = 150, COLS = 70, DEPTH = 700 };

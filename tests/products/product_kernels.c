@@ -1,6 +1,6 @@
 /* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy lanes and short memory. */
-#include "cuda/multiply.h"
-#include "cuda/multiply_split.h"
+#include "cuda/gemm/multiply.h"
+#include "cuda/gemm/multiply_split.h"
 #include "products/direct.h"
 
 /* Around a multiple of the tile's side, and often one that allows 16-byte copies. */

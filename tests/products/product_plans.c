@@ -1,6 +1,6 @@
 /* Which kernel a product gets. Planning touches no memory, so these shapes cost nothing. */
-#include "cuda/kernels/product/split.h"
-#include "cuda/stream.h"
+#include "cuda/gemm/split.h"
+#include "cuda/runtime/stream.h"
 #include "products/direct.h"
 
 static product product_shaped(int type, int64_t rows, int64_t cols, int64_t depth, bool by_rows)

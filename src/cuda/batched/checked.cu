@@ -1,0 +1,9 @@
+#include "cuda/batched/checked.cuh"
+#include "cuda/batched/launchers.h"
+#include "cuda/batched/sizes.cuh"
+
+cudaError_t launch_small_checked(const launch_target *target, const small_request *request)
+{
+    return small::for_shape(request->a,
+                            [&](auto shape) { return small::launch_checked<decltype(shape)>(target, *request); });
+}

@@ -1,0 +1,299 @@
+// Solutions and determinants of small matrices with checking on: scaled, with a condition estimate, and for a solution
+// refined. All of it happens in one kernel.
+#pragma once
+
+#include "cuda/batched/condition.cuh"
+#include "cuda/batched/factor_job.cuh"
+
+#include <algorithm>
+
+namespace small {
+namespace {
+
+constexpr double CLEAR_MARGIN = 0x1p-20;
+
+// Residuals read a large matrix from global memory again, since a copy would leave too few crews resident.
+template <class S> constexpr bool KEEPS_ORIGINAL = sizeof(Tile<S>) <= 48 << 10;
+
+// Only a solve is given memory from `sides` on.
+template <class S> struct CheckedRoom {
+    Room<S> plain;
+    Shifts<S> shifts;
+    double rconds[S::MEMBERS];
+    SideTile<S> sides;
+    solution_quality qualities[S::WARPS][S::MEMBERS];
+    Tile<S> original;
+};
+
+// One right-hand side for each team, and its refinement. Rows of b and of residuals are in the order of the factors.
+template <class S> struct Column {
+    using T = typename S::T;
+    using R = Real<T>;
+    using W = Wide<T>;
+    static constexpr int TYPE = TYPE_OF<T>, ROWS = S::ROWS;
+
+    const Seat<S> &seat;
+    CheckedRoom<S> &room;
+    const FactorJob<T> &job;
+    const int col;
+    int source[ROWS], lift = 0;
+    T b[ROWS], x[ROWS];
+
+    __device__ Column(const Seat<S> &seat, CheckedRoom<S> &room, const FactorJob<T> &job, int col)
+        : seat(seat), room(room), job(job), col(col)
+    {
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            source[r] = room.plain.order[seat.row(r)][seat.team];
+            b[r] = seat.row(r) < job.rows ? conjugate_if(job.b.conjugated, room.sides(seat.team, source[r], col)) : T{};
+        }
+        const bool is_small = largest_of(b) < R(shifted(2, -safe_exponent(TYPE)));
+        if (__any_sync(ALL_LANES, is_small || room.shifts.scaled[seat.team]))
+            scale();
+    }
+
+    __device__ void scale()
+    {
+        int exponent = NO_EXPONENT;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            if (!(b[r] == T{}))
+                exponent = max(exponent, entry_exponent(b[r]) + room.shifts.of_row[source[r]][seat.team]);
+        lift = right_side_shift(TYPE, team_signed_max<S::LANES>(exponent));
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            b[r] = shifted_entry(b[r], room.shifts.of_row[source[r]][seat.team] + lift);
+    }
+
+    __device__ static R largest_of(const T (&vector)[ROWS])
+    {
+        R sizes[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            sizes[r] = pivot_size(vector[r]);
+        return team_largest<S>(sizes);
+    }
+
+    __device__ static R ratio(R error, R size)
+    {
+        return Divisor<R>::of(error == 0 ? 1 : size).divide(error);
+    }
+
+    // Calls take(which of the lane's rows, entry, entry of x) along the rows of the scaled matrix.
+    template <class Take> __device__ void along_original(Take take) const
+    {
+        const auto take_column = [&](int k, auto entry) {
+            const T known = room.sides(seat.team, k, col);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                take(r, conjugate_if(job.a.conjugated, entry(r)), known);
+        };
+        if constexpr (KEEPS_ORIGINAL<S>) {
+            in_groups<S>(job.rows,
+                         [&](int k) { take_column(k, [&](int r) { return room.original(seat.team, source[r], k); }); });
+        } else {
+            static_assert(S::MEMBERS == 1);
+            // Padding rows repeat the first, and count for nothing.
+            const char *rows[ROWS];
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                rows[r] = job.a.row(seat.member(), source[r] < job.rows ? source[r] : 0);
+            const int step = job.a.col_stride();
+            const auto stored = [&](int r, int k) { return *reinterpret_cast<const T *>(rows[r] + int64_t(k) * step); };
+            constexpr int AT_ONCE = 128 / ROWS / sizeof(T);
+            int k = 0;
+            for (; k + AT_ONCE <= job.rows && !room.shifts.scaled[0]; k += AT_ONCE) {
+                T entries[AT_ONCE][ROWS];
+#pragma unroll
+                for (int e = 0; e < AT_ONCE * ROWS; e++)
+                    entries[e / ROWS][e % ROWS] = stored(e % ROWS, k + e / ROWS);
+#pragma unroll
+                for (int j = 0; j < AT_ONCE; j++)
+                    take_column(k + j, [&](int r) { return entries[j][r]; });
+            }
+#pragma unroll 1
+            for (; k < job.rows; k++)
+                take_column(k, [&](int r) {
+                    return shifted_entry(stored(r, k), room.shifts.of_row[source[r]][0] + room.shifts.of_col[k][0]);
+                });
+        }
+    }
+
+    __device__ void find_residual(T (&residual)[ROWS], R &backward, R &normwise)
+    {
+        W sums[ROWS];
+        R sizes[ROWS], ratios[ROWS];
+        __syncwarp();
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            room.sides(seat.team, seat.row(r), col) = x[r];
+            sums[r] = widened(b[r]);
+            sizes[r] = pivot_size(b[r]);
+        }
+        __syncwarp();
+        along_original([&](int r, T entry, T known) {
+            sums[r] = multiply_add(-widened(entry), widened(known), sums[r]);
+            sizes[r] = fma(pivot_size(entry), pivot_size(known), sizes[r]);
+        });
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            const bool padding = !KEEPS_ORIGINAL<S> && seat.row(r) >= job.rows;
+            residual[r] = padding ? T{} : from_scalar<T>(to_scalar(sums[r]));
+            sizes[r] = padding ? 0 : sizes[r];
+            ratios[r] = ratio(pivot_size(residual[r]), sizes[r]);
+        }
+        backward = team_largest<S>(ratios);
+        normwise = ratio(largest_of(residual), team_largest<S>(sizes));
+    }
+
+    // A team that has finished keeps its x while the others go on.
+    __device__ refinement solve(const Divisors<S> &divisors)
+    {
+        refinement state = start_refinement();
+        T step[1][ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            step[0][r] = b[r], x[r] = T{};
+        bool active = seat.team < seat.members, first = true;
+#pragma unroll 1
+        do {
+            solve_factored(seat, room.plain.tile, job.rows, divisors, step);
+            const R largest_step = largest_of(step[0]), largest_x = largest_of(x);
+            if (active && !first)
+                note_correction(&state, largest_step, largest_x);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                x[r] = active ? x[r] + step[0][r] : x[r];
+            // The residual that follows such a correction is only of use to a report.
+            const bool last = is_last_correction(&state, TYPE);
+            if (!job.sink.reports && !__any_sync(ALL_LANES, active && !last))
+                break;
+            R backward, normwise;
+            find_residual(step[0], backward, normwise);
+            active = active && wants_correction(&state, TYPE, most_corrections(TYPE), backward, normwise) && !last;
+            first = false;
+        } while (__any_sync(ALL_LANES, active));
+        return state;
+    }
+
+    __device__ void scale_back(FiniteWatch<T> &watch)
+    {
+        __syncwarp();
+        if (lift != 0 || room.shifts.scaled[seat.team]) {
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                x[r] = shifted_entry(x[r], room.shifts.of_col[seat.row(r)][seat.team] - lift);
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            room.sides(seat.team, seat.row(r), col) = x[r];
+            watch.see(x[r]);
+        }
+    }
+};
+
+template <class S>
+__device__ solution_quality refine_sides(const Seat<S> &seat, CheckedRoom<S> &room, const FactorJob<typename S::T> &job,
+                                         const Divisors<S> &divisors)
+{
+    using T = typename S::T;
+    FiniteWatch<T> watch;
+    solution_quality quality = {};
+    for_side_tiles(seat, room.sides, job.b, job.out, job.rows, job.sides, [&](int width) {
+#pragma unroll 1
+        for (int first = 0; first < width; first += S::WARPS) {
+            refinement state = start_refinement();
+            const bool has_column = first + seat.warp < width;
+            if (has_column) {
+                Column<S> column(seat, room, job, first + seat.warp);
+                state = column.solve(divisors);
+                column.scale_back(watch);
+            }
+            seat.sync(); // the last warp has made the estimate meanwhile
+            if (has_column)
+                include_residuals(&quality, &state, TYPE_OF<T>);
+            if (has_column && job.sink.reports)
+                quality.forward = worse(quality.forward, forward_error(&state, TYPE_OF<T>, room.rconds[seat.team]));
+        }
+    });
+    watch.report(room.plain.findings[seat.team], FOUND_BAD_RESULT);
+    if constexpr (S::WARPS > 1)
+        room.qualities[seat.warp][seat.team] = quality;
+    seat.sync();
+#pragma unroll 1
+    for (int warp = 1; warp < S::WARPS; warp++) {
+        const solution_quality &other = room.qualities[warp][seat.team];
+        quality = {worse(quality.backward, other.backward), worse(quality.normwise, other.normwise),
+                   worse(quality.forward, other.forward), max(quality.steps, other.steps),
+                   quality.stalled | other.stalled};
+    }
+    return quality;
+}
+
+// Of a multiprocessor: as many as leave each thread the registers that it needs.
+template <class S> constexpr int MOST_THREADS = S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+
+template <class S>
+__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MOST_THREADS<S> / S::BLOCK))
+    checked(const FactorJob<typename S::T> job, int crew_bytes)
+{
+    using T = typename S::T;
+    const Seat<S> seat(job.count);
+    CheckedRoom<S> &room = crew_room<CheckedRoom<S>>(seat, crew_bytes);
+    Tile<S> &tile = room.plain.tile;
+    const int n = job.rows;
+    const bool solving = job.goal == SMALL_SOLUTION, estimates = seat.warp == S::WARPS - 1;
+    load_job(seat, tile, room.sides, job);
+    const double norm = estimates ? scale_tile(seat, tile, room.shifts, n) : 0;
+    seat.sync();
+    if (solving && KEEPS_ORIGINAL<S>)
+        room.original.copy_from(seat, tile);
+    Elimination<S, Method::LU>(seat, room.plain, n, n, job.a.conjugated).write_factors();
+    seat.sync();
+
+    const int32_t &finding = room.plain.findings[seat.team];
+    const Divisors<S> divisors = pivot_divisors(seat, room.plain);
+    // Without reports only the verdict is wanted. One that is clear by a wide margin needs half of the estimate, and
+    // that of a single-precision solve needs none unless refinement stalls.
+    const double harmless =
+        job.sink.reports ? 0 : CLEAR_MARGIN / unit_roundoff(TYPE_OF<T>) * reciprocal_of_normal(norm);
+    bool postponed = solving && !job.sink.reports && sizeof(Real<T>) == 4 && S::WARPS == 1;
+    solution_quality quality = {};
+#pragma unroll 1
+    for (bool refined = !solving;; refined = true) {
+        if (estimates)
+            room.rconds[seat.team] =
+                postponed ? 1 : reciprocal_condition(norm, estimate_inverse_norm(seat, tile, n, divisors, harmless));
+        if (refined)
+            break;
+        quality = refine_sides(seat, room, job, divisors);
+        if (!postponed || !__any_sync(ALL_LANES, quality.stalled && seat.team < seat.members))
+            break;
+        postponed = false;
+    }
+    const bool scaled = room.shifts.scaled[seat.team];
+    crout_report report;
+    if (solving) {
+        report = solution_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team], quality);
+    } else {
+        int exponent = 0;
+#pragma unroll
+        for (int r = 0; r < S::ROWS; r++)
+            exponent -= room.shifts.of_row[seat.row(r)][seat.team] + room.shifts.of_col[seat.row(r)][seat.team];
+        conclude_determinant(seat, room.plain, n, exponent, job.determinants);
+        seat.sync();
+        report = condition_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team]);
+    }
+    if (seat.leads())
+        deliver_report(job.sink, seat.member(), report);
+}
+
+template <class S> cudaError_t launch_checked(const launch_target *target, const small_request &request)
+{
+    const size_t solving = KEEPS_ORIGINAL<S> ? sizeof(CheckedRoom<S>) : offsetof(CheckedRoom<S>, original);
+    const size_t bytes = request.goal == SMALL_SOLUTION ? solving : offsetof(CheckedRoom<S>, sides);
+    return launch_crews<S, checked<S>>(target, request.a.count, bytes, factor_job<S>(request));
+}
+
+} // namespace
+} // namespace small

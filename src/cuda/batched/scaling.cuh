@@ -1,0 +1,181 @@
+// Norms of the matrices in a tile, and their scaling by the rules of base/trust.h. This is work for one warp, whose
+// lanes each take the rows, and the columns, with their own numbers.
+#pragma once
+
+#include "base/trust.h"
+#include "cuda/batched/tile.cuh"
+
+namespace small {
+
+template <class S> struct Shifts {
+    int16_t of_row[S::SIZE][S::MEMBERS], of_col[S::SIZE][S::MEMBERS];
+    bool scaled[S::MEMBERS];
+};
+
+// The top 32 bits of the size of the larger part. They order as sizes do, with NaN on top.
+template <class T> __device__ inline unsigned rough_size(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return max(rough_size(x.re), rough_size(x.im));
+    else
+        return unsigned(magnitude_bits(x) >> (8 * sizeof(T) - 32));
+}
+
+template <class T> __device__ inline int entry_exponent(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return max(entry_exponent(x.re), entry_exponent(x.im));
+    else
+        return exponent_of(fabs(double(x)));
+}
+
+template <class T> __device__ inline T shifted_entry(T x, int shift)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return {shifted_entry(x.re, shift), shifted_entry(x.im, shift)};
+    else
+        return T(shifted(x, shift));
+}
+
+// Squares overflow only in the inverse of a matrix that is singular to working precision.
+template <class T> __device__ inline Real<T> modulus(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return sqrt(fma(x.re, x.re, x.im * x.im));
+    else
+        return fabs(x);
+}
+
+// Of values that aren't negative, or NaN if any is. Doubles keep 20 bits.
+template <class S, class R> __device__ inline R team_largest(const R (&values)[S::ROWS])
+{
+    unsigned largest = 0;
+#pragma unroll
+    for (int r = 0; r < S::ROWS; r++)
+        largest = max(largest, rough_size(values[r]));
+    largest = team_max<S::LANES>(largest);
+    if constexpr (sizeof(R) == 4)
+        return __uint_as_float(largest);
+    else
+        return __hiloint2double(int(largest), 0);
+}
+
+template <int LANES> __device__ inline int team_signed_max(int value)
+{
+    return team_reduce<LANES>(value, [](int a, int b) { return max(a, b); });
+}
+
+// Calls action(k) for k below n, and a little into the padding.
+template <class S, class Action> __device__ inline void in_groups(int n, Action action)
+{
+    constexpr int GROUP = S::PANEL;
+#pragma unroll 1
+    for (int first = 0; first < (S::SIZE == GROUP ? GROUP : n); first += GROUP) {
+#pragma unroll
+        for (int k = 0; k < GROUP; k++)
+            action(first + k);
+    }
+}
+
+// Calls see(which of the lane's columns, row, entry) on the way.
+template <class S, class See> __device__ inline double one_norm(const Seat<S> &seat, Tile<S> &tile, int n, See see)
+{
+    Real<typename S::T> sums[S::ROWS] = {};
+    in_groups<S>(n, [&](int row) {
+#pragma unroll
+        for (int r = 0; r < S::ROWS; r++) {
+            const typename S::T entry = tile(seat.team, row, seat.row(r));
+            sums[r] += modulus(entry);
+            see(r, row, entry);
+        }
+    });
+    double largest = 0;
+#pragma unroll
+    for (int r = 0; r < S::ROWS; r++)
+        largest = worse(largest, seat.row(r) < n ? sums[r] : 0);
+    return team_reduce<S::LANES>(largest, [](double a, double b) { return worse(a, b); });
+}
+
+template <class S> __device__ inline double one_norm(const Seat<S> &seat, Tile<S> &tile, int n)
+{
+    return one_norm(seat, tile, n, [](int, int, typename S::T) {});
+}
+
+// Multiplies entry (i, j) by 2^(left[i] + right[j]), and shows it to `see`.
+template <class S, class Table, class See>
+__device__ inline void shift_tile(const Seat<S> &seat, Tile<S> &tile, int n, const Table &left, const Table &right,
+                                  See see)
+{
+#pragma unroll 1
+    for (int i = 0; i < n * S::ROWS; i++) {
+        const int row = seat.row(i % S::ROWS), col = i / S::ROWS;
+        typename S::T &entry = tile(seat.team, row, col);
+        entry = shifted_entry(entry, left[row][seat.team] + right[col][seat.team]);
+        see(entry);
+    }
+    __syncwarp();
+}
+
+// The rare, exact way: rows, then the columns of the result.
+template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &tile, Shifts<S> &shifts, int n)
+{
+    bool scaled = false;
+#pragma unroll 1
+    for (int of_cols = 0; of_cols < 2; of_cols++) {
+        auto &table = of_cols ? shifts.of_col : shifts.of_row;
+        int least = -NO_EXPONENT, greatest = NO_EXPONENT;
+#pragma unroll 1
+        for (int r = 0; r < S::ROWS; r++) {
+            const int line = seat.row(r);
+            int exponent = NO_EXPONENT;
+#pragma unroll 1
+            for (int k = 0; k < n; k++) {
+                const int found = entry_exponent(of_cols ? tile(seat.team, k, line) : tile(seat.team, line, k));
+                exponent = max(exponent, of_cols && found != NO_EXPONENT ? found + shifts.of_row[k][seat.team] : found);
+            }
+            least = exponent == NO_EXPONENT ? least : min(least, exponent);
+            greatest = max(greatest, exponent);
+            table[line][seat.team] = int16_t(line_shift(exponent));
+        }
+        const bool needed = lines_need_scaling(TYPE_OF<typename S::T>, -team_signed_max<S::LANES>(-least),
+                                               team_signed_max<S::LANES>(greatest));
+#pragma unroll
+        for (int r = 0; r < S::ROWS; r++)
+            if (!needed)
+                table[seat.row(r)][seat.team] = 0;
+        scaled |= needed;
+        __syncwarp();
+    }
+    shifts.scaled[seat.team] = scaled;
+    shift_tile(seat, tile, n, shifts.of_row, shifts.of_col, [](typename S::T) {});
+}
+
+// Scales the members that need it, and returns the 1-norm of the result.
+template <class S> __device__ inline double scale_tile(const Seat<S> &seat, Tile<S> &tile, Shifts<S> &shifts, int n)
+{
+    using T = typename S::T;
+    unsigned row_sizes[S::ROWS] = {}, col_sizes[S::ROWS] = {};
+    const double norm = one_norm(seat, tile, n, [&](int r, int k, T entry) {
+        col_sizes[r] = max(col_sizes[r], rough_size(entry));
+        row_sizes[r] = max(row_sizes[r], rough_size(tile(seat.team, seat.row(r), k)));
+    });
+    unsigned least = ~0u, greatest = 0;
+#pragma unroll
+    for (int r = 0; r < S::ROWS; r++) {
+        least = seat.row(r) < n ? min(least, min(row_sizes[r], col_sizes[r])) : least;
+        greatest = max(greatest, row_sizes[r]);
+        shifts.of_row[seat.row(r)][seat.team] = shifts.of_col[seat.row(r)][seat.team] = 0;
+    }
+    shifts.scaled[seat.team] = false;
+    const auto exponent = [](unsigned size) {
+        return sizeof(Real<T>) == 4 ? int(size >> 23) - 127 : int(size >> 20) - 1023;
+    };
+    const bool uneven =
+        lines_need_scaling(TYPE_OF<T>, exponent(team_min<S::LANES>(least)), exponent(team_max<S::LANES>(greatest)));
+    if (!__any_sync(ALL_LANES, uneven && seat.team < seat.members))
+        return norm;
+    rescale(seat, tile, shifts, n);
+    return one_norm(seat, tile, n);
+}
+
+} // namespace small

@@ -1,0 +1,89 @@
+// Substitution with a triangle in a tile, on vectors that are spread over a team like the rows of a matrix.
+#pragma once
+
+#include "cuda/batched/tile.cuh"
+
+namespace small {
+
+enum class Triangle { LOWER, UPPER };
+
+struct UnitDiagonal {
+    template <class T> __device__ T divide(T x, int, int) const { return x; }
+};
+
+template <class S> struct Divisors {
+    Divisor<typename S::T> of_row[S::ROWS];
+
+    __device__ typename S::T divide(typename S::T x, int /* vector */, int r) const { return of_row[r].divide(x); }
+};
+
+// Solves in place with a triangle of the tile or, if TRANSPOSED, of its transpose. The padding holds zeros.
+template <Triangle TRIANGLE, bool TRANSPOSED = false, class S, int VECTORS, class Diagonal>
+__device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, const Diagonal &diagonal,
+                                  typename S::T (&x)[VECTORS][S::ROWS])
+{
+    using T = typename S::T;
+    constexpr bool DOWN = TRIANGLE == Triangle::LOWER;
+    constexpr int UNROLLED = S::LANES < 4 ? S::LANES : VECTORS > 1 ? 2 : 4;
+#pragma unroll
+    for (int turn = 0; turn < S::ROWS; turn++) {
+        const int source = DOWN ? turn : S::ROWS - 1 - turn;
+        // Steps on padding change nothing, so whole groups of them can be unrolled.
+#pragma unroll 1
+        for (int group = 0; group < S::LANES; group += UNROLLED) {
+            const int lowest = DOWN ? group : S::LANES - UNROLLED - group;
+            if (source * S::LANES + lowest >= n)
+                continue;
+#pragma unroll
+            for (int i = 0; i < UNROLLED; i++) {
+                const int lane = lowest + (DOWN ? i : UNROLLED - 1 - i), k = source * S::LANES + lane;
+                T solved[VECTORS];
+#pragma unroll
+                for (int v = 0; v < VECTORS; v++) {
+                    solved[v] = diagonal.divide(x[v][source], v, source);
+                    if constexpr (S::LANES > 1)
+                        solved[v] = from_lane(solved[v], lane, S::LANES);
+                }
+#pragma unroll
+                for (int r = DOWN ? source : 0; r < (DOWN ? S::ROWS : source + 1); r++) {
+                    const T entry = TRANSPOSED ? tile(seat.team, k, seat.row(r)) : tile(seat.team, seat.row(r), k);
+                    const bool pending = r != source || (DOWN ? seat.lane > lane : seat.lane < lane);
+#pragma unroll
+                    for (int v = 0; v < VECTORS; v++)
+                        x[v][r] = pending ? multiply_add(-entry, solved[v], x[v][r]) : x[v][r];
+                }
+            }
+        }
+#pragma unroll
+        for (int v = 0; v < VECTORS; v++)
+            x[v][source] = diagonal.divide(x[v][source], v, source);
+    }
+}
+
+// The right-hand sides are in the order of the factors' rows.
+template <class S, int VECTORS>
+__device__ inline void solve_factored(const Seat<S> &seat, Tile<S> &factors, int n, const Divisors<S> &divisors,
+                                      typename S::T (&x)[VECTORS][S::ROWS])
+{
+    substitute<Triangle::LOWER>(seat, factors, n, UnitDiagonal{}, x);
+    substitute<Triangle::UPPER>(seat, factors, n, divisors, x);
+}
+
+// Takes the columns of B through `sides`, where solve(width) turns them into those of X. The first are there already.
+template <class S, int COLS, class Solve>
+__device__ inline void for_side_tiles(const Seat<S> &seat, Tile<S, COLS> &sides, const Lines<typename S::T> &b,
+                                      const Lines<typename S::T> &x, int n, int cols, Solve solve)
+{
+    for (int first = 0; first < cols; first += COLS) {
+        const int width = min(cols - first, COLS);
+        if (first > 0) {
+            sides.load(seat, b, n, width, first);
+            await_loads(seat);
+        }
+        solve(width);
+        sides.store(seat, x, n, width, first);
+        seat.sync();
+    }
+}
+
+} // namespace small

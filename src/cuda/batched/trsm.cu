@@ -1,0 +1,10 @@
+#include "cuda/batched/launchers.h"
+#include "cuda/batched/sizes.cuh"
+#include "cuda/batched/trsm.cuh"
+
+cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
+                              verdict_sink sink)
+{
+    return small::for_shape(
+        lower, [&](auto shape) { return small::launch_trsm<decltype(shape)>(target, lower, unit, alpha, b, x, sink); });
+}

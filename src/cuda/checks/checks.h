@@ -1,0 +1,18 @@
+/* The kernels behind backend_checks.h. Those with `skip` do nothing while it points to a flag that is set. */
+#ifndef CROUT_CUDA_CHECKS_CHECKS_H
+#define CROUT_CUDA_CHECKS_CHECKS_H
+
+#include "backend_checks.h"
+#include "cuda/arch/target.h"
+
+BEGIN_C_LINKAGE
+
+cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, line_shifts s);
+cudaError_t launch_rescale(const launch_target *target, view out, view in, line_shifts s, bool sizes,
+                           const int32_t *skip);
+cudaError_t launch_residual(const launch_target *target, view a, line_shifts s, residual_views v, const int32_t *skip);
+cudaError_t launch_task(const launch_target *target, const task *t);
+
+END_C_LINKAGE
+
+#endif

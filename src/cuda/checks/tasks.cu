@@ -1,0 +1,70 @@
+// base/tasks on a GPU, with a block for each team. They are short, so what counts is that none needs the host.
+#include "cuda/checks/checks.h"
+#include "cuda/launch.cuh"
+
+#include "base/tasks/perform.h"
+
+namespace {
+
+constexpr int MOST_THREADS = 1024, ROWS_A_THREAD = 4;
+
+__device__ double across_warp(double mine, bool takes_largest)
+{
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+        const double other = __shfl_xor_sync(ALL_LANES, mine, distance);
+        mine = takes_largest ? worse(mine, other) : mine + other;
+    }
+    return mine;
+}
+
+__device__ double across_team(double mine, bool takes_largest)
+{
+    __shared__ double parts[MOST_THREADS / WARP];
+    const unsigned lane = threadIdx.x % WARP;
+    mine = across_warp(mine, takes_largest);
+    __syncthreads();
+    if (lane == 0)
+        parts[threadIdx.x / WARP] = mine;
+    __syncthreads();
+    return across_warp(lane < blockDim.x / WARP ? parts[lane] : takes_largest ? -INFINITY : 0, takes_largest);
+}
+
+__global__ __launch_bounds__(MOST_THREADS) void perform(const __grid_constant__ task t)
+{
+    await_previous_kernel();
+    const unsigned cols = unsigned(t.extent.cols);
+    perform_task(&t, blockIdx.x % cols, blockIdx.x / cols);
+}
+
+} // namespace
+
+TEAM_FUNCTION int64_t team_rank(void)
+{
+    return threadIdx.x;
+}
+
+TEAM_FUNCTION int64_t team_size(void)
+{
+    return blockDim.x;
+}
+
+TEAM_FUNCTION double team_worst(double mine)
+{
+    return across_team(mine, true);
+}
+
+TEAM_FUNCTION double team_sum(double mine)
+{
+    return across_team(mine, false);
+}
+
+TEAM_FUNCTION void team_clear(int32_t *flag)
+{
+    *flag = 0;
+}
+
+cudaError_t launch_task(const launch_target *target, const task *t)
+{
+    const int threads = int(smaller(round_up(divide_up(t->extent.rows, ROWS_A_THREAD), WARP), MOST_THREADS));
+    return launch<perform>(target, Grid{t->extent.cols * t->extent.count, threads}, *t);
+}

@@ -1,0 +1,202 @@
+// The f64 product for aligned operands that all run the same way, which is what most large products and LU's updates
+// are. At full speed an H100 is limited by power, so this spends as little as it can outside the tensor cores:
+//  - The copy engine brings the operands, and a pair of blocks, one tile above the other, fetches B once.
+//  - Rows, columns and depth are dealt to the lanes in an order that makes each access to shared memory 16 bytes wide.
+//  - C is never read. The engine adds each finished box to it, while the warps go on to the next tile.
+#include "cuda/gemm/team.cuh"
+#include "cuda/ptx/box_copy.cuh"
+#include "cuda/ptx/tensor_f64.cuh"
+#include "cuda/ptx/warpgroup.cuh"
+
+namespace {
+
+constexpr int SIDE = BOXED_SIDE, HALF = SIDE / 2, DEPTH = BOX_ROWS, STAGES = 5, TRAYS = 2;
+constexpr int WARP_ROWS = 64, WARP_COLS = 32, WARPS = SIDE / WARP_ROWS * (SIDE / WARP_COLS);
+
+using Piece = Pack<double>;
+
+template <int COLS> struct Box {
+    Piece pieces[COLS][BOX_ROWS / 2];
+
+    __device__ Piece &operator()(int piece, int col) { return pieces[col][piece ^ col % 8]; }
+};
+
+// A box is also a run of boxes of eight columns.
+using Tray = Box<8>[WARP_COLS / 8];
+
+struct Stage {
+    Box<DEPTH> a[SIDE / BOX_ROWS];
+    Box<8> b[SIDE / 8];
+};
+
+struct Shared {
+    Stage stages[STAGES];
+    Tray trays[WARPS][TRAYS];
+    RingBarriers<STAGES> barriers;
+};
+
+struct BoxedProblem {
+    BoxMap a, b, c;
+    double alpha;
+    int steps;
+    bool adding;
+};
+
+#if HOPPER_CODE
+
+__device__ void fetch_tile(const BoxedProblem &p, TilePlace place, const Team &team, Shared &shared, Ring<STAGES> &ring)
+{
+    const int top = place.down * SIDE, left = place.across * SIDE;
+#pragma unroll 1
+    for (int step = 0; step < p.steps; step++, ring.advance()) {
+        Stage &stage = shared.stages[ring.stage];
+        ring.await_empty();
+        ring.full().arrive_expecting(sizeof stage);
+        const auto half_of_b = [&](int half) { return &stage.b[half * HALF / 8]; };
+        if (team.size > 1)
+            p.b.fetch_for_pair(half_of_b(team.rank()), step * DEPTH, left + team.rank() * HALF, &ring.full());
+        else
+            for (int half = 0; half < 2; half++)
+                p.b.fetch(half_of_b(half), step * DEPTH, left + half * HALF, &ring.full());
+        for (int box = 0; box < SIDE / BOX_ROWS; box++)
+            p.a.fetch(&stage.a[box], top + box * BOX_ROWS, step * DEPTH, &ring.full());
+        // Blocks finish together, so without this all of them would wait for C at the same time.
+        if (const int box = p.steps - 1 - step; p.adding && box < SIDE / BOX_ROWS)
+            for (int col = 0; col < SIDE; col += WARP_COLS)
+                p.c.prefetch(top + box * BOX_ROWS, left + col);
+    }
+}
+
+// The tensor instruction's rows g and g + 8 stand for rows 2 g and 2 g + 1, its depths t + 4 i for 2 t + i % 2 +
+// i / 2 * 8, and its column j for column(j). That keeps neighbours in one register pair, and lanes in different banks.
+class WarpSums {
+    static constexpr int DOWN = WARP_ROWS / BOX_ROWS, ACROSS = WARP_COLS / 8;
+    const int top, left; // in the tile
+    const int g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
+    double sums[DOWN][ACROSS][4] = {};
+    double a[8], b[ACROSS][4];
+
+    __device__ static int column(int j) { return ((j & 6) ^ (j & 1) << 2) | j >> 2; }
+
+    __device__ void read_a(Stage &stage, int i, double (&into)[8]) const
+    {
+#pragma unroll
+        for (int k = 0; k < 4; k++) {
+            const Piece piece = stage.a[top / BOX_ROWS + i](g, 2 * t + k % 2 + k / 2 * 8);
+            into[2 * k] = piece.entries[0], into[2 * k + 1] = piece.entries[1];
+        }
+    }
+
+    __device__ void read_b(Stage &stage, int j)
+    {
+#pragma unroll
+        for (int k = 0; k < 2; k++) {
+            const Piece piece = stage.b[left / 8 + j](t + 4 * k, column(g));
+            b[j][2 * k] = piece.entries[0], b[j][2 * k + 1] = piece.entries[1];
+        }
+    }
+
+    // Reads run ahead, on into the next stage, so that the tensor cores never wait for them.
+    template <bool LAST> __device__ void add_stage(Shared &shared, const Team &team, Ring<STAGES> &ring)
+    {
+#pragma unroll
+        for (int i = 0; i < DOWN; i++) {
+            const bool turning = i == DOWN - 1;
+            if (turning) {
+                team.release(ring);
+                ring.advance();
+                if (!LAST)
+                    ring.await_full();
+            }
+            double next_a[8] = {};
+            if (!(turning && LAST))
+                read_a(shared.stages[ring.stage], (i + 1) % DOWN, next_a);
+#pragma unroll
+            for (int j = 0; j < ACROSS; j++) {
+                warp_multiply_add_deep(sums[i][j], a, b[j]);
+                if (turning && !LAST)
+                    read_b(shared.stages[ring.stage], j);
+            }
+#pragma unroll
+            for (int e = 0; e < 8; e++)
+                a[e] = next_a[e];
+        }
+    }
+
+  public:
+    __device__ explicit WarpSums(unsigned warp) : top(warp % 2 * WARP_ROWS), left(warp / 2 * WARP_COLS)
+    {
+    }
+
+    __device__ void add_stages(int steps, Shared &shared, const Team &team, Ring<STAGES> &ring)
+    {
+        ring.await_full();
+        read_a(shared.stages[ring.stage], 0, a);
+#pragma unroll
+        for (int j = 0; j < ACROSS; j++)
+            read_b(shared.stages[ring.stage], j);
+#pragma unroll 1
+        for (int step = 1; step < steps; step++)
+            add_stage<false>(shared, team, ring);
+        add_stage<true>(shared, team, ring);
+    }
+
+    __device__ void finish(const BoxedProblem &p, TilePlace place, Tray (&trays)[TRAYS]) const
+    {
+        static_assert(DOWN % TRAYS == 0);
+#pragma unroll
+        for (int i = 0; i < DOWN; i++) {
+            Tray &tray = trays[i % TRAYS];
+            await_free_boxes<TRAYS - 1>();
+            __syncwarp();
+#pragma unroll
+            for (int e = 0; e < 2 * ACROSS; e++)
+                tray[e / 2](g, column(2 * t + e % 2)) = {
+                    {p.alpha * sums[i][e / 2][e % 2], p.alpha * sums[i][e / 2][2 + e % 2]}};
+            publish_box();
+            __syncwarp();
+            if (threadIdx.x % WARP == 0)
+                p.c.store(tray, place.down * SIDE + top + i * BOX_ROWS, place.across * SIDE + left, p.adding);
+        }
+    }
+};
+
+#endif
+
+__global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
+    boxed_product(const __grid_constant__ BoxedProblem p, const Team team)
+{
+#if HOPPER_CODE
+    Shared &shared = swizzle_aligned_shared<Shared>();
+    Ring<STAGES> ring{shared.barriers};
+    team.share_out<WARPS>(
+        ring, [&](TilePlace place) { fetch_tile(p, place, team, shared, ring); },
+        [&](TilePlace place, int warp) {
+            WarpSums own(warp);
+            own.add_stages(p.steps, shared, team, ring);
+            own.finish(p, place, shared.trays[warp]);
+        });
+    await_free_boxes<0>();
+#endif
+}
+
+cudaError_t describe(BoxMap &map, view x, int box_cols)
+{
+    return map.describe(x.data, x.rows, x.cols, x.col_stride, box_cols);
+}
+
+} // namespace
+
+extern "C" cudaError_t launch_boxed_product(const launch_target *target, const product *p, seating seats,
+                                            tile_shape *corner)
+{
+    BoxedProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0)};
+    for (const cudaError_t error :
+         {describe(problem.a, p->a, DEPTH), describe(problem.b, p->b, HALF), describe(problem.c, p->c, WARP_COLS)})
+        if (error != cudaSuccess)
+            return error;
+    Team team(target, p->c, SIDE, seats);
+    if (corner)
+        *corner = team.leave_corner(p->c, SIDE, seats);
+    return launch<boxed_product>(target, team.grid<WARPS, Shared>(), problem, team);
+}

@@ -1,0 +1,159 @@
+// Streams an operand into shared memory, a slab of LINES x DEPTH entries at a time, with zeros beyond its edges.
+// Neighbouring threads follow whichever direction is closer in memory, 16 bytes each where alignment allows. The host
+// settles all of that in a few numbers, so one compiled kernel serves every layout.
+#pragma once
+
+#include "cuda/gemm/problem.cuh"
+#include "cuda/ptx/async_copy.cuh"
+
+// Where a slab keeps its entries: in groups of GROUP lines, `group_size` apart.
+struct SlabLayout {
+    static constexpr int GROUP = 16;
+    int line_step, depth_step, group_size;
+
+    __host__ __device__ int operator()(unsigned line, int depth) const
+    {
+        return line / GROUP * group_size + line % GROUP * line_step + depth * depth_step;
+    }
+};
+
+// Threads form rows along the near direction, and each of their copies, or passes, lies further along the far one.
+template <class T, int LINES, int DEPTH, int THREADS> struct Route {
+    static constexpr int PACK = LINES * DEPTH >= THREADS * Pack<T>::SIZE ? Pack<T>::SIZE : 1;
+    static_assert(THREADS % LINES == 0 && THREADS % DEPTH == 0 && LINES * DEPTH % (THREADS * PACK) == 0);
+
+    const T *data;
+    int64_t lines, batch_stride, line_stride, depth_stride;
+    int64_t pass_bytes, slab_bytes; // steps in global memory
+    SlabLayout layout;
+    int pass_in_slab;
+    int width_log, row_log, rows_log; // of the entries in a copy, the threads in a row, and the rows
+    bool deep;                        // whether the near direction is the depth
+
+    Route(view x, int64_t shortfall, SlabLayout layout)
+        : data(static_cast<const T *>(x.data)), lines(x.rows), batch_stride(x.count > 1 ? x.batch_stride : 0),
+          line_stride(x.rows > 1 ? x.row_stride : 0), depth_stride(x.cols > 1 ? x.col_stride : 0), layout(layout),
+          deep(runs_along_rows(x))
+    {
+        const int64_t far_stride = deep ? line_stride : depth_stride, near_size = deep ? x.cols | shortfall : x.rows;
+        const bool adjacent = deep ? depth_stride == 1 && layout.depth_step == 1 : line_stride == 1;
+        const bool aligned =
+            reinterpret_cast<uintptr_t>(data) % 16 == 0 && (far_stride | batch_stride | near_size) % PACK == 0;
+        width_log = adjacent && aligned ? __builtin_ctz(PACK) : 0;
+        row_log = __builtin_ctz(deep ? DEPTH : LINES) - width_log;
+        rows_log = __builtin_ctz(THREADS) - row_log;
+        pass_bytes = far_stride * int64_t(sizeof(T) << rows_log);
+        slab_bytes = depth_stride * int64_t(sizeof(T) * DEPTH);
+        pass_in_slab = deep ? layout(1 << rows_log, 0) : layout(0, 1 << rows_log);
+    }
+};
+
+template <class T, int LINES, int DEPTH, int THREADS> class Loader {
+    using OwnRoute = Route<T, LINES, DEPTH, THREADS>;
+    static constexpr int PACK = OwnRoute::PACK, PACKED_PASSES = LINES * DEPTH / (THREADS * PACK);
+
+    const OwnRoute &route;
+    const char *from;
+    int to;
+    int passes, last_passes; // how many lie inside the operand, in a whole slab and in a ragged one
+
+    template <class Piece> __device__ void copy(T *&target, const char *&source, int inside) const
+    {
+#pragma unroll
+        for (int pass = 0; pass < PACKED_PASSES; pass++, target += route.pass_in_slab, source += route.pass_bytes)
+            copy_async(reinterpret_cast<Piece *>(target), reinterpret_cast<const Piece *>(source), pass < inside);
+    }
+
+  public:
+    __device__ Loader(const OwnRoute &route, unsigned member, int64_t first_line, int64_t full_depth) : route(route)
+    {
+        const int lines = part_inside(first_line, LINES, route.lines);
+        const int near = (threadIdx.x & ((1 << route.row_log) - 1)) << route.width_log,
+                  far = threadIdx.x >> route.row_log;
+        const int line = route.deep ? far : near, depth = route.deep ? near : far;
+        const auto passes_within = [&](int depths) {
+            const int near_end = route.deep ? depths : lines, far_end = route.deep ? lines : depths;
+            return near < near_end ? ((far_end - far - 1) >> route.rows_log) + 1 : 0;
+        };
+        from = reinterpret_cast<const char *>(route.data + member * route.batch_stride +
+                                              (first_line + line) * route.line_stride + depth * route.depth_stride);
+        to = route.layout(line, depth);
+        passes = passes_within(DEPTH);
+        last_passes = passes_within(int(full_depth & (DEPTH - 1)));
+    }
+
+    // `whole_left` counts the whole slabs from this one on: 0 at the ragged one, and less beyond it.
+    __device__ void load_next(T *slab, int whole_left)
+    {
+        const int inside = whole_left > 0 ? passes : whole_left == 0 ? last_passes : 0;
+        T *target = slab + to;
+        const char *source = from;
+        from += route.slab_bytes;
+        if (PACK == 1 || route.width_log > 0) {
+            copy<std::conditional_t<PACK == 1, T, Pack<T>>>(target, source, inside);
+        } else {
+#pragma unroll 1 // or both ways become one long run of predicated instructions
+            for (int done = 0; done < PACK * PACKED_PASSES; done += PACKED_PASSES)
+                copy<T>(target, source, inside - done);
+        }
+    }
+};
+
+// A product with the routes of its operands into a Tile's stages, each of which holds a slab of A and then one of B.
+template <class Tile, class T = typename Tile::Entry> struct RoutedProblem : Problem<T> {
+    Route<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> route_a;
+    Route<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> route_b;
+
+    explicit RoutedProblem(const product &p)
+        : Problem<T>(p, {Tile::ROWS, Tile::COLS}),
+          route_a(p.a, p.shortfall, Tile::layout(Tile::ROWS, this->a.along_rows)),
+          route_b(transposed(p.b), p.shortfall, Tile::layout(Tile::COLS, this->b.along_rows))
+    {
+    }
+};
+
+template <auto Kernel, class Tile> cudaError_t launch_tiles(const launch_target *target, const product &p)
+{
+    const RoutedProblem<Tile> problem(p);
+    return launch<Kernel>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
+}
+
+// Both operands of one tile.
+template <class Tile> class Feed {
+    using T = typename Tile::Entry;
+    const int64_t depth;
+    Loader<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> a;
+    Loader<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> b;
+
+  public:
+    const int whole_steps, steps;
+
+    __device__ Feed(const RoutedProblem<Tile> &p, TilePlace place)
+        : depth(p.depth(place.member)), a(p.route_a, place.member, int64_t(place.down) * Tile::ROWS, depth),
+          b(p.route_b, place.member, int64_t(place.across) * Tile::COLS, depth),
+          whole_steps(int(uint64_t(depth) / Tile::DEPTH)), steps(whole_steps + (depth % Tile::DEPTH != 0))
+    {
+    }
+
+    // Steps come in order.
+    __device__ void copy(int step, T *stage)
+    {
+        a.load_next(stage, whole_steps - step);
+        b.load_next(stage + Tile::A_SIZE, whole_steps - step);
+    }
+
+    // The same as one group of copies, an empty one past the end.
+    __device__ void load(int step, T *stage)
+    {
+        if (step < steps)
+            copy(step, stage);
+        commit_copies();
+    }
+
+    __device__ void fill(T *stages)
+    {
+#pragma unroll 1
+        for (int step = 0; step < Tile::STAGES; step++)
+            load(step, stages + step * Tile::STAGE_SIZE);
+    }
+};

@@ -1,0 +1,82 @@
+/* Carries out the plan for a product. */
+#include "cuda/gemm/multiply.h"
+
+#include "cuda/batched/small.h"
+#include "cuda/gemm/multiply_split.h"
+#include "cuda/gemm/plan.h"
+#include "cuda/runtime/stream.h"
+
+enum { PART_ALIGNMENT = 16 };
+
+static void multiply_boxed(queue *q, product p, seating seats)
+{
+    tile_shape corner = {0, 0};
+    /* Beside other lanes there are no waves to fill. */
+    cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->lanes_busy ? NULL : &corner), "multiplying");
+    int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
+    if (corner.rows > 0 && queue_ok(q))
+        cuda_multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
+                      col_range(p.b, left, p.c.cols), p.beta);
+}
+
+static bool multiply_whole(queue *q, product p, product_plan plan)
+{
+    const launch_target *target = cuda_target(q);
+    if (plan.method == METHOD_SPLIT)
+        return multiply_split(q, p);
+    if (plan.method == METHOD_BOXED)
+        multiply_boxed(q, p, plan_seating(q, p, plan));
+    else if (plan.method == METHOD_TENSOR)
+        cuda_check(q, launch_tensor_product(target, &p, plan.tile, plan_seating(q, p, plan)), "multiplying");
+    else
+        cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying");
+    return true;
+}
+
+/* The parts of one product's depth as a batch. Its result has no memory yet. */
+static product cut_into_parts(product p, int64_t parts)
+{
+    int64_t depth = p.a.cols, each = round_up(divide_up(depth, parts), PART_ALIGNMENT);
+    p.a.count = p.b.count = divide_up(depth, each);
+    p.a.cols = p.b.rows = each;
+    p.a.batch_stride = each * p.a.col_stride;
+    p.b.batch_stride = each * p.b.row_stride;
+    view sums = shaped(p.c.type, p.c.rows, p.c.cols, p.a.count, false);
+    return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), each * p.a.count - depth};
+}
+
+static bool multiply_in_parts(queue *q, product p, product_plan plan)
+{
+    int mark = scratch_mark(q);
+    product batch = cut_into_parts(p, plan.parts);
+    batch.c.data = scratch_try(q, (size_t)packed_bytes(batch.c));
+    bool done = batch.c.data && multiply_whole(q, batch, plan);
+    if (done && queue_ok(q))
+        cuda_check(q, launch_sum_of_parts(cuda_target(q), p.c, p.alpha, batch.c, p.beta), "summing a product");
+    scratch_release(q, mark);
+    return done;
+}
+
+bool multiply_by_plan(queue *q, product p, product_plan plan)
+{
+    if (plan.parts == 1 && !(plan.method == METHOD_SPLIT && p.c.row_stride != 1))
+        return multiply_whole(q, p, plan);
+    for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
+        product one = {members(p.c, index, 1), members(p.a, index, 1), members(p.b, index, 1), p.alpha, p.beta, 0};
+        if (multiply_in_parts(q, one, plan))
+            continue;
+        if (index == 0)
+            return false;
+        multiply_whole(q, one, plan_product(q, one, false));
+    }
+    return true;
+}
+
+void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (cuda_multiply_small(q, c, alpha, a, b, beta))
+        return;
+    product p = oriented_product((product){c, a, b, alpha, beta, 0});
+    if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
+        multiply_by_plan(q, p, plan_product(q, p, false));
+}

@@ -1,0 +1,14 @@
+#ifndef CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
+#define CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
+
+#include "base/queue.h"
+#include "cuda/gemm/split.h"
+
+/* Whether the split product can take `p` on this queue, however slowly. */
+bool split_applies(queue *q, product p);
+
+/* For a c with a row stride of 1. Runs the split product, in pieces if it is large or memory is short. Returns false,
+ * having done nothing, if there is no room even for small pieces. */
+bool multiply_split(queue *q, product p);
+
+#endif

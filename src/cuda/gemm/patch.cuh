@@ -1,0 +1,87 @@
+// The entries of C that one thread updates. Inside C, and with adjacent rows, each access is a single instruction.
+#pragma once
+
+#include "cuda/gemm/problem.cuh"
+
+struct EveryColumn {
+    __device__ explicit operator bool() const { return true; }
+    __device__ bool operator()(int) const { return true; }
+};
+
+// Entry (i, j) lies Spread::row(i) and Spread::col(j) from the first, for i < Spread::ROWS and j < Spread::COLS.
+template <class T, class Spread> class Patch {
+    const Problem<T> &p;
+    T *first;
+    int rows_left;
+    unsigned wanted = 0; // a bit for each column
+    T old[Spread::COLS][Spread::ROWS];
+
+    template <class Visit> __device__ void each_entry(int first_col, int end_col, Visit visit)
+    {
+        if (wanted == (1u << Spread::COLS) - 1 && rows_left > Spread::row(Spread::ROWS - 1) && p.c.row_stride == 1) {
+#pragma unroll
+            for (int j = first_col; j < end_col; j++) {
+                T *const column = first + Spread::col(j) * p.c.col_stride;
+#pragma unroll
+                for (int i = 0; i < Spread::ROWS; i++)
+                    visit(i, j, column[Spread::row(i)]);
+            }
+            return;
+        }
+#pragma unroll
+        for (int j = first_col; j < end_col; j++) {
+            T *entry = first + Spread::col(j) * p.c.col_stride;
+            const int rows = wanted >> j & 1 ? rows_left : 0;
+#pragma unroll
+            for (int i = 0; i < Spread::ROWS; i++) {
+                if (Spread::row(i) < rows)
+                    visit(i, j, *entry);
+                entry += (Spread::row(i + 1) - Spread::row(i)) * p.c.row_stride;
+            }
+        }
+    }
+
+  public:
+    // Leaves out the columns, counted from `col`, for which `wants` is false.
+    template <class Wants>
+    __device__ Patch(const Problem<T> &p, unsigned member, int64_t row, int64_t col, Wants wants)
+        : p(p), first(&p.c.member(member)(row, col)), rows_left(part_inside(row, Spread::row(Spread::ROWS), p.c.rows))
+    {
+        const int cols_left = part_inside(col, Spread::col(Spread::COLS), p.c.cols);
+#pragma unroll
+        for (int j = 0; j < Spread::COLS; j++)
+            wanted |= unsigned(Spread::col(j) < cols_left && wants(Spread::col(j))) << j;
+    }
+
+    __device__ void read(int first_col = 0, int end_col = Spread::COLS)
+    {
+#pragma unroll
+        for (int j = first_col; j < end_col; j++)
+#pragma unroll
+            for (T &entry : old[j])
+                entry = T{};
+        if (p.update.reads_c)
+            each_entry(first_col, end_col, [&](int i, int j, T entry) { old[j][i] = entry; });
+    }
+
+    // `sum(i, j)` is of A B or, if A is conjugated, of its conjugate.
+    template <class Sum> __device__ void write(Sum sum, int first_col = 0, int end_col = Spread::COLS)
+    {
+#pragma unroll
+        for (int j = first_col; j < end_col; j++)
+#pragma unroll
+            for (int i = 0; i < Spread::ROWS; i++)
+                old[j][i] = p.update(conjugate_if(p.a.conjugated, sum(i, j)), old[j][i]);
+        each_entry(first_col, end_col, [&](int i, int j, T &entry) { entry = old[j][i]; });
+    }
+
+    // Both, for as many columns at once as there are registers.
+    template <int AT_ONCE, class Sum> __device__ void update(Sum sum)
+    {
+#pragma unroll
+        for (int col = 0; col < Spread::COLS; col += AT_ONCE) {
+            read(col, col + AT_ONCE);
+            write(sum, col, col + AT_ONCE);
+        }
+    }
+};

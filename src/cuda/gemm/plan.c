@@ -1,0 +1,156 @@
+/* Every plan that applies gets an estimate of its time, and the least wins. The figures are fitted to an H100. */
+#include "cuda/gemm/plan.h"
+
+#include "cuda/gemm/multiply_split.h"
+#include "cuda/runtime/stream.h"
+
+#include <math.h>
+
+enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64 };
+enum { SPLIT_PAIRS_ABOVE = 1024, BOXED_PAIRS_ABOVE = 4096 }; /* rows */
+/* How often a product gives up its seats while other lanes are busy, so that LU's panels get theirs. */
+enum { TURNS = 10 };
+
+/* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
+static const double PEAK = 225e3, SPLIT_PEAK = 920e3, BANDWIDTH = 2.7e6;
+/* In microseconds: one more kernel, and the split product's other stages at their shortest. */
+static const double LAUNCH = 2.2, SPLIT_START = 9;
+
+typedef struct tile_costs {
+    double crowded, alone; /* the share of the peak in a full multiprocessor, and with only one block there */
+    double start;          /* a tile's start and end, as so much more depth */
+} tile_costs;
+
+static const tile_costs COSTS[][TILE_SIZES] = {
+    [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}},
+    [METHOD_TENSOR] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
+    [METHOD_BOXED] = {[TILE_HUGE] = {1.0, 1.0, 36}}};
+
+typedef struct candidate {
+    product_plan plan;
+    double time;
+} candidate;
+
+static double real_multiply_adds(int type)
+{
+    return multiply_add_cost(type) / 2;
+}
+
+static int64_t tile_count(view c, tile_shape tile)
+{
+    return divide_up(c.rows, tile.rows) * divide_up(c.cols, tile.cols) * c.count;
+}
+
+static double operand_bytes(product p)
+{
+    return (double)packed_bytes(distinct_members(p.a)) + (double)packed_bytes(distinct_members(p.b));
+}
+
+static tile_shape shape_of(product_plan plan, int type)
+{
+    int side = is_complex(type) ? SPLIT_LINES / 2 : SPLIT_LINES;
+    switch (plan.method) {
+    case METHOD_PLAIN: return plain_tile_shape(type, plan.tile);
+    case METHOD_TENSOR: return tensor_tile_shape(type, plan.tile);
+    case METHOD_BOXED: return (tile_shape){BOXED_SIDE, BOXED_SIDE};
+    default: return (tile_shape){side, side};
+    }
+}
+
+/* Of the multiprocessor with the most tiles. */
+static double arithmetic_time(queue *q, product p, product_plan plan)
+{
+    tile_shape tile = shape_of(plan, p.c.type);
+    double tiles = (double)divide_up(tile_count(p.c, tile) * plan.parts, cuda_target(q)->multiprocessors);
+    double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
+           depth = (double)divide_up(p.a.cols, plan.parts);
+    if (plan.method == METHOD_SPLIT)
+        return tiles * per_depth * (depth + 100) / SPLIT_PEAK;
+    tile_costs costs = COSTS[plan.method][plan.tile];
+    double share = costs.crowded - (costs.crowded - costs.alone) / (tiles * tiles);
+    return tiles * per_depth * (depth + costs.start) / (PEAK * share);
+}
+
+static double estimate(queue *q, product p, product_plan plan)
+{
+    bool summed = plan.parts > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
+    double turns = summed ? (double)p.c.count : 1;
+    if (summed)
+        p.a.count = p.b.count = p.c.count = 1;
+    double time = arithmetic_time(q, p, plan);
+    if (plan.method == METHOD_SPLIT)
+        time += SPLIT_START + 2 * operand_bytes(p) / BANDWIDTH;
+    if (summed) {
+        double sum_bytes = (double)plan.parts * (double)packed_bytes(p.c);
+        time += sum_bytes > operand_bytes(p) ? INFINITY : LAUNCH + 2 * sum_bytes / BANDWIDTH;
+    }
+    return turns * (LAUNCH + time);
+}
+
+static void consider(queue *q, product p, product_plan plan, candidate *best)
+{
+    double time = estimate(q, p, plan);
+    if (time < best->time)
+        *best = (candidate){plan, time};
+}
+
+/* Also in as many parts as give each multiprocessor 1 to 4 tiles. */
+static void consider_in_parts(queue *q, product p, product_plan plan, bool with_scratch, candidate *best)
+{
+    consider(q, p, plan, best);
+    if (!with_scratch || p.a.cols < 2 * LEAST_PART || p.c.count > MOST_MEMBERS_IN_PARTS)
+        return;
+    int64_t tiles = tile_count(members(p.c, 0, 1), shape_of(plan, p.c.type));
+    for (int64_t each = 1; each <= 4; each++) {
+        plan.parts = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / LEAST_PART);
+        if (plan.parts > 1)
+            consider(q, p, plan, best);
+    }
+}
+
+/* The copy engine's coordinates have 32 bits, and its strides 40. */
+static bool has_aligned_columns(view x)
+{
+    return x.row_stride == 1 && x.col_stride >= x.rows && x.col_stride % 2 == 0 && (uintptr_t)x.data % 16 == 0 &&
+           larger(x.col_stride, x.cols) < INT32_MAX / 2;
+}
+
+static bool boxed_applies(product p)
+{
+    return p.c.type == CROUT_F64 && p.c.count == 1 && p.c.rows % 2 == 0 &&
+           (scalar_equals(p.beta, 0) || scalar_equals(p.beta, 1)) && has_aligned_columns(p.a) &&
+           has_aligned_columns(p.b) && has_aligned_columns(p.c);
+}
+
+product_plan plan_product(queue *q, product p, bool with_scratch)
+{
+    /* The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
+    bool plain = !cuda_target(q)->hopper || (q->settings.strict && is_single(p.c.type));
+    product_method method = plain ? METHOD_PLAIN : METHOD_TENSOR;
+    candidate best = {{method, TILE_SMALL, 1}, INFINITY};
+    for (tile_size size = TILE_THIN; size <= (plain ? TILE_LARGE : TILE_HUGE); size++)
+        consider_in_parts(q, p, (product_plan){method, size, 1}, with_scratch, &best);
+    if (!plain && p.a.cols > 2 * SHALLOW && boxed_applies(p))
+        consider(q, p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}, &best);
+    if (with_scratch && split_applies(q, p))
+        consider_in_parts(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
+    return best.plan;
+}
+
+seating plan_seating(queue *q, product p, product_plan plan)
+{
+    /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
+    bool in_pairs =
+        plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE : p.c.rows > BOXED_PAIRS_ABOVE && !q->lanes_busy;
+    int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
+    return (seating){q->lanes_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
+}
+
+/* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */
+product oriented_product(product p)
+{
+    bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;
+    if (thin ? p.c.rows >= p.c.cols : !runs_along_rows(p.c))
+        return p;
+    return (product){transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0};
+}

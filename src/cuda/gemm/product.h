@@ -1,0 +1,47 @@
+/* The launchers of the product kernels. cuda/gemm/multiply.c chooses among them. */
+#ifndef CROUT_CUDA_GEMM_PRODUCT_H
+#define CROUT_CUDA_GEMM_PRODUCT_H
+
+#include "cuda/arch/target.h"
+
+/* c = alpha a b + beta c. Any strides will do, but the kernels are fastest when c runs down its columns. */
+typedef struct product {
+    view c, a, b;
+    scalar alpha, beta;
+    int64_t shortfall; /* by how much the last member is less deep than the views say */
+} product;
+
+/* The part of c that one block computes. Wider types have smaller tiles under the same name. */
+typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE, TILE_HUGE, TILE_SIZES } tile_size;
+
+typedef struct tile_shape {
+    int rows, cols;
+} tile_shape;
+
+/* How a kernel whose blocks each fill a multiprocessor takes its seats. */
+typedef struct seating {
+    int64_t longest_run; /* of tiles that a block takes before it gives up its seat */
+    bool in_pairs;       /* of blocks that share an operand, if the kernel can */
+} seating;
+
+BEGIN_C_LINKAGE
+
+/* Multiply-adds in the entries' own precision, on any device. */
+tile_shape plain_tile_shape(int type, tile_size size);
+cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
+
+/* Double-precision multiply-adds on the tensor cores, for every type. Needs target->hopper. */
+tile_shape tensor_tile_shape(int type, tile_size size);
+cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size, seating seats);
+
+/* The same for one f64 product with a beta of 0 or 1, in which each column of each matrix is contiguous and starts at a
+ * multiple of 16 bytes, as C's also end. Given `corner`, it may leave so many of C's last rows and columns undone. */
+enum { BOXED_SIDE = 128 };
+cudaError_t launch_boxed_product(const launch_target *target, const product *p, seating seats, tile_shape *corner);
+
+/* c = alpha (the sum of the members of `parts`) + beta c, in a fixed order. `parts` is packed by columns. */
+cudaError_t launch_sum_of_parts(const launch_target *target, view c, scalar alpha, view parts, scalar beta);
+
+END_C_LINKAGE
+
+#endif

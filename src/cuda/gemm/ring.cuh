@@ -1,0 +1,66 @@
+// For kernels in which some warps fetch and the others compute: the ring of stages between them, and a block's tiles.
+#pragma once
+
+#include "cuda/gemm/problem.cuh"
+#include "cuda/ptx/bulk_copy.cuh"
+
+constexpr int WARPGROUP = 4 * WARP;
+
+// Workers, which are blocks or clusters, come in waves. Each takes up to `run` tiles, a wave apart.
+struct Schedule {
+    unsigned wave, run, tiles;
+
+    Schedule(int64_t tiles, int64_t seats, int64_t longest_run)
+        : wave(unsigned(smaller(seats, tiles))), run(unsigned(smaller(longest_run, divide_up(tiles, wave)))),
+          tiles(unsigned(tiles))
+    {
+    }
+
+    int64_t workers() const
+    {
+        const int64_t per_wave = int64_t(wave) * run;
+        return tiles / per_wave * wave + smaller(tiles % per_wave, wave);
+    }
+
+    template <class Visit> __device__ void each_tile(unsigned worker, Visit visit) const
+    {
+        unsigned index = worker / wave * wave * run + worker % wave;
+        const unsigned end = min(tiles, index + wave * run);
+#pragma unroll 1
+        for (; index < end; index += wave)
+            visit(index);
+    }
+};
+
+template <int STAGES> struct RingBarriers {
+    Barrier full[STAGES], empty[STAGES];
+
+    // By the whole block, which then has to synchronise.
+    __device__ void initialise(int fillers, int emptiers)
+    {
+        if (threadIdx.x < STAGES) {
+            full[threadIdx.x].initialise(fillers);
+            empty[threadIdx.x].initialise(emptiers);
+            publish_barriers();
+        }
+    }
+};
+
+// A thread's place in the ring.
+template <int STAGES> struct Ring {
+    RingBarriers<STAGES> &barriers;
+    int stage = 0, parity = 0;
+
+    __device__ Barrier &full() const { return barriers.full[stage]; }
+    __device__ Barrier &empty() const { return barriers.empty[stage]; }
+    __device__ void await_full() const { full().await(parity); }
+    __device__ void await_empty() const { empty().await(parity ^ 1); }
+
+    __device__ void advance()
+    {
+        if (++stage == STAGES) {
+            stage = 0;
+            parity ^= 1;
+        }
+    }
+};

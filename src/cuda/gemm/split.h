@@ -1,0 +1,38 @@
+/* The split product: f32 and c64 on the half-precision tensor cores. It needs target->hopper, and a row stride of 1 in
+ * c.
+ *
+ * Each line (row of A, column of B) is scaled by a power of two and split into a high and a low plane of halves. Three
+ * products of planes give the result, a guard accepts the entries whose error it can bound, and the rest are redone. */
+#ifndef CROUT_CUDA_GEMM_SPLIT_H
+#define CROUT_CUDA_GEMM_SPLIT_H
+
+#include "cuda/gemm/product.h"
+
+enum {
+    SPLIT_LINES = 128,      /* of a tile, counting real and imaginary parts apart */
+    SPLIT_STEP = 64,        /* the depth of one stage, and of one sum inside the tensor cores */
+    SPLIT_LEAST_DEPTH = 96, /* below this, the error bound has no room for the split */
+    SPLIT_LARGEST_DEPTH = 1 << 24
+};
+
+/* The parts of the scratch memory. */
+typedef struct split_space {
+    void *planes[2], *facts[2]; /* of A and of B */
+    unsigned char *undone;      /* for each warp of each tile, how many of its last columns it left as they were */
+    size_t undone_count, bytes;
+} split_space;
+
+BEGIN_C_LINKAGE
+
+/* Shares out `memory`. With NULL, only the sizes are of use. */
+split_space split_space_in(void *memory, const product *p);
+
+/* The three stages, in order. */
+cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
+cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
+                                 seating seats);
+cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space);
+
+END_C_LINKAGE
+
+#endif

@@ -1,0 +1,199 @@
+// How a warp of the split product finishes its band of a tile: guard, repair, undo the scales, update C.
+//
+// Sums pass through shared memory eight columns at a time, so that each access to C is a run of whole rows whatever its
+// alignment. On dense data one test of the lines' facts clears the whole band, and no entry is looked at alone.
+#pragma once
+
+#include "cuda/gemm/split_format.cuh"
+#include "cuda/ptx/bulk_copy.cuh"
+
+template <class T> struct SplitProblem : Problem<T> {
+    Planes<T> planes_a, planes_b;
+    unsigned char *undone;
+
+    SplitProblem(const product &p, const split_space &space)
+        : Problem<T>(p, {TILE_LINES<T>, TILE_LINES<T>}), planes_a(p.a, space.planes[0], space.facts[0]),
+          planes_b(transposed(p.b), space.planes[1], space.facts[1]), undone(space.undone)
+    {
+    }
+};
+
+template <class T> struct alignas(16) Tray {
+    static constexpr int COLS = 8;
+    T sums[COLS][TILE_LINES<T> + Pack<T>::SIZE];
+};
+
+#if HOPPER_CODE
+
+template <class T> class Band {
+  public:
+    static constexpr int ROWS = TILE_LINES<T>, COLS = ROWS / BANDS, TRAYS = COLS / Tray<T>::COLS;
+    // For each tray, this lane's sums in its column lane / 4: sum i is in row i / 2 * 8 + lane % 4 * 2 + i % 2.
+    using Sums = T[TRAYS][ROWS / 4];
+
+  private:
+    static constexpr int LANE_ROWS = ROWS / WARP, MOST_REPAIRS = 4, MODERATE_EXPONENT = 60;
+    using Entries = T[Tray<T>::COLS][LANE_ROWS];
+
+    const SplitProblem<T> &p;
+    const TilePlace place;
+    const int band, lane = threadIdx.x % WARP;
+    LineScale row_scales[LANE_ROWS], col_scale; // of rows lane + 32 i, and of column lane % COLS
+    Entries first_old;
+
+    __device__ int64_t top() const { return int64_t(place.down) * ROWS; }
+    __device__ int64_t left() const { return int64_t(place.across) * ROWS + band * COLS; }
+    __device__ int rows() const { return part_inside(top(), ROWS, p.c.rows); }
+    __device__ int cols() const { return part_inside(left(), COLS, p.c.cols); }
+    __device__ T *corner() const { return &p.c.member(place.member)(0, left()) + top(); }
+
+    __device__ const LineFacts &row_facts(int i) const
+    {
+        return p.planes_a.facts_of(p.planes_a.index(place.member, place.down))[lane + i * WARP];
+    }
+
+    __device__ const LineFacts &col_facts(int col) const
+    {
+        return p.planes_b.facts_of(p.planes_b.index(place.member, place.across))[band * COLS + col];
+    }
+
+    // Visits this lane's entries of a tray, of which those in the band's columns from `end` on count as outside.
+    template <bool WHOLE, class Visit> __device__ void each_entry_of(int tray, int end, Visit visit) const
+    {
+        const int first = tray * Tray<T>::COLS, rows_left = rows() - lane;
+        T *column = corner() + first * p.c.col_stride + lane;
+#pragma unroll
+        for (int j = 0; j < Tray<T>::COLS; j++, column += p.c.col_stride)
+#pragma unroll
+            for (int i = 0; i < LANE_ROWS; i++)
+                visit(i, j, column + i * WARP, WHOLE || (i * WARP < rows_left && first + j < end));
+    }
+
+    template <class Visit> __device__ void each_entry(int tray, int end, Visit visit) const
+    {
+        if (rows() == ROWS && end == COLS)
+            each_entry_of<true>(tray, end, visit);
+        else
+            each_entry_of<false>(tray, end, visit);
+    }
+
+    __device__ void read_old(int tray, Entries &old) const
+    {
+#pragma unroll
+        for (int e = 0; e < Tray<T>::COLS * LANE_ROWS; e++)
+            old[e / LANE_ROWS][e % LANE_ROWS] = T{};
+        if (p.update.reads_c)
+            each_entry(tray, cols(), [&](int i, int j, const T *entry, bool inside) {
+                if (inside)
+                    old[j][i] = *entry;
+            });
+    }
+
+    __device__ bool is_clear() const
+    {
+        int large = row_scales[0].large, extreme = abs(col_scale.exponent);
+#pragma unroll
+        for (const LineScale &scale : row_scales) {
+            large = min(large, scale.large);
+            extreme = max(extreme, abs(scale.exponent));
+        }
+        const bool meet = large_entries_meet(large, __reduce_min_sync(ALL_LANES, col_scale.large), int(p.a.cols));
+        return __all_sync(ALL_LANES, meet && extreme <= MODERATE_EXPONENT);
+    }
+
+    // One entry of A B from the operands themselves, by the whole warp.
+    __device__ T recomputed(int row, int col) const
+    {
+        const Matrix<T> a = p.a.member(place.member), b = p.b.member(place.member);
+        Wide<T> sum{};
+#pragma unroll 8
+        for (int depth = lane; depth < int(p.depth(place.member)); depth += WARP)
+            sum = multiply_add(converted<Wide<T>>(a.value(top() + row, depth)),
+                               converted<Wide<T>>(b.value(left() + col, depth)), sum);
+        for (int step = 1; step < WARP; step *= 2)
+            sum = sum + from_lane(sum, lane ^ step);
+        return converted<T>(sum);
+    }
+
+    // Guards and unscales a tray's sums one by one. Returns the column at which the repairs ran out, or else `end`.
+    __device__ int examine(Tray<T> &tray, int first, int end, int &repairs) const
+    {
+        LineFacts of_rows[LANE_ROWS];
+#pragma unroll
+        for (int i = 0; i < LANE_ROWS; i++)
+            of_rows[i] = row_facts(i);
+#pragma unroll 1
+        for (int col = first; col < min(end, first + Tray<T>::COLS); col++) {
+            const LineFacts of_col = col_facts(col);
+            T *const sums = tray.sums[col - first] + lane;
+            unsigned rejected = 0;
+#pragma unroll
+            for (int i = 0; i < LANE_ROWS; i++) {
+                const bool inside = lane + i * WARP < rows();
+                rejected |= unsigned(inside && !is_accepted(sums[i * WARP], of_rows[i], of_col, int(p.a.cols))) << i;
+                sums[i * WARP] = times_power_of_two(sums[i * WARP], of_rows[i].scale.exponent + of_col.scale.exponent);
+            }
+            repairs += __reduce_add_sync(ALL_LANES, __popc(rejected));
+            if (repairs > MOST_REPAIRS)
+                return col;
+            while (const unsigned lanes = __ballot_sync(ALL_LANES, rejected != 0)) {
+                const int owner = __ffs(lanes) - 1, i = __ffs(from_lane(rejected, owner)) - 1;
+                const T sum = recomputed(owner + i * WARP, col);
+                if (lane == owner) {
+                    sums[i * WARP] = sum;
+                    rejected &= rejected - 1;
+                }
+            }
+        }
+        return end;
+    }
+
+  public:
+    // Starts the reads that finish() needs, so that they pass behind the tile's arithmetic.
+    __device__ Band(const SplitProblem<T> &p, TilePlace place, int band) : p(p), place(place), band(band)
+    {
+#pragma unroll
+        for (int i = 0; i < LANE_ROWS; i++)
+            row_scales[i] = row_facts(i).scale;
+        col_scale = col_facts(lane % COLS).scale;
+        read_old(0, first_old);
+        if (p.update.reads_c && lane >= Tray<T>::COLS && lane < cols())
+            prefetch_range(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
+    }
+
+    __device__ void finish(const Sums &sums, Tray<T> &tray) const
+    {
+        Entries later_old;
+        if constexpr (TRAYS > 1)
+            read_old(1, later_old);
+        const bool clear = is_clear();
+        const auto factor = [=](LineScale scale) { return __int_as_float((127 + (clear ? scale.exponent : 0)) << 23); };
+        int end = cols(), repairs = 0;
+#pragma unroll
+        for (int t = 0; t < TRAYS; t++) {
+            struct alignas(2 * sizeof(T)) Pair {
+                T first, second;
+            };
+            __syncwarp();
+#pragma unroll
+            for (int i = 0; i < ROWS / 4; i += 2)
+                reinterpret_cast<Pair &>(tray.sums[lane / 4][i * 4 + lane % 4 * 2]) = {sums[t][i], sums[t][i + 1]};
+            __syncwarp();
+            if (!clear)
+                end = examine(tray, t * Tray<T>::COLS, end, repairs);
+            float col_factor = 0;
+            each_entry(t, end, [&](int i, int j, T *entry, bool inside) {
+                if (i == 0)
+                    col_factor = from_lane(factor(col_scale), t * Tray<T>::COLS + j);
+                const T sum = tray.sums[j][lane + i * WARP] * factor(row_scales[i]) * col_factor;
+                const T result = p.update(sum, t == 0 ? first_old[j][i] : later_old[j][i]);
+                if (inside)
+                    *entry = result;
+            });
+        }
+        if (lane == 0)
+            p.undone[first_band(p.tiles, place) + band] = end < cols() ? COLS - end : 0;
+    }
+};
+
+#endif

@@ -1,0 +1,90 @@
+// What the stages of the split product hand each other, and the guard that reads it.
+//
+// Scaled entries lie below 2^15. High and low half together hold one to within 2^-23 of itself, unless it is tiny:
+// below 2^-2 the error is 2^-25, whatever the entry. Against the other line, each tiny entry thus adds up to 2^-10 to
+// the sum. The guard accepts a sum if that total is at most half of what the bound allows, k 2^-24 |a| . |b|.
+#pragma once
+
+#include "cuda/gemm/problem.cuh"
+#include "cuda/gemm/split.h"
+
+constexpr int TOP_EXPONENT = 15;
+constexpr float TINY_ENTRY = 0x1p-2f, LARGE_ENTRY = 0x1p8f;
+
+// A stage's worth of one operand: the high plane, then the low one, in the form that ptx/warpgroup.cuh describes.
+// Of every 16 lines of a complex operand, 8 are real parts and 8 the imaginary parts that go with them.
+constexpr int LINE_BYTES = SPLIT_STEP * 2, PLANE_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * PLANE_BYTES;
+template <class T> constexpr int TILE_LINES = IS_COMPLEX<T> ? SPLIT_LINES / 2 : SPLIT_LINES;
+
+// Each of these warps computes a band of a tile's columns.
+constexpr int BANDS = 8;
+
+struct alignas(8) LineScale {
+    int exponent; // the line is its planes times 2^exponent
+    int large;    // how many of its entries are; over the depth for a line of zeros, and far below 0 with NaN or Inf
+};
+
+struct alignas(16) LineFacts {
+    LineScale scale;
+    float least_sum;   // the size from which a sum is safe from this line's tiny entries
+    unsigned occupied; // which 32nds of the depth have entries other than zero
+};
+
+// Then two large entries meet, so |a| . |b| is at least 2^16: enough even if all the others are tiny.
+__device__ inline bool large_entries_meet(int large_in_a, int large_in_b, int depth)
+{
+    return large_in_a + large_in_b > depth;
+}
+
+// The larger part of a complex number stands for its size. NaN wins.
+template <class T> __device__ inline uint32_t size_bits(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return max(magnitude_bits(x.re), magnitude_bits(x.im));
+    else
+        return magnitude_bits(x);
+}
+
+// A line with NaN or Inf makes its sums NaN, which are never accepted.
+template <class T> __device__ inline bool is_accepted(T sum, const LineFacts &a, const LineFacts &b, int depth)
+{
+    const float least = (a.occupied & b.occupied) != 0 ? a.least_sum + b.least_sum : 0;
+    return large_entries_meet(a.scale.large, b.scale.large, depth) || __uint_as_float(size_bits(sum)) >= least;
+}
+
+// x 2^exponent, for exponents of up to twice the usual range.
+template <class T> __device__ inline T times_power_of_two(T x, int exponent)
+{
+    const int within = min(max(exponent, -252), 252), half = within >> 1;
+    return x * __int_as_float((127 + half) << 23) * __int_as_float((127 + within - half) << 23);
+}
+
+// One operand in scratch memory. A broadcast one is there once.
+template <class T> struct Planes {
+    char *slabs;
+    LineFacts *facts;
+    int64_t tiles, count;
+    int steps;
+
+    Planes(view lines, void *slabs, void *facts)
+        : slabs(static_cast<char *>(slabs)), facts(static_cast<LineFacts *>(facts)),
+          tiles(divide_up(lines.rows, TILE_LINES<T>)), count(distinct_members(lines).count),
+          steps(int(divide_up(lines.cols, SPLIT_STEP)))
+    {
+    }
+
+    __device__ int64_t index(unsigned member, unsigned tile) const { return (count > 1 ? member * tiles : 0) + tile; }
+    __device__ char *slabs_of(int64_t index) const { return slabs + index * steps * SLAB_BYTES; }
+    __device__ LineFacts *facts_of(int64_t index) const { return facts + index * TILE_LINES<T>; }
+};
+
+// Where the bands of a tile are noted in split_space's `undone`.
+__device__ inline int64_t first_band(const TileOrder &tiles, TilePlace place)
+{
+    return ((int64_t(place.member) * tiles.down + place.down) * tiles.across + place.across) * BANDS;
+}
+
+template <class Function> auto for_single_type(int type, Function function)
+{
+    return is_complex(type) ? function(Complex<float>{}) : function(float{});
+}

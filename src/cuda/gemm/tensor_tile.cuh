@@ -1,0 +1,159 @@
+// A warp's share of a tile on the FP64 tensor cores. Single-precision entries are widened on their way there.
+//
+// With few sums, a warp reads C into registers before anything else. With many it has no room for that, and C is
+// asked for in L2 shortly before the end.
+#pragma once
+
+#include "cuda/gemm/loader.cuh"
+#include "cuda/gemm/patch.cuh"
+#include "cuda/ptx/bulk_copy.cuh"
+#include "cuda/ptx/tensor_f64.cuh"
+
+template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STAGES_, int RESIDENT_> struct TensorTile {
+    using Entry = T;
+    static constexpr int ROWS = ROWS_, COLS = COLS_, WARP_ROWS = WARP_ROWS_, WARP_COLS = WARP_COLS_, DEPTH = 16;
+    static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / WARP_ROWS * (COLS / WARP_COLS) * WARP;
+    static constexpr int PITCH = DEPTH + 4, A_SIZE = ROWS * PITCH, STAGE_SIZE = (ROWS + COLS) * PITCH;
+    static constexpr int SUM_BYTES = WARP_ROWS * WARP_COLS / WARP * sizeof(Wide<T>); // of a thread
+    static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
+    static constexpr bool READS_C_FIRST = SUM_BYTES <= 128;
+    static_assert(WARP_ROWS % 16 == 0 && WARP_COLS % 16 == 0 && STAGES >= 2);
+
+    // Squares of 16 lines by 16 deep, each kept in the operand's own direction and padded against bank conflicts.
+    static SlabLayout layout(int, bool deep)
+    {
+        return {deep ? PITCH : 1, deep ? 1 : sizeof(T) == 16 ? PITCH - 2 : PITCH, SlabLayout::GROUP * PITCH};
+    }
+};
+
+#if HOPPER_CODE
+
+// By at least as many threads as the tile has columns.
+template <class Tile> __device__ void prefetch_tile(const RoutedProblem<Tile> &p, TilePlace place)
+{
+    const int64_t top = int64_t(place.down) * Tile::ROWS, col = int64_t(place.across) * Tile::COLS + threadIdx.x;
+    if (p.update.reads_c && p.c.row_stride == 1 && threadIdx.x < Tile::COLS && col < p.c.cols)
+        prefetch_range(&p.c.member(place.member)(top, col),
+                       part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
+}
+
+// With an integer instruction, which leaves the FP64 units to the products.
+__device__ inline double flipped(double x, int sign_bit)
+{
+    return __hiloint2double(__double2hiint(x) ^ sign_bit, __double2loint(x));
+}
+
+template <class Tile> class WarpProduct {
+    using T = typename Tile::Entry;
+    // Results of the tensor instruction. A complex one has eight rows: their real parts, then their imaginary ones.
+    static constexpr int DOWN = Tile::WARP_ROWS / (IS_COMPLEX<T> ? 8 : 16), ACROSS = Tile::WARP_COLS / 8;
+    static constexpr int WARPS_DOWN = Tile::ROWS / Tile::WARP_ROWS;
+
+    struct Fragments {
+        T a[Tile::WARP_ROWS / 16][4], b[ACROSS][2];
+    };
+
+    struct Spread {
+        static constexpr int ROWS = Tile::WARP_ROWS / 8, COLS = 2 * ACROSS;
+        __device__ static int row(int i) { return 8 * i; }
+        __device__ static int col(int j) { return j / 2 * 8 + j % 2; }
+    };
+
+    const RoutedProblem<Tile> &p;
+    const int row, col;         // of this lane's first sum in the tile
+    const int first_a, first_b; // its first entries in a stage
+    double sums[DOWN][ACROSS][4] = {};
+
+  public:
+    __device__ WarpProduct(const RoutedProblem<Tile> &p, unsigned warp)
+        : p(p), row(warp % WARPS_DOWN * Tile::WARP_ROWS + threadIdx.x % WARP / 4),
+          col(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % 4 * 2),
+          first_a(p.route_a.layout(row, threadIdx.x % 4)),
+          first_b(Tile::A_SIZE +
+                  p.route_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
+    {
+    }
+
+    // The first or second half of a stage's depth.
+    __device__ Fragments read(const T *stage, int half) const
+    {
+        constexpr int SQUARE = SlabLayout::GROUP * Tile::PITCH;
+        const SlabLayout in_a = p.route_a.layout, in_b = p.route_b.layout;
+        Fragments f;
+#pragma unroll
+        for (int e = 0; e < ACROSS * 2; e++)
+            f.b[e / 2][e % 2] = (stage + first_b + in_b(e / 2 % 2 * 8, half * 8 + e % 2 * 4))[e / 4 * SQUARE];
+#pragma unroll
+        for (int e = 0; e < Tile::WARP_ROWS / 4; e++)
+            f.a[e / 4][e % 4] = (stage + first_a + in_a(e % 2 * 8, half * 8 + e % 4 / 2 * 4))[e / 4 * SQUARE];
+        return f;
+    }
+
+    // Adds A B or, if A is conjugated, its conjugate.
+    __device__ void add(const Fragments &f)
+    {
+        if constexpr (IS_COMPLEX<T>) {
+            // An entry of A acts on the two parts of one of B as a 2 x 2 matrix.
+            const int conjugation = p.a.conjugated != p.b.conjugated ? INT32_MIN : 0;
+#pragma unroll
+            for (int depth = 0; depth < 2; depth++)
+#pragma unroll
+                for (int i = 0; i < DOWN; i++) {
+                    const Wide<T> x = converted<Wide<T>>(f.a[i / 2][i % 2 + 2 * depth]);
+                    const double a[4] = {x.re, x.im, flipped(x.im, ~conjugation & INT32_MIN),
+                                         flipped(x.re, conjugation)};
+#pragma unroll
+                    for (int j = 0; j < ACROSS; j++)
+                        warp_multiply_add(sums[i][j], a, {f.b[j][depth].re, f.b[j][depth].im});
+                }
+        } else {
+#pragma unroll
+            for (int i = 0; i < DOWN; i++)
+#pragma unroll
+                for (int j = 0; j < ACROSS; j++)
+                    warp_multiply_add(sums[i][j], {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3]}, {f.b[j][0], f.b[j][1]});
+        }
+    }
+
+    __device__ void add_stage(const T *stage)
+    {
+        if constexpr (IS_COMPLEX<T>) {
+            add(read(stage, 0));
+            add(read(stage, 1));
+        } else {
+            const Fragments f = read(stage, 0), g = read(stage, 1);
+#pragma unroll
+            for (int i = 0; i < DOWN; i++)
+#pragma unroll
+                for (int j = 0; j < ACROSS; j++)
+                    warp_multiply_add_deep(
+                        sums[i][j],
+                        {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], g.a[i][0], g.a[i][1], g.a[i][2], g.a[i][3]},
+                        {f.b[j][0], f.b[j][1], g.b[j][0], g.b[j][1]});
+        }
+    }
+
+    // This lane's entries of C, in those of the tile's columns for which `wanted(column)` holds.
+    template <class Wanted> __device__ Patch<T, Spread> patch(TilePlace place, Wanted wanted) const
+    {
+        return {p, place.member, int64_t(place.down) * Tile::ROWS + row, int64_t(place.across) * Tile::COLS + col,
+                [&](int offset) { return wanted(col + offset); }};
+    }
+
+    // `early` is the patch, which has been read if the tile does that first.
+    template <class Wanted> __device__ void finish(Patch<T, Spread> &early, TilePlace place, Wanted wanted) const
+    {
+        const auto sum = [&](int i, int j) -> Wide<T> {
+            if constexpr (IS_COMPLEX<T>)
+                return {sums[i][j / 2][j % 2], sums[i][j / 2][2 + j % 2]};
+            else
+                return sums[i / 2][j / 2][i % 2 * 2 + j % 2];
+        };
+        if constexpr (Tile::READS_C_FIRST)
+            early.write(sum);
+        else
+            patch(place, wanted).template update<Spread::COLS / 2>(sum);
+    }
+};
+
+#endif

@@ -1,9 +1,0 @@
-#include "cuda/kernels/small/checked.cuh"
-#include "cuda/kernels/small/launchers.h"
-#include "cuda/kernels/small/sizes.cuh"
-
-cudaError_t launch_small_checked(const launch_target *target, const small_request *request)
-{
-    return small::for_shape(request->a,
-                            [&](auto shape) { return small::launch_checked<decltype(shape)>(target, *request); });
-}

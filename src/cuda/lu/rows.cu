@@ -1,0 +1,153 @@
+// Row swaps. They are sequential as pivots, so they are first composed into moves, which can all happen at once.
+#include "cuda/elementwise/sweep.cuh"
+#include "cuda/kernels.h"
+#include "cuda/ptx/async_copy.cuh"
+
+namespace {
+
+constexpr int TRACE_WARPS = 8, TRACE_BATCH = 4;
+
+// Each warp follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
+// Few swaps touch a given row, so it looks at 32 of them at once.
+__global__ void __launch_bounds__(TRACE_WARPS *WARP)
+    trace_rows(Matrix<int> pivots, int offset, Matrix<int> moves, Matrix<int> findings, int blocks_down)
+{
+    const int depth = int(pivots.rows), row = blockIdx.x % blocks_down * TRACE_WARPS + threadIdx.x / WARP;
+    const int column = blockIdx.x / blocks_down % int(moves.cols), member = blockIdx.x / blocks_down / int(moves.cols);
+    const int lane = threadIdx.x % WARP;
+    const auto step_at = [&](int turn) { return column == 0 ? depth - 1 - turn : turn; };
+    await_previous_kernel();
+    if (row >= depth)
+        return;
+    pivots = pivots.member(member);
+    int place = row;
+    bool out_of_range = false;
+    for (int done = 0; done < depth; done += TRACE_BATCH * WARP) {
+        int partners[TRACE_BATCH];
+#pragma unroll
+        for (int i = 0, turn = done + lane; i < TRACE_BATCH; i++, turn += WARP) {
+            const int pivot = turn < depth ? pivots(step_at(turn)) - offset : 0;
+            const bool bad = findings.cols > 0 && unsigned(pivot) >= unsigned(depth);
+            partners[i] = turn < depth && !bad ? pivot : step_at(turn);
+            out_of_range |= bad;
+        }
+#pragma unroll
+        for (int i = 0; i < TRACE_BATCH; i++) {
+            const int step = step_at(done + lane + i * WARP), partner = partners[i];
+            unsigned ahead = ALL_LANES;
+            while (const unsigned touching = __ballot_sync(ALL_LANES, place == step || place == partner) & ahead) {
+                place = from_lane(place == step ? partner : step, __ffs(touching) - 1);
+                ahead = ~(touching ^ (touching - 1));
+            }
+        }
+    }
+    if (out_of_range && row == 0)
+        *findings.member(member).data = FOUND_BAD_PIVOTS;
+    if (lane == 0)
+        moves.member(member)(row, column) = place;
+}
+
+constexpr int MOVE_THREADS = 512, MOVE_BATCH = 4;
+
+// A block takes 2^width_bits columns. It fetches all that will end up in the top rows before it overwrites any of it.
+template <class T>
+__global__ void __launch_bounds__(MOVE_THREADS) move_rows(Matrix<T> a, Matrix<int> moves, int width_bits, int slabs)
+{
+    T *arriving = dynamic_shared<T>();
+    const int depth = int(moves.rows), member = blockIdx.x / slabs;
+    const int64_t left = int64_t(blockIdx.x % slabs) << width_bits;
+    const int width = int(smaller(1 << width_bits, a.cols - left)), entries = depth << width_bits;
+    const auto row_of = [&](int e) { return a.along_rows ? e >> width_bits : e % depth; };
+    const auto col_of = [&](int e) { return a.along_rows ? e & ((1 << width_bits) - 1) : e / depth; };
+    await_previous_kernel();
+    a = a.member(member), moves = moves.member(member);
+    a.data += left * a.col_stride;
+
+#pragma unroll MOVE_BATCH
+    for (int e = threadIdx.x; e < entries; e += MOVE_THREADS)
+        if (col_of(e) < width)
+            copy_async(&arriving[e], &a(moves(row_of(e), 0), col_of(e)));
+    await_all_copies();
+    __syncthreads();
+    for (int first = threadIdx.x; first < entries; first += MOVE_BATCH * MOVE_THREADS) {
+        T leaving[MOVE_BATCH];
+        int destination[MOVE_BATCH];
+#pragma unroll
+        for (int i = 0, e = first; i < MOVE_BATCH; i++, e += MOVE_THREADS) {
+            const bool inside = e < entries && col_of(e) < width;
+            destination[i] = inside ? moves(row_of(e), 1) : -1;
+            leaving[i] = inside ? a(row_of(e), col_of(e)) : T{};
+        }
+#pragma unroll
+        for (int i = 0, e = first; i < MOVE_BATCH; i++, e += MOVE_THREADS) {
+            if (destination[i] >= depth)
+                a(destination[i], col_of(e)) = leaving[i];
+            if (destination[i] >= 0)
+                a(row_of(e), col_of(e)) = arriving[e];
+        }
+    }
+}
+
+// Both views have been transposed if `turned`, so that it is their columns that are permuted.
+template <class T>
+__global__ void __launch_bounds__(256)
+    permute_rows(Sweep<4> sweep, Matrix<T> out, Matrix<T> in, Matrix<int> order, bool turned, bool backwards)
+{
+    const Place at = sweep.place();
+    await_previous_kernel();
+    if (!at.inside)
+        return;
+    out = out.member(at.member), in = in.member(at.member), order = order.member(at.member);
+    T entries[4];
+    int64_t rows[4], cols[4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        rows[i] = smaller(at.row(i), out.rows - 1);
+        const int64_t other_row = turned ? rows[i] : order(rows[i]), other_col = turned ? order(at.col) : at.col;
+        entries[i] = backwards ? in.value(rows[i], at.col) : in.value(other_row, other_col);
+        rows[i] = backwards ? other_row : rows[i];
+        cols[i] = backwards ? other_col : at.col;
+    }
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        if (at.row(i) < out.rows)
+            out(rows[i], cols[i]) = entries[i];
+}
+
+} // namespace
+
+extern "C" cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves,
+                                         view findings)
+{
+    const int blocks_down = int(divide_up(pivots.rows, TRACE_WARPS));
+    return launch<trace_rows>(target, {blocks_down * moves.cols * moves.count, TRACE_WARPS * WARP}, Matrix<int>(pivots),
+                              int(offset), Matrix<int>(moves), Matrix<int>(findings), blocks_down);
+}
+
+extern "C" cudaError_t launch_move_rows(const launch_target *target, view a, view moves)
+{
+    // Up to a cache line of each row, but narrower rather than leave multiprocessors idle or overrun shared memory.
+    int width_bits = 0;
+    for (int64_t wider = 2 * entry_bytes(a.type); wider <= 128 && wider * moves.rows <= 64 << 10; wider *= 2)
+        if (wider <= 32 || a.cols * a.count * entry_bytes(a.type) / wider >= target->multiprocessors)
+            width_bits++;
+    const int slabs = int(divide_up(a.cols, 1 << width_bits));
+    return for_type(a.type, [&](auto zero) {
+        using T = decltype(zero);
+        return launch<move_rows<T>>(target, {slabs * a.count, MOVE_THREADS, (moves.rows << width_bits) * sizeof(T)},
+                                    Matrix<T>(a), Matrix<int>(moves), width_bits, slabs);
+    });
+}
+
+extern "C" cudaError_t launch_permute_rows(const launch_target *target, view out, view in, view order, bool backwards)
+{
+    const bool turned = runs_along_rows(out);
+    if (turned)
+        out = transposed(out), in = transposed(in);
+    const Sweep<4> sweep(out.rows, out.cols, out.count);
+    return for_type(out.type, [&](auto zero) {
+        using T = decltype(zero);
+        return launch<permute_rows<T>>(target, sweep.grid(), sweep, Matrix<T>(out), Matrix<T>(in), Matrix<int>(order),
+                                       turned, backwards);
+    });
+}

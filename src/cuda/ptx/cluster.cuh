@@ -1,0 +1,22 @@
+// Talk between the blocks of a cluster. For HOPPER_CODE alone.
+#pragma once
+
+#include "cuda/ptx/barrier.cuh"
+
+__device__ inline void sync_cluster()
+{
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+// Stores 16 bytes at `to` in block `rank`, and counts them on that block's `barrier`. Both are given by their place in
+// this block's dynamic shared memory.
+__device__ inline void send_to_block(int rank, void *to, uint4 bits, Barrier *barrier)
+{
+    asm volatile("{.reg .b32 to, barrier;"
+                 "mapa.shared::cluster.u32 to, %0, %2; mapa.shared::cluster.u32 barrier, %1, %2;"
+                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, [barrier];}"
+                 :
+                 : "r"(shared_address(to)), "r"(shared_address(barrier)), "r"(rank), "r"(bits.x), "r"(bits.y),
+                   "r"(bits.z), "r"(bits.w)
+                 : "memory");
+}

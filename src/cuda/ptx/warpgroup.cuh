@@ -1,0 +1,71 @@
+// Half-precision products by a warpgroup: four warps, of which the first has a number divisible by four.
+// For HOPPER_CODE alone.
+//
+// Operands in shared memory are lines of 64 halves, in groups of eight lines aligned to 1024 bytes, in which the
+// 16-byte piece p of line l lies at place p ^ l % 8.
+#pragma once
+
+#include "cuda/ptx/grid.cuh"
+
+// A warp's 16 lines of the left operand, 16 deep.
+struct HalfFragment {
+    uint32_t pairs[4];
+};
+
+// Lane l passes the address of piece l / 16 of line l % 16.
+__device__ inline HalfFragment read_fragment(uint32_t address)
+{
+    HalfFragment f;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(f.pairs[0]), "=r"(f.pairs[1]), "=r"(f.pairs[2]), "=r"(f.pairs[3])
+                 : "r"(address)
+                 : "memory");
+    return f;
+}
+
+#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
+#define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
+#define SUMS_64 SUMS_16(0), SUMS_16(16), SUMS_16(32), SUMS_16(48)
+
+// Comes between other uses of the sums or fragments and the products that take them.
+__device__ inline void begin_products(float (&sums)[64])
+{
+    asm volatile("wgmma.fence.sync.aligned;" : SUMS_64 : : "memory");
+}
+
+// Starts the product of 64 lines in registers with 128 at shared address `right`, 16 deep. In warp w, sums[i] belongs
+// to left line 16 w + lane / 4 + i / 2 % 2 * 8 and right line i / 4 * 8 + lane % 4 * 2 + i % 2.
+__device__ inline void start_product(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
+{
+    constexpr uint64_t SWIZZLED_128_BYTES = 1ull << 62, GROUP_PITCH = uint64_t(1024 / 16) << 32, UNUSED_PITCH = 1 << 16;
+    asm volatile("{.reg .pred accumulate; setp.ne.b32 accumulate, %69, 0;"
+                 "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
+                 "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, "
+                 "%21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, "
+                 "%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, "
+                 "%59, %60, %61, %62, %63}, "
+                 "{%64, %65, %66, %67}, %68, accumulate, 1, 1, 0;}"
+                 : SUMS_64
+                 : "r"(left.pairs[0]), "r"(left.pairs[1]), "r"(left.pairs[2]), "r"(left.pairs[3]),
+                   "l"(SWIZZLED_128_BYTES | GROUP_PITCH | UNUSED_PITCH | (right & 0x3ffff) >> 4), "r"(int(accumulate)));
+}
+
+__device__ inline void await_products(float (&sums)[64])
+{
+    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : SUMS_64 : : "memory");
+}
+
+#undef SUMS_4
+#undef SUMS_16
+#undef SUMS_64
+
+// Moves registers between the warpgroups of a block. COUNT is what each thread is left with.
+template <int COUNT> __device__ inline void give_up_registers()
+{
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+template <int COUNT> __device__ inline void claim_registers()
+{
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
+}

@@ -1,0 +1,135 @@
+/* The GPU's third table. Its streams, events and pinned buffers are made when they are first needed. */
+#include "base/memory.h"
+#include "cuda/cuda.h"
+#include "cuda/runtime/stream.h"
+
+enum { LEAST_PINNED_BYTES = 64 << 10, LONGEST_PITCH = INT32_MAX };
+
+static cudaStream_t stream_for(queue *q, route way)
+{
+    cudaStream_t *stream = &cuda_link_of(q)->streams[way];
+    if (way == ROUTE_WORK)
+        return cuda_target(q)->stream;
+    if (!*stream)
+        cuda_check(q, cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "making a stream");
+    return *stream;
+}
+
+static cudaEvent_t event_for(queue *q, int index)
+{
+    cudaEvent_t *event = &cuda_link_of(q)->events[index];
+    unsigned flags = index < TIMED_LINK_EVENTS ? cudaEventDefault : cudaEventDisableTiming;
+    if (!*event)
+        cuda_check(q, cudaEventCreateWithFlags(event, flags), "making an event");
+    return *event;
+}
+
+static void unpin(scratch_slot *buffer)
+{
+    if (buffer->memory)
+        (void)cudaFreeHost(buffer->memory);
+    *buffer = (scratch_slot){0};
+}
+
+static void *pinned_buffer(queue *q, int index, size_t bytes)
+{
+    scratch_slot *buffer = &cuda_link_of(q)->pinned[index];
+    if (buffer->bytes >= bytes)
+        return buffer->memory;
+    unpin(buffer);
+    size_t rounded = LEAST_PINNED_BYTES;
+    while (rounded < bytes)
+        rounded *= 2;
+    void *memory = NULL;
+    if (allocation_allowed() && cudaHostAlloc(&memory, rounded, cudaHostAllocDefault) == cudaSuccess) {
+        *buffer = (scratch_slot){memory, rounded, false};
+    } else {
+        (void)cudaGetLastError();
+        queue_fail(q, CROUT_NO_MEMORY, "not enough pinned host memory for a buffer of %zu bytes", rounded);
+    }
+    return buffer->memory;
+}
+
+static void copy_lines(queue *q, route way, byte_lines l)
+{
+    cudaStream_t stream = stream_for(q, way);
+    if (l.count > 1 && l.to_pitch <= LONGEST_PITCH && l.from_pitch <= LONGEST_PITCH) {
+        cuda_check(
+            q, cudaMemcpy2DAsync(l.to, l.to_pitch, l.from, l.from_pitch, l.length, l.count, cudaMemcpyDefault, stream),
+            "copying");
+        return;
+    }
+    for (size_t i = 0; i < l.count; i++)
+        cuda_check(q,
+                   cudaMemcpyAsync((char *)l.to + i * l.to_pitch, (const char *)l.from + i * l.from_pitch, l.length,
+                                   cudaMemcpyDefault, stream),
+                   "copying");
+}
+
+static void record(queue *q, route way, int event)
+{
+    cuda_check(q, cudaEventRecord(event_for(q, event), stream_for(q, way)), "ordering copies");
+}
+
+static void follow(queue *q, route way, int event)
+{
+    cuda_check(q, cudaStreamWaitEvent(stream_for(q, way), event_for(q, event), 0), "ordering copies");
+}
+
+static bool has_passed(queue *q, int event)
+{
+    cudaError_t error = cudaEventQuery(event_for(q, event));
+    if (error != cudaErrorNotReady)
+        cuda_check(q, error, "waiting for the GPU");
+    return error != cudaErrorNotReady;
+}
+
+static double seconds_between(queue *q, int earlier, int later)
+{
+    float milliseconds = 0;
+    cuda_check(q, cudaEventElapsedTime(&milliseconds, event_for(q, earlier), event_for(q, later)), "reading a timer");
+    return milliseconds * 1e-3;
+}
+
+static void finish(queue *q, route way)
+{
+    if (way == ROUTE_WORK || cuda_link_of(q)->streams[way])
+        cuda_check(q, cudaStreamSynchronize(stream_for(q, way)), "waiting for the GPU");
+}
+
+static size_t free_bytes(queue *q)
+{
+    size_t available = 0, total = 0;
+    cuda_check(q, cudaMemGetInfo(&available, &total), "asking how much memory is free");
+    return available;
+}
+
+void cuda_free_pinned(queue *q)
+{
+    for (int index = 0; index < PINNED_BUFFERS; index++)
+        unpin(&cuda_link_of(q)->pinned[index]);
+}
+
+void cuda_close_link(queue *q)
+{
+    link_resources *made = cuda_link_of(q);
+    cuda_free_pinned(q);
+    for (int way = 0; way < ROUTE_COUNT; way++)
+        if (made->streams[way])
+            (void)cudaStreamDestroy(made->streams[way]);
+    for (int index = 0; index < LINK_EVENTS; index++)
+        if (made->events[index])
+            (void)cudaEventDestroy(made->events[index]);
+}
+
+const link_primitives cuda_link = {
+    .pinned_buffer = pinned_buffer,
+    .is_pinned = cuda_is_pinned,
+    .copy = copy_lines,
+    .record = record,
+    .follow = follow,
+    .has_passed = has_passed,
+    .seconds_between = seconds_between,
+    .finish = finish,
+    .free_bytes = free_bytes,
+};

@@ -1,0 +1,68 @@
+// Twin of the copy engine's transfers of boxes, each of which is done as late as it could be.
+#pragma once
+
+#include "cuda/ptx/barrier.cuh"
+
+constexpr int BOX_ROWS = 16;
+
+struct BoxMap {
+    double *data;
+    int64_t rows, cols, col_stride;
+    int box_cols;
+
+    cudaError_t describe(void *first, int64_t height, int64_t width, int64_t stride, int box_width)
+    {
+        *this = {static_cast<double *>(first), height, width, stride, box_width};
+        const bool aligned = reinterpret_cast<uintptr_t>(first) % 16 == 0 && stride % 2 == 0;
+        return aligned && stride >= height ? cudaSuccess : cudaErrorInvalidValue;
+    }
+
+    void fetch(void *box, int row, int col, Barrier *barrier) const
+    {
+        const int bytes = box_cols * BOX_ROWS * int(sizeof(double));
+        emulator::poison(box, bytes);
+        barrier->deliver(bytes, [=, *this] {
+            each_entry(box, row, col, [](double &inside, const double *outside) { inside = outside ? *outside : 0; });
+        });
+    }
+
+    void fetch_for_pair(void *box, int row, int col, Barrier *barrier) const
+    {
+        for (int rank = 0; rank < 2; rank++)
+            fetch(emulator::in_block(rank, box), row, col, static_cast<Barrier *>(emulator::in_block(rank, barrier)));
+    }
+
+    void prefetch(int, int) const {}
+
+    void store(void *box, int row, int col, bool adding) const
+    {
+        if (shared_address(box) % 1024 != 0)
+            emulator::fail("a box must start at a multiple of 1024 bytes");
+        if (rows % 2 != 0)
+            emulator::fail("a store would write the entry below an odd column");
+        emulator::defer(emulator::BULK_COPIES, [=, *this] {
+            each_entry(box, row, col, [=](double inside, double *outside) {
+                if (outside)
+                    *outside = adding ? *outside + inside : inside;
+            });
+        });
+        emulator::commit(emulator::BULK_COPIES);
+    }
+
+    template <class Visit> void each_entry(void *box, int row, int col, Visit visit) const
+    {
+        for (int j = 0; j < box_cols; j++)
+            for (int i = 0; i < BOX_ROWS; i++)
+                visit(static_cast<double *>(box)[j * BOX_ROWS + (i ^ j % 8 * 2)],
+                      row + i < rows && col + j < cols ? data + row + i + (col + j) * col_stride : nullptr);
+    }
+};
+
+inline void publish_box()
+{
+}
+
+template <int PENDING> void await_free_boxes()
+{
+    emulator::await_groups(emulator::BULK_COPIES, PENDING);
+}
