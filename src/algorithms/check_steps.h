@@ -3,7 +3,7 @@
 #define CROUT_ALGORITHMS_CHECK_STEPS_H
 
 #include "algorithms/steps.h"
-#include "backend_checks.h"
+#include "backend/checks.h"
 
 static inline const check_primitives *checks(const queue *q)
 {

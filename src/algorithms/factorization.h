@@ -2,7 +2,7 @@
 #ifndef CROUT_ALGORITHMS_FACTORIZATION_H
 #define CROUT_ALGORITHMS_FACTORIZATION_H
 
-#include "algorithms/lu.h"
+#include "algorithms/lu/lu.h"
 
 typedef struct factorization {
     view lu, pivots;

@@ -2,7 +2,7 @@
 #ifndef CROUT_ALGORITHMS_PROGRESS_H
 #define CROUT_ALGORITHMS_PROGRESS_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* Whether a step of so many operations would keep a listener waiting, and so should be taken in parts. */
 bool too_long_to_watch(const queue *q, double operations);

@@ -2,7 +2,7 @@
 #ifndef CROUT_ALGORITHMS_STEPS_H
 #define CROUT_ALGORITHMS_STEPS_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 static inline bool has_work(const queue *q, view a)
 {

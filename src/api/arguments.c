@@ -1,7 +1,7 @@
 /* The checks on a call's arguments. Each sentence names the argument and the cure. */
-#include "api/job.h"
 #include "base/error.h"
 #include "base/overlap.h"
+#include "dispatch/job.h"
 
 /* Far past any memory, and small enough that sums of a few such spans can't overflow. */
 #define MOST_BYTES 0x1p56

@@ -2,7 +2,7 @@
 #ifndef CROUT_API_CONTEXT_H
 #define CROUT_API_CONTEXT_H
 
-#include "backend_link.h"
+#include "backend/transfer.h"
 #include "cuda/cuda.h"
 
 enum { CHECK_HOST_DATA = -1 };

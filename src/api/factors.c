@@ -1,11 +1,11 @@
 /* Kept factors. */
-#include "algorithms/checked.h"
 #include "algorithms/product.h"
-#include "algorithms/square.h"
-#include "api/job.h"
 #include "api/memory.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "checking/checked.h"
+#include "checking/square.h"
+#include "dispatch/job.h"
 
 /* Unless they were made under checking, only s.f has data. Otherwise s.a is a copy, for residuals. */
 struct crout_factors {

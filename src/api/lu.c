@@ -1,6 +1,6 @@
 #include "algorithms/product.h"
-#include "algorithms/square.h"
-#include "api/job.h"
+#include "checking/square.h"
+#include "dispatch/job.h"
 
 static void run_lu(queue *q, const job *j, const view *views, verdict_sink sink)
 {

@@ -1,5 +1,5 @@
-#include "algorithms/condition.h"
-#include "api/job.h"
+#include "checking/condition.h"
+#include "dispatch/job.h"
 
 static void run_norm(queue *q, const job *j, const view *views, verdict_sink sink)
 {

@@ -2,7 +2,7 @@
 #ifndef CROUT_CPU_BLAS_H
 #define CROUT_CPU_BLAS_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 
 /* Its name and version; or NULL, with the reason in `problem`. */
 const char *blas_description(const char **problem);

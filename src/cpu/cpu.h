@@ -2,7 +2,7 @@
 #ifndef CROUT_CPU_CPU_H
 #define CROUT_CPU_CPU_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 extern const backend cpu_backend;
 

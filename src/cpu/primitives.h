@@ -2,7 +2,7 @@
 #ifndef CROUT_CPU_PRIMITIVES_H
 #define CROUT_CPU_PRIMITIVES_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* The most rows of a leaf, and columns of a panel. Larger problems are cut by the algorithms, or taken over. */
 enum { CPU_BLOCK = 256 };

@@ -2,7 +2,7 @@
 #ifndef CROUT_CPU_SMALL_H
 #define CROUT_CPU_SMALL_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 typedef enum small_operation {
     SMALL_MULTIPLY,

@@ -2,7 +2,7 @@
 #ifndef CROUT_CPU_THREADS_H
 #define CROUT_CPU_THREADS_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 #include "cpu/pool.h"
 
 /* As many as pay off for work that would take one core about this long. */

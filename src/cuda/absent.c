@@ -1,7 +1,7 @@
 /* The CUDA back end of a build without CUDA. It has no devices, so no queue ever reaches the functions that take one.
  */
-#include "backend_checks.h"
-#include "backend_link.h"
+#include "backend/checks.h"
+#include "backend/transfer.h"
 #include "base/error.h"
 #include "cuda/cuda.h"
 

@@ -2,7 +2,7 @@
 #ifndef CROUT_CUDA_CUDA_H
 #define CROUT_CUDA_CUDA_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 enum { MOST_GPUS = 64 };
 

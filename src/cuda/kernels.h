@@ -2,7 +2,7 @@
 #ifndef CROUT_CUDA_KERNELS_H
 #define CROUT_CUDA_KERNELS_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "cuda/arch/target.h"
 
 /* With no inputs, alpha itself; with one, alpha a; with two, alpha a + beta b. */

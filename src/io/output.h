@@ -2,7 +2,8 @@
 #ifndef CROUT_IO_OUTPUT_H
 #define CROUT_IO_OUTPUT_H
 
-#include "base/queue.h"
+#include "base/progress.h"
+#include "base/view.h"
 #include "io/gzip.h"
 
 enum { OUTPUT_BUFFER_BYTES = 256 << 10, OUTPUT_SPARE_BYTES = 256 };

@@ -2,7 +2,8 @@
 #ifndef CROUT_IO_READING_H
 #define CROUT_IO_READING_H
 
-#include "base/queue.h"
+#include "base/progress.h"
+#include "base/view.h"
 #include "crout.h"
 
 typedef struct reading {

@@ -1,4 +1,4 @@
-#include "api/job.h"
+#include "dispatch/job.h"
 #include "base/error.h"
 #include "io/destination.h"
 #include "io/formats.h"

@@ -1,8 +1,8 @@
 #include "streaming/host_queue.h"
 
 #include "algorithms/product.h"
-#include "algorithms/square.h"
 #include "algorithms/triangular.h"
+#include "checking/square.h"
 #include "cpu/cpu.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"

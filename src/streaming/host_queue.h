@@ -4,7 +4,7 @@
 #ifndef CROUT_STREAMING_HOST_QUEUE_H
 #define CROUT_STREAMING_HOST_QUEUE_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "streaming/link.h"
 
 typedef struct host_queue {

@@ -2,7 +2,7 @@
 #ifndef CROUT_STREAMING_RATES_H
 #define CROUT_STREAMING_RATES_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 
 static const double LINK_BYTES_PER_SECOND = 40e9;
 

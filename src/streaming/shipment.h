@@ -2,7 +2,7 @@
 #ifndef CROUT_STREAMING_SHIPMENT_H
 #define CROUT_STREAMING_SHIPMENT_H
 
-#include "backend_link.h"
+#include "backend/transfer.h"
 #include "cpu/threads.h"
 
 typedef struct shipment {

@@ -2,7 +2,7 @@
 #ifndef CROUT_STREAMING_SLAB_LU_H
 #define CROUT_STREAMING_SLAB_LU_H
 
-#include "algorithms/lu.h"
+#include "algorithms/lu/lu.h"
 #include "streaming/link.h"
 
 /* P A = L U for one matrix, where `packed` may be `a`. Returns the finding that INSPECT_FACTORS would give.

@@ -2,7 +2,7 @@
 #ifndef CROUT_STREAMING_TILE_PLAN_H
 #define CROUT_STREAMING_TILE_PLAN_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 
 enum { MOST_KEPT_PANELS = 16 };
 

@@ -2,8 +2,8 @@
 #ifndef CROUT_CPU_CHECKS_CHECKS_H
 #define CROUT_CPU_CHECKS_CHECKS_H
 
-#include "backend_checks.h"
-#include "base/tasks/column.h"
+#include "backend/checks.h"
+#include "checking/device/column.h"
 #include "cpu/threads.h"
 
 void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s);

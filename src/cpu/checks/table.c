@@ -1,5 +1,5 @@
 /* The CPU's second table, and its tasks, for which a team is one thread. */
-#include "base/tasks/perform.h"
+#include "checking/device/perform.h"
 #include "cpu/checks/checks.h"
 
 TEAM_FUNCTION int64_t team_rank(void)

@@ -1,7 +1,8 @@
-/* The refinement loop of base/trust.h for one column, a matrix a lane. A lane that has stopped keeps its bits. */
+/* The refinement loop of checking/device/rules.h for one column, a matrix a lane. A lane that has stopped keeps its
+ * bits. */
 #pragma once
 
-#include "base/trust.h"
+#include "checking/device/rules.h"
 #include "cpu/typed/grid_algebra.h"
 
 #define ROUNDOFF (REAL_EPSILON / 2)

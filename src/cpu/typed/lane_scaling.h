@@ -1,7 +1,7 @@
-/* The scaling of base/trust.h, a matrix a lane. Exponents and shifts are whole numbers, kept as reals. */
+/* The scaling of checking/device/rules.h, a matrix a lane. Exponents and shifts are whole numbers, kept as reals. */
 #pragma once
 
-#include "base/trust.h"
+#include "checking/device/rules.h"
 #include "cpu/typed/pack.h"
 
 #if REAL_BYTES == 4
@@ -79,8 +79,7 @@ static mask choose_column_shifts(vector *shifts, grid g, const vector *row_shift
         greatest = maximum(greatest, shifts[j]);
         minus_least = choose(equal(shifts[j], splat(NO_EXPONENT)), minus_least, maximum(minus_least, -shifts[j]));
     }
-    mask needed =
-        less(splat(MAX_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
+    mask needed = less(splat(MAX_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
     for (int64_t j = 0; j < g.cols; j++)
         shifts[j] = choose(needed, line_shifts(shifts[j]), splat(0));
     return needed;

@@ -1,4 +1,4 @@
-/* The checked solve, inverse and determinant of a group. The verdicts are those of base/trust.h. */
+/* The checked solve, inverse and determinant of a group. The verdicts are those of checking/device/rules.h. */
 #pragma once
 
 #include "cpu/typed/lane_refinement.h"

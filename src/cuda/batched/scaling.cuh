@@ -1,8 +1,8 @@
-// Norms of the matrices in a tile, and their scaling by the rules of base/trust.h. This is work for one warp, whose
-// lanes each take the rows, and the columns, with their own numbers.
+// Norms of the matrices in a tile, and their scaling by the rules of checking/device/rules.h. This is work for one
+// warp, whose lanes each take the rows, and the columns, with their own numbers.
 #pragma once
 
-#include "base/trust.h"
+#include "checking/device/rules.h"
 #include "cuda/batched/tile.cuh"
 
 namespace small {

@@ -4,7 +4,7 @@
 #ifndef CROUT_CUDA_BATCHED_SMALL_H
 #define CROUT_CUDA_BATCHED_SMALL_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 bool cuda_small_lu(queue *q, view a, view lu, view pivots, verdict_sink sink);
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink);

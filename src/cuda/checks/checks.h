@@ -2,7 +2,7 @@
 #ifndef CROUT_CUDA_CHECKS_CHECKS_H
 #define CROUT_CUDA_CHECKS_CHECKS_H
 
-#include "backend_checks.h"
+#include "backend/checks.h"
 #include "cuda/arch/target.h"
 
 BEGIN_C_LINKAGE

@@ -5,7 +5,7 @@
 // the length of the row.
 #pragma once
 
-#include "base/tasks/column.h"
+#include "checking/device/column.h"
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 

@@ -2,7 +2,7 @@
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 
-#include "base/tasks/perform.h"
+#include "checking/device/perform.h"
 
 namespace {
 

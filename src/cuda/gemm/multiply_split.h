@@ -1,7 +1,7 @@
 #ifndef CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
 #define CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 #include "cuda/gemm/split.h"
 
 /* Whether the split product can take `p` on this queue, however slowly. */

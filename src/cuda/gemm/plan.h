@@ -2,7 +2,7 @@
 #ifndef CROUT_CUDA_GEMM_PLAN_H
 #define CROUT_CUDA_GEMM_PLAN_H
 
-#include "base/queue.h"
+#include "backend/queue.h"
 #include "cuda/gemm/product.h"
 
 typedef enum product_method { METHOD_PLAIN, METHOD_TENSOR, METHOD_BOXED, METHOD_SPLIT } product_method;

@@ -2,7 +2,7 @@
 #ifndef CROUT_CUDA_LU_TUNING_H
 #define CROUT_CUDA_LU_TUNING_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "cuda/kernels.h"
 
 lu_tuning cuda_tune_lu(queue *q, view a);

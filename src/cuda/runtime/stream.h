@@ -2,8 +2,8 @@
 #ifndef CROUT_CUDA_RUNTIME_STREAM_H
 #define CROUT_CUDA_RUNTIME_STREAM_H
 
-#include "backend.h"
-#include "backend_link.h"
+#include "backend/backend.h"
+#include "backend/transfer.h"
 #include "cuda/arch/target.h"
 
 extern const backend cuda_backend;

@@ -1,0 +1,233 @@
+/* Right-looking LU in blocks within blocks, with look-ahead.
+ *
+ * Factoring a column is all latency and updating the trailing matrix is all throughput, so they run side by side:
+ *   the urgent lane factors an outer block, strip by strip;
+ *   the soon lane brings the next outer block up to date with it;
+ *   the main lane does the same for everything else.
+ * On the CPU the three simply take turns. */
+#include "algorithms/lu/lu.h"
+
+#include "algorithms/product.h"
+#include "algorithms/progress.h"
+#include "algorithms/triangular.h"
+
+enum { BLOCK_FACTORED, MOVES_COMPOSED, NEXT_BLOCK_READY, TRAILING_READY };
+
+/* The columns from `first` up to `end`. */
+typedef struct span {
+    int64_t first, end;
+} span;
+
+/* An outer block. Its strips also update the next block's first strip, up to `reach`, which can then start at once. */
+typedef struct stage {
+    span columns;
+    int64_t reach;
+} stage;
+
+typedef struct elimination {
+    queue *q;
+    view a, pivots;
+    view block_moves, strip_moves;
+    wanted_factors wanted;
+} elimination;
+
+static const span no_columns = {0, 0};
+
+static int64_t width(span s)
+{
+    return s.end - s.first;
+}
+
+static span span_within(span whole, int64_t first, int64_t step)
+{
+    return (span){first, smaller(first + step, whole.end)};
+}
+
+/* Those columns, from a row down. */
+static view below(const elimination *e, int64_t row, span columns)
+{
+    return block(e->a, row, columns.first, e->a.rows - row, width(columns));
+}
+
+/* Gives `left` and `right` the row swaps of the `factored` columns, and makes the top of `right` a part of U. */
+static void update_rows(const elimination *e, span factored, view moves, span left, span right)
+{
+    queue *q = e->q;
+    int64_t depth = width(factored);
+    view lower = block(e->a, factored.first, factored.first, depth, depth);
+    view sides[] = {below(e, factored.first, left), below(e, factored.first, right)};
+    moves = row_range(moves, 0, depth);
+
+    if (depth <= leaf_size(q, lower.type)) {
+        if (has_work(q, sides[0]) || has_work(q, sides[1]))
+            q->backend->move_and_solve(q, lower, moves, sides[0], sides[1]);
+        return;
+    }
+    for (int side = 0; side < 2; side++)
+        if (has_work(q, sides[side]))
+            q->backend->move_rows(q, sides[side], moves);
+    substitute(q, CROUT_LOWER | CROUT_UNIT, lower, row_range(sides[1], 0, depth));
+}
+
+static void update_below(const elimination *e, span factored, span right)
+{
+    view u = block(e->a, factored.first, right.first, width(factored), width(right));
+    subtract_product(e->q, below(e, factored.end, right), below(e, factored.end, factored), u);
+}
+
+static void compose_moves(const elimination *e, span factored, view moves)
+{
+    if (queue_ok(e->q))
+        e->q->backend->compose_moves(e->q, row_range(e->pivots, factored.first, factored.end), factored.first,
+                                     row_range(moves, 0, width(factored)));
+}
+
+/* Factors these columns and touches no others. A strip wider than a panel goes in quarters. */
+static void factor_strip(const elimination *e, span strip, view moves)
+{
+    queue *q = e->q;
+    view columns = below(e, strip.first, strip);
+    if (!queue_ok(q))
+        return;
+    int64_t panel = block_size(q, q->backend->panel_width(q, columns));
+    if (width(strip) <= panel) {
+        q->backend->factor_panel(q, columns, row_range(e->pivots, strip.first, strip.end), strip.first,
+                                 row_range(moves, 0, width(strip)));
+        return;
+    }
+    int64_t step = round_up(divide_up(width(strip), 4), panel);
+    for (int64_t first = strip.first; first < strip.end; first += step) {
+        span part = span_within(strip, first, step), rest = {part.end, strip.end};
+        factor_strip(e, part, moves);
+        update_rows(e, part, moves, (span){strip.first, part.first}, rest);
+        update_below(e, part, rest);
+    }
+    compose_moves(e, strip, moves);
+}
+
+static lu_tuning tuning_from(queue *q, view a, int64_t column)
+{
+    int64_t shrunk = q->settings.shrunk_block;
+    if (shrunk)
+        return (lu_tuning){5 * shrunk, 2 * shrunk, true};
+    return q->backend->tune_lu(q, split_diagonal(a, column).bottom_right);
+}
+
+static stage stage_from(const elimination *e, int64_t first)
+{
+    span pivotal = {0, e->pivots.rows};
+    if (first == pivotal.end)
+        return (stage){{first, first}, first};
+    span columns = span_within(pivotal, first, tuning_from(e->q, e->a, first).outer_block);
+    int64_t next_strip = columns.end < pivotal.end ? tuning_from(e->q, e->a, columns.end).inner_block : 0;
+    return (stage){columns, smaller(columns.end + next_strip, pivotal.end)};
+}
+
+static void factor_block(const elimination *e, stage s)
+{
+    queue *q = e->q;
+    for (int64_t first = s.columns.first; first < s.columns.end;) {
+        span strip = span_within(s.columns, first, tuning_from(q, e->a, first).inner_block);
+        span rest = {strip.end, s.reach};
+        factor_strip(e, strip, e->strip_moves);
+        if (first > 0 && first == s.columns.first)
+            q->backend->await(q, NEXT_BLOCK_READY);
+        update_rows(e, strip, e->strip_moves, (span){s.columns.first, first}, rest);
+        if (q->lanes_busy && strip.end == s.columns.end)
+            q->backend->signal(q, BLOCK_FACTORED);
+        update_below(e, strip, rest);
+        first = strip.end;
+    }
+}
+
+static void update_others(const elimination *e, stage s, stage next)
+{
+    queue *q = e->q;
+    view moves = row_range(e->block_moves, s.columns.first, s.columns.end);
+    span soon = {s.reach, next.reach}, later = {next.reach, e->a.cols};
+
+    q->lane = LANE_SOON;
+    q->backend->await(q, BLOCK_FACTORED);
+    compose_moves(e, s.columns, moves);
+    q->backend->signal(q, MOVES_COMPOSED);
+    q->backend->await(q, TRAILING_READY);
+    update_rows(e, s.columns, moves, no_columns, soon);
+    update_below(e, s.columns, soon);
+    q->backend->signal(q, NEXT_BLOCK_READY);
+
+    q->lane = LANE_MAIN;
+    q->backend->await(q, MOVES_COMPOSED);
+    update_rows(e, s.columns, moves, e->wanted == BOTH_FACTORS ? (span){0, s.columns.first} : no_columns, later);
+    update_below(e, s.columns, later);
+    q->backend->signal(q, TRAILING_READY);
+}
+
+static void factor_with_look_ahead(const elimination *e)
+{
+    queue *q = e->q;
+    bool were_busy = q->lanes_busy;
+    q->lanes_busy = true;
+    q->backend->signal(q, TRAILING_READY);
+    q->lane = LANE_URGENT;
+    q->backend->await(q, TRAILING_READY);
+
+    for (stage s = stage_from(e, 0); width(s.columns) > 0;) {
+        stage next = stage_from(e, s.columns.end);
+        q->lane = LANE_URGENT;
+        factor_block(e, s);
+        update_others(e, s, next);
+        s = next;
+    }
+    /* The last block has no columns past it in the urgent lane, so this joins both of the others. */
+    q->backend->await(q, NEXT_BLOCK_READY);
+    q->lanes_busy = were_busy;
+}
+
+static void factor_in_blocks(queue *q, view a, view pivots, wanted_factors wanted)
+{
+    int mark = scratch_mark(q);
+    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), wanted};
+    stage first = stage_from(&e, 0);
+    if (first.columns.end == a.cols) {
+        factor_block(&e, first);
+    } else {
+        e.block_moves = scratch_integers(q, pivots.rows, 2, a.count);
+        factor_with_look_ahead(&e);
+    }
+    scratch_release(q, mark);
+}
+
+double lu_operation_count(view a)
+{
+    int64_t k = smaller(a.rows, a.cols);
+    return operation_count(a, larger(a.rows, a.cols), k, k) / 2 - operation_count(a, k, k, k) / 6;
+}
+
+void factor_in_place(queue *q, view a, view pivots, wanted_factors wanted)
+{
+    if (!has_work(q, a))
+        return;
+    const takeovers *better = takeovers_for(q, a);
+    if (better->factor && !too_long_to_watch(q, lu_operation_count(a)) && better->factor(q, a, pivots)) {
+        advance(q, lu_operation_count(a));
+    } else if (a.rows == a.cols && !runs_along_rows(a) && tuning_from(q, a, 0).by_rows) {
+        q->backend->transpose(q, a);
+        factor_in_blocks(q, transposed(a), pivots, wanted);
+        if (queue_ok(q))
+            q->backend->transpose(q, a);
+    } else {
+        factor_in_blocks(q, a, pivots, wanted);
+    }
+}
+
+void lu(queue *q, view a, view packed, view pivots, verdict_sink sink)
+{
+    const takeovers *better = takeovers_for(q, a);
+    if (better->lu && better->lu(q, a, packed, pivots, sink))
+        return;
+    view findings = scratch_findings(q, packed.count);
+    copy(q, packed, a);
+    factor_in_place(q, packed, pivots, BOTH_FACTORS);
+    inspect(q, packed, INSPECT_NEW_FACTORS, findings);
+    conclude(q, findings, nothing(), sink);
+}

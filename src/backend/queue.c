@@ -1,0 +1,195 @@
+#include "backend/backend.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+/* An outgrown slot that a graph may still use. */
+typedef struct retired_slot {
+    scratch_slot slot;
+    struct retired_slot *next;
+} retired_slot;
+
+enum { SLOT_STEP = 256 };
+
+void queue_fail(queue *q, crout_status status, const char *format, ...)
+{
+    if (!queue_ok(q))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    q->status = fail_with_list(status, format, arguments);
+    va_end(arguments);
+}
+
+static void free_slot(queue *q, scratch_slot *slot)
+{
+    if (slot->memory)
+        q->backend->release(q, slot->memory);
+    q->scratch.held -= slot->bytes;
+    *slot = (scratch_slot){0};
+}
+
+/* Freeing waits for the device, which a capture forbids. */
+static bool may_free(const queue *q, const scratch_slot *slot)
+{
+    return !slot->memory || !(slot->captured || q->capturing);
+}
+
+static bool vacate(queue *q, scratch_slot *slot)
+{
+    if (may_free(q, slot)) {
+        free_slot(q, slot);
+        return true;
+    }
+    retired_slot *retired = host_allocate(sizeof *retired);
+    if (!retired)
+        return false;
+    *retired = (retired_slot){*slot, q->scratch.retired};
+    q->scratch.retired = retired;
+    *slot = (scratch_slot){0};
+    return true;
+}
+
+/* Returns whether there was anything to free. */
+static bool free_idle_slots(queue *q)
+{
+    scratch *s = &q->scratch;
+    size_t held_before = s->held;
+    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
+        for (int depth = s->used[each_lane]; depth < SCRATCH_DEPTH; depth++)
+            if (may_free(q, &s->slots[each_lane][depth]))
+                free_slot(q, &s->slots[each_lane][depth]);
+    return s->held < held_before;
+}
+
+static void *allocate_within_limit(queue *q, size_t bytes)
+{
+    const scratch *s = &q->scratch;
+    return s->limit && s->held + bytes > s->limit ? NULL : q->backend->allocate(q, bytes);
+}
+
+static bool grow(queue *q, scratch_slot *slot, size_t bytes)
+{
+    if (!vacate(q, slot))
+        return false;
+    void *memory = allocate_within_limit(q, bytes);
+    if (!memory && free_idle_slots(q))
+        memory = allocate_within_limit(q, bytes);
+    if (!memory)
+        return false;
+    *slot = (scratch_slot){memory, bytes, false};
+    q->scratch.held += bytes;
+    if (q->scratch.peak < q->scratch.held)
+        q->scratch.peak = q->scratch.held;
+    return true;
+}
+
+static size_t bytes_in_use(const scratch *s)
+{
+    size_t bytes = 0;
+    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
+        for (int depth = 0; depth < s->used[each_lane]; depth++)
+            bytes += s->slots[each_lane][depth].bytes;
+    return bytes;
+}
+
+/* Under a limit, what fits must not depend on what came before, so a large idle slot can't be given to a small need.
+ * Puts next in line the smallest idle slot that has from `least` to `most` bytes, or else an empty one. */
+static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
+{
+    scratch_slot *next = &q->scratch.slots[q->lane][q->scratch.used[q->lane]];
+    scratch_slot *end = q->scratch.slots[q->lane] + SCRATCH_DEPTH, *fitting = NULL, *smallest = next;
+    for (scratch_slot *slot = next; slot < end; slot++) {
+        if (slot->bytes >= least && slot->bytes <= most && (!fitting || slot->bytes < fitting->bytes))
+            fitting = slot;
+        if (slot->bytes < smallest->bytes)
+            smallest = slot;
+    }
+    scratch_slot *chosen = fitting ? fitting : smallest, displaced = *next;
+    *next = *chosen;
+    *chosen = displaced;
+    return fitting || vacate(q, next);
+}
+
+/* What can be done without is soon given back, so it may have any slot that is large enough. */
+static void *take_slot(queue *q, size_t bytes, bool optional)
+{
+    scratch *s = &q->scratch;
+    int *used = &s->used[q->lane];
+    if (!queue_ok(q) || *used == SCRATCH_DEPTH || bytes > PTRDIFF_MAX / 2)
+        return NULL;
+    scratch_slot *slot = &s->slots[q->lane][*used];
+    bytes = (size_t)round_up(larger((int64_t)bytes, 1), SLOT_STEP);
+    if (s->limit &&
+        (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, optional ? SIZE_MAX : bytes)))
+        return NULL;
+    if (slot->bytes < bytes && !grow(q, slot, bytes))
+        return NULL;
+    slot->captured |= q->capturing;
+    ++*used;
+    return slot->memory;
+}
+
+void *scratch_try(queue *q, size_t bytes)
+{
+    return take_slot(q, bytes, true);
+}
+
+void *scratch_take(queue *q, size_t bytes)
+{
+    void *memory = take_slot(q, bytes, false);
+    if (memory)
+        return memory;
+    const scratch *s = &q->scratch;
+    size_t needed = bytes_in_use(s) + bytes;
+    if (s->limit && needed + SLOT_STEP > s->limit)
+        queue_fail(q, CROUT_NO_MEMORY, "the work needs at least %zu bytes of GPU memory, but the limit is set to %zu",
+                   needed, s->limit);
+    else
+        queue_fail(q, CROUT_NO_MEMORY, "not enough %s memory for %zu more bytes of working space",
+                   q->device == CROUT_CPU ? "host" : "GPU", bytes);
+    return NULL;
+}
+
+view scratch_view(queue *q, view shape)
+{
+    shape.device = q->device;
+    if (is_empty(shape))
+        return shape;
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(shape.batch_stride, shape.count, &bytes) ||
+        __builtin_mul_overflow(bytes, entry_bytes(shape.type), &bytes))
+        bytes = PTRDIFF_MAX;
+    shape.data = scratch_take(q, bytes);
+    if (!shape.data)
+        shape.count = 0;
+    return shape;
+}
+
+int scratch_mark(const queue *q)
+{
+    return q->scratch.used[q->lane];
+}
+
+void scratch_release(queue *q, int mark)
+{
+    q->scratch.used[q->lane] = mark;
+}
+
+void scratch_trim(queue *q)
+{
+    (void)free_idle_slots(q);
+}
+
+void scratch_free_all(queue *q)
+{
+    scratch *s = &q->scratch;
+    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
+        for (int depth = 0; depth < SCRATCH_DEPTH; depth++)
+            free_slot(q, &s->slots[each_lane][depth]);
+    while (s->retired) {
+        retired_slot *retired = s->retired;
+        s->retired = retired->next;
+        free_slot(q, &retired->slot);
+        host_release(retired);
+    }
+}

@@ -1,0 +1,76 @@
+/* A queue is one device as the algorithms see it: a back end, settings, scratch memory and a status.
+ * It remembers its first failure and turns later steps into no-ops, so the error is checked once, in api. */
+#ifndef CROUT_BACKEND_QUEUE_H
+#define CROUT_BACKEND_QUEUE_H
+
+#include "base/progress.h"
+#include "base/view.h"
+
+typedef struct backend backend;
+
+/* Streams of work that may run side by side, the later ones first. The main lane is the caller's stream. */
+typedef enum lane { LANE_MAIN, LANE_SOON, LANE_URGENT, LANE_COUNT } lane;
+
+typedef struct settings {
+    bool strict, check, mixed, portable;
+    /* For tests: no takeovers, and blocks of at most this size, so that small matrices go through every branch.
+     * Host data also gets only a fraction of the GPU memory that it could use. */
+    int64_t shrunk_block;
+} settings;
+
+typedef struct scratch_slot {
+    void *memory;
+    size_t bytes;
+    bool captured; /* by a graph, so it has to outlive any replay */
+} scratch_slot;
+
+enum { SCRATCH_DEPTH = 48 };
+
+/* A stack for each lane, whose slots keep their memory between calls and, without a limit, only ever grow. */
+typedef struct scratch {
+    scratch_slot slots[LANE_COUNT][SCRATCH_DEPTH];
+    int used[LANE_COUNT];
+    struct retired_slot *retired;
+    size_t held, peak, limit; /* bytes; a limit of 0 is none */
+} scratch;
+
+typedef struct queue {
+    const struct backend *backend;
+    int device;
+    crout_status status;
+    struct settings settings;
+    enum lane lane;
+    bool lanes_busy;      /* other lanes have work that must get its turn, so no kernel should hold the whole device */
+    bool capturing;       /* the work is being recorded in a graph, not run */
+    bool waits;           /* the call waits for its result anyway, so a step may look at values from the host */
+    const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
+    struct progress progress;
+    struct scratch scratch;
+} queue;
+
+BEGIN_C_LINKAGE
+
+static inline bool queue_ok(const queue *q)
+{
+    return q->status == CROUT_OK;
+}
+
+/* Keeps the status and its sentence, unless the queue has failed before. */
+void queue_fail(queue *q, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* Memory on the queue's device, aligned for any access, for work in the current lane. It stays taken until a
+ * scratch_release with an earlier mark; work that is queued by then may still use it. */
+void *scratch_take(queue *q, size_t bytes); /* when memory is short, fails the queue and returns NULL */
+void *scratch_try(queue *q, size_t bytes);  /* when memory is short, only returns NULL */
+/* Room for `shape`, from shaped() or shaped_like() and perhaps padded(). If the queue fails, the view is empty. */
+view scratch_view(queue *q, view shape);
+int scratch_mark(const queue *q);
+void scratch_release(queue *q, int mark);
+/* Frees the slots that are neither taken nor captured. */
+void scratch_trim(queue *q);
+void scratch_free_all(queue *q);
+
+END_C_LINKAGE
+
+#endif

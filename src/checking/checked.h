@@ -1,0 +1,19 @@
+/* The checked operations, by the rules of checking/device/rules.h. No matrix here is empty. */
+#ifndef CROUT_CHECKING_CHECKED_H
+#define CROUT_CHECKING_CHECKED_H
+
+#include "checking/condition.h"
+
+void solve_checked(queue *q, view a, view b, view x, verdict_sink sink);
+void invert_checked(queue *q, view a, view x, verdict_sink sink);
+void determinant_checked(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+
+/* Makes factors to keep, in views that have their memory, and delivers the verdict on them. */
+void factor_checked(queue *q, scaled_factors s, verdict_sink sink);
+
+/* The three from such factors. With settings.check off they still undo the scaling, but neither refine nor doubt. */
+void solve_with_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink);
+void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink);
+void determinant_of_scaled(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink);
+
+#endif

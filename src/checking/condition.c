@@ -1,0 +1,74 @@
+#include "checking/condition.h"
+
+/* As in LAPACK's lacn2. One or two are usual. */
+enum { MOST_SEARCH_ROUNDS = 4 };
+
+scaled_factors broadcast_scaled_factors(scaled_factors s, int64_t count)
+{
+    return (scaled_factors){broadcast(s.a, count), broadcast_scaling(s.scaling, count),
+                            broadcast_factorization(s.f, count)};
+}
+
+static void factor_shifted(queue *q, scaled_factors s, bool for_condition)
+{
+    if (for_condition)
+        note_norm(q, s.scaling.assessments, TASK_NOTE_NORM, s.a, s.scaling.shifts);
+    rescale(q, s.f.lu, s.a, s.scaling.shifts);
+    factorize(q, s.f, BOTH_FACTORS);
+}
+
+void scale_and_factor(queue *q, scaled_factors s, bool for_condition)
+{
+    equilibrate(q, s.scaling, s.a, s.f.lu.type);
+    factor_shifted(q, s, for_condition);
+}
+
+/* The row swaps only reorder the columns of the inverse, so its 1-norm can do without them. */
+void estimate_condition(queue *q, scaled_factors s)
+{
+    int mark = scratch_mark(q);
+    view both = scratch_view(q, shaped(s.f.lu.type, s.f.lu.rows, 2, s.f.lu.count, false)), v = col_range(both, 0, 1);
+    task t = {.extent = v, .assessments = s.scaling.assessments, .findings = s.f.findings, .estimate = {both}};
+    t.settled = scratch_flags(q, 2 * MOST_SEARCH_ROUNDS + 1);
+
+    run_task(q, &t, TASK_START_SEARCH);
+    substitute_both(q, s.f.lu, 0, both);
+    while (run_deciding_task(q, &t, TASK_TAKE_SIGNS) && t.round < MOST_SEARCH_ROUNDS) {
+        substitute_both(q, s.f.lu, CROUT_TRANSPOSE | CROUT_CONJUGATE, v);
+        if (!run_deciding_task(q, &t, TASK_PICK_COLUMN))
+            break;
+        substitute_both(q, s.f.lu, 0, v);
+        t.round++;
+    }
+    q->skip = NULL;
+    scratch_release(q, mark);
+}
+
+task judging(scaled_factors s, view findings, verdict_sink sink)
+{
+    return (task){.type = s.a.type,
+                  .extent = findings,
+                  .assessments = broadcast(s.scaling.assessments, findings.count),
+                  .findings = findings,
+                  .judge = {.sink = sink}};
+}
+
+void reciprocal_condition_number(queue *q, view a, view rcond, verdict_sink sink)
+{
+    if (is_empty(a)) {
+        fill(q, rcond, 1);
+        conclude(q, scratch_findings(q, a.count), nothing(), sink);
+        return;
+    }
+    scaled_factors s = {.a = distinct_members(a)};
+    s.f = scratch_factorization(q, s.a);
+    s.scaling = scratch_scaling(q, s.a);
+    s.scaling.shifts.cols = nothing();
+    shift_evenly(q, s.scaling, s.a, a.type);
+    factor_shifted(q, s, true);
+    estimate_condition(q, s);
+
+    task t = judging(s, broadcast(s.f.findings, a.count), sink);
+    t.judge.out = rcond;
+    run_task(q, &t, TASK_JUDGE_CONDITION);
+}

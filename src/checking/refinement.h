@@ -1,0 +1,26 @@
+/* Solving with scaled factors, and iterative refinement. */
+#ifndef CROUT_CHECKING_REFINEMENT_H
+#define CROUT_CHECKING_REFINEMENT_H
+
+#include "checking/condition.h"
+
+/* For each member of X. */
+typedef struct solution_records {
+    view findings;
+    view qualities;
+} solution_records;
+
+solution_records scratch_solution_records(queue *q, int64_t count);
+
+/* X with A X = B; `flags` are crout_lu_solve's, and X may be B. The findings start as those of the factors, and where
+ * single-precision factors fall short of a double-precision solution, they become FOUND_BAD_RESULT.
+ * Unless `refined`, X is the first solution, and its quality stays unknown. */
+void solve_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, solution_records records, bool refined);
+
+/* The most scratch memory that solve_scaled takes for one member of X. */
+int64_t refinement_bytes(view x, settings s);
+
+/* Adds to the findings of single-precision factors whether refinement converges for any right-hand side. */
+void probe_convergence(queue *q, scaled_factors s);
+
+#endif

@@ -1,0 +1,154 @@
+/* A model of either device's time, fitted to some 1400 timings of an H100 and its 16 cores. */
+#include "dispatch/cost_model.h"
+
+#include "algorithms/product.h"
+#include "base/error.h"
+#include "dispatch/staging.h"
+#include "streaming/rates.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum {
+    LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
+    FEWEST_IN_LANES = 4,     /* fewer checked matrices than this take as long */
+    LARGEST_UNHIDDEN = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
+    SMALLEST_FOR_BLAS = 512,
+    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which nothing overlaps */
+};
+
+static const double STARTUP_SECONDS = 0.38, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
+static const double SLOW_BYTE_SECONDS = 4e-11, STAGED_BYTES_PER_THREAD_SECOND = 5e9;
+static const double USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
+
+typedef struct kernel_costs {
+    double byte;    /* on one thread */
+    double meeting; /* of the threads */
+} kernel_costs;
+
+/* In seconds, but for the order. An operation is one in single precision, and counts double in double precision. */
+typedef struct costs {
+    struct {
+        double operation; /* on one thread */
+        kernel_costs in_lanes, larger;
+        double order_a_thread; /* what one matrix needs for each thread that it keeps busy */
+    } cpu;
+    struct {
+        double call, column, unfused, operation;
+    } gpu;
+} costs;
+
+static const costs PRODUCT = {{1.2e-11, {1.3e-10, 28e-6}, {8.6e-11, 28e-6}, 24}, {37e-6, 0, 9e-6, 4e-15}};
+static const costs TRIANGLE = {{2e-11, {1.6e-10, 42e-6}, {8.4e-11, 62e-6}, 27}, {69e-6, 0.018e-6, 4e-6, 1.9e-14}};
+static const costs FACTORS = {{2.1e-11, {2.5e-10, 48e-6}, {2.6e-10, 74e-6}, 200}, {51e-6, 0.55e-6, 9e-6, 2.5e-14}};
+static const costs CHECKED_FACTORS = {{2.3e-11, {5.2e-10, 42e-6}, {1.7e-9, 300e-6}, 170},
+                                      {30e-6, 1e-6, 250e-6, 4.6e-14}};
+static const costs INVERSE = {{2.3e-11, {3e-10, 51e-6}, {3.3e-10, 56e-6}, 130}, {32e-6, 0.66e-6, 54e-6, 3e-14}};
+static const costs CHECKED_INVERSE = {{2.3e-11, {4e-10, 55e-6}, {8e-10, 130e-6}, 130},
+                                      {35e-6, 0.95e-6, 55e-6, 3.3e-14}};
+
+typedef struct workload {
+    const costs *costs;
+    int type;
+    double order, count, bytes, operations;
+} workload;
+
+static workload workload_of(const job *j, bool checked)
+{
+    view a = j->operands[0].view, x = result_of_job(j);
+    workload w = {&PRODUCT, a.type, (double)larger(a.rows, a.cols), (double)j->count, 0, j->operations};
+    for (int i = 0; i < j->operand_count; i++)
+        w.bytes += (double)packed_bytes(distinct_members(j->operands[i].view));
+    switch (j->operation) {
+    case OPERATION_TRSM: w.costs = &TRIANGLE; break;
+    case OPERATION_LU: w.costs = &FACTORS; break;
+    case OPERATION_INV: w.costs = checked ? &CHECKED_INVERSE : &INVERSE; break;
+    case OPERATION_SOLVE:
+    case OPERATION_DET:
+    case OPERATION_FACTORS: w.costs = checked ? &CHECKED_FACTORS : &FACTORS; break;
+    default: break;
+    }
+    /* Refining takes about two residuals, of two products each, and another solve. */
+    if (j->operation == OPERATION_SOLVE && checked)
+        w.operations += 5 * operation_count(x, x.rows, x.rows, x.cols);
+    w.operations *= is_single(a.type) ? 1 : 2;
+    return w;
+}
+
+static double cpu_seconds(workload w)
+{
+    bool in_lanes = w.order <= LARGEST_IN_LANES;
+    kernel_costs kernel = in_lanes ? w.costs->cpu.in_lanes : w.costs->cpu.larger;
+    double serial = w.operations * w.costs->cpu.operation;
+    if (w.costs == &PRODUCT && w.order >= SMALLEST_FOR_BLAS)
+        serial *= BLAS_SLOWDOWN;
+    serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
+    if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
+        serial *= fmax(1, FEWEST_IN_LANES / w.count);
+    if (serial < kernel.meeting)
+        return serial;
+    double threads =
+        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_a_thread));
+    return fmin(serial, kernel.meeting + serial / threads);
+}
+
+static double staged_bytes_per_second(void)
+{
+    return fmin(LINK_BYTES_PER_SECOND, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
+}
+
+/* What a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that cross again and again. */
+static double streaming_seconds(workload w, double limit)
+{
+    double entry = (double)entry_bytes(w.type), again = 0;
+    if (w.bytes <= limit)
+        return 0;
+    if (w.bytes / w.count > limit) {
+        double multiply_adds = w.operations / (is_single(w.type) ? 1 : 2) / multiply_add_cost(w.type);
+        double uses_a_crossing = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
+        again = multiply_adds * entry / uses_a_crossing;
+    }
+    return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STEP_SECONDS;
+}
+
+static double gpu_seconds(workload w, size_t limit)
+{
+    bool fused = w.order <= (w.type == CROUT_C128 || (w.type != CROUT_F32 && w.costs == &CHECKED_FACTORS) ? 64 : 128);
+    double columns = w.order * w.costs->gpu.column;
+    double latency = w.costs->gpu.call + (fused ? columns / 2 : columns + w.costs->gpu.unfused);
+    double copies = w.bytes / staged_bytes_per_second() + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
+    return latency + copies + w.operations * w.costs->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
+}
+
+/* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. */
+static bool startup_has_paid(double saving)
+{
+    static _Atomic int64_t microseconds_forgone;
+    int64_t more = (int64_t)(fmin(saving, STARTUP_SECONDS) * 1e6);
+    return (double)(atomic_fetch_add(&microseconds_forgone, more) + more) >= floor(STARTUP_SECONDS * 1e6);
+}
+
+/* Finding none is no fault of the call, so it leaves the last error as it was. */
+static bool has_gpu(void)
+{
+    static atomic_bool found_none;
+    if (cuda_started() || found_none)
+        return !found_none;
+    char sentence[SENTENCE_BYTES];
+    (void)snprintf(sentence, sizeof sentence, "%s", crout_last_error());
+    found_none = cuda_device_count() == 0;
+    (void)fail(CROUT_OK, "%s", sentence);
+    return !found_none;
+}
+
+bool gpu_is_faster(const crout_context *context, const job *j)
+{
+    if (j->operations == 0)
+        return false;
+    workload w = workload_of(j, context->check != 0);
+    double cpu = cpu_seconds(w);
+    if (cpu < QUICKEST_GPU_CALL)
+        return false;
+    double saving = cpu - gpu_seconds(w, context->gpu_memory);
+    return saving > 0 && (cuda_started() || startup_has_paid(saving)) && has_gpu();
+}

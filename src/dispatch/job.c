@@ -1,0 +1,137 @@
+/* Running a job whose arguments are good. */
+#include "dispatch/job.h"
+
+#include "algorithms/steps.h"
+#include "base/error.h"
+#include "dispatch/placement.h"
+#include "dispatch/staging.h"
+
+#include <omp.h>
+
+static bool is_overwritten(const job *j, const view *views, int input)
+{
+    for (int i = 0; i < j->operand_count; i++)
+        if ((j->operands[i].role & WRITTEN) && same_entries(views[i], views[input]))
+            return true;
+    return false;
+}
+
+void perform(queue *q, const job *j, view *views, int64_t count, verdict_sink sink)
+{
+    int mark = scratch_mark(q);
+    for (int i = 0; i < j->operand_count; i++) {
+        if (j->operands[i].role == READ && is_overwritten(j, views, i))
+            views[i] = scratch_copy(q, views[i]);
+        views[i] = broadcast(views[i], count);
+    }
+    sink.reports = j->reports < 0 ? NULL : views[j->reports].data;
+    if (queue_ok(q))
+        j->function(q, j, views, sink);
+    scratch_release(q, mark);
+}
+
+static void perform_where_it_lies(queue *q, const job *j, verdict_sink sink)
+{
+    view views[MOST_OPERANDS];
+    for (int i = 0; i < j->operand_count; i++)
+        views[i] = j->operands[i].view;
+    perform(q, j, views, j->count, sink);
+}
+
+view result_of_job(const job *j)
+{
+    for (int i = 0; i < j->operand_count; i++)
+        if ((j->operands[i].role & (WRITTEN | RECORDS)) == WRITTEN)
+            return j->operands[i].view;
+    return nothing();
+}
+
+/* Returns whether the caller's memory may have changed. */
+static bool stage(crout_context *context, queue *gpu, const link_primitives *wire, const job *j, verdict_sink sink)
+{
+    double start = omp_get_wtime();
+    queue *cpu = NULL;
+    gpu_link link;
+    (void)context_enter(context, CROUT_CPU, &cpu);
+    link_init(&link, gpu, cpu, wire, host_bytes(j));
+    perform_staged(&link, j, sink);
+    (void)context_leave(cpu);
+    context->statistics.copy_seconds = fmax(link.copy_seconds, 0);
+    context->statistics.compute_seconds = omp_get_wtime() - start - context->statistics.copy_seconds;
+    return link.wrote_host;
+}
+
+static void stage_to_stand_in(crout_context *context, queue *q, const job *j, verdict_sink sink)
+{
+    queue *stand_in = context->stand_in;
+    stand_in->status = CROUT_OK;
+    stand_in->settings = q->settings;
+    stand_in->progress = q->progress;
+    stand_in->scratch.limit = context->gpu_memory;
+    (void)stage(context, stand_in, context->stand_in_link, j, sink);
+    q->status = context_leave(stand_in);
+}
+
+typedef struct outcome {
+    crout_status failure;
+    first_verdict verdict; /* if it is known by the time the call returns */
+    bool changed_outputs;
+} outcome;
+
+static void dispatch(crout_context *context, queue *q, const job *j, placement where, outcome *result)
+{
+    verdict_sink sink = {.first = &result->verdict, .call = ++context->calls, .singular_is_fine = j->singular_is_fine};
+    if (context->stand_in) {
+        stage_to_stand_in(context, q, j, sink);
+    } else if (q->device == CROUT_CPU) {
+        perform_where_it_lies(q, j, sink);
+    } else if (!where.touches_host) {
+        sink.first = cuda_verdict_place(q);
+        perform_where_it_lies(q, j, sink);
+    } else if (q->capturing) {
+        queue_fail(q, CROUT_BAD_ARGUMENT, "a graph can't capture a call on host memory; keep all of it on the device");
+    } else {
+        result->changed_outputs = stage(context, q, &cuda_link, j, sink);
+    }
+}
+
+static outcome run_as_placed(crout_context *context, const job *j, placement where)
+{
+    queue *q = NULL;
+    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT}, false};
+    if (result.failure != CROUT_OK)
+        return result;
+    context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
+    q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
+    q->waits = where.touches_host;
+    if (!where.has_device_data) {
+        q->progress = context->listener;
+        q->progress.total = j->operations;
+    }
+    dispatch(context, q, j, where, &result);
+    result.failure = context_leave(q);
+    return result;
+}
+
+crout_status run_job(crout_context *context, job *j)
+{
+    require_consistent(j);
+    if (!job_ok(j))
+        return j->status;
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    placement where;
+    crout_status status = place_job(context, j, &where);
+    if (status != CROUT_OK)
+        return status;
+
+    outcome result = run_as_placed(context, j, where);
+    bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
+    if (where.is_a_guess && gpu_cannot && !result.changed_outputs) {
+        where.device = CROUT_CPU;
+        result = run_as_placed(context, j, where);
+    }
+    if (result.failure != CROUT_OK)
+        return result.failure;
+    return explain_verdict(result.verdict.key, j->operands[0].name, j->count > 1);
+}

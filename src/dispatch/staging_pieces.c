@@ -1,0 +1,147 @@
+/* A job in pieces, each of which is copied in, worked on and copied out while its neighbours do the other two. */
+#include "dispatch/staging.h"
+
+#include "algorithms/progress.h"
+#include "algorithms/steps.h"
+
+#include <omp.h>
+
+static const double SECONDS_BETWEEN_REPORTS = 0.2;
+
+typedef struct memory_set {
+    view places[MOST_OPERANDS];
+    step_number read_until;
+    download_number emptied_by;
+} memory_set;
+
+typedef struct pipeline {
+    gpu_link *link;
+    const job *job;
+    piece step;
+    verdict_sink sink;
+    memory_set sets[MOST_SETS];
+    double reported_at;
+} pipeline;
+
+static void take_set(pipeline *p, memory_set *set)
+{
+    const job *j = p->job;
+    for (int i = 0; i < j->operand_count; i++) {
+        if (!is_staged(j, i, p->step))
+            continue;
+        if (first_alias(j, i) < i)
+            set->places[i] = set->places[first_alias(j, i)];
+        else if (set != p->sets && is_shared(j, i, p->step))
+            set->places[i] = p->sets->places[i];
+        else
+            set->places[i] = scratch_view(p->link->gpu, padded(shaped_like(part_in_piece(j, i, p->step))));
+    }
+}
+
+/* As much of a place as a part fills. */
+static view filled_by(view place, view part)
+{
+    return members(block(place, 0, 0, part.rows, part.cols), 0, part.count);
+}
+
+static view unflagged(view a)
+{
+    a.flags = 0;
+    return a;
+}
+
+static bool is_brought(const pipeline *p, int index, bool is_first_piece)
+{
+    const job *j = p->job;
+    return is_staged(j, index, p->step) && (j->operands[index].role & READ) && first_alias(j, index) == index &&
+           (is_first_piece || !is_shared(j, index, p->step));
+}
+
+/* Kernels are chosen by the count too. So that a member's bits don't depend on where it stands, a short last piece is
+ * filled up with its last member. Of equal verdicts, the first counts. */
+static void work_on_piece(const pipeline *p, const memory_set *set, piece here, bool is_first)
+{
+    const job *j = p->job;
+    queue *gpu = p->link->gpu;
+    view views[MOST_OPERANDS];
+    int64_t count = is_entrywise(j) ? here.count : p->step.count;
+    for (int i = 0; i < j->operand_count; i++) {
+        view part = views[i] = part_in_piece(j, i, here);
+        if (!is_staged(j, i, p->step))
+            continue;
+        view place = filled_by(set->places[i], part);
+        int64_t missing = is_shared(j, i, p->step) ? 0 : count - here.count;
+        if (is_brought(p, i, is_first) && part.device != CROUT_CPU)
+            copy(gpu, place, unflagged(part));
+        if (is_brought(p, i, is_first) && missing > 0)
+            copy(gpu, members(place, here.count, missing), broadcast(members(place, here.count - 1, 1), missing));
+        views[i] = members(place, 0, part.count + missing);
+        views[i].flags = part.flags;
+    }
+    verdict_sink sink = p->sink;
+    sink.members_before = here.member;
+    perform(gpu, j, views, count, sink);
+    for (int i = 0; i < j->operand_count; i++) {
+        view part = part_in_piece(j, i, here);
+        if (is_staged(j, i, p->step) && (j->operands[i].role & WRITTEN) && part.device != CROUT_CPU)
+            copy(gpu, part, filled_by(set->places[i], part));
+    }
+}
+
+static void perform_piece(const pipeline *p, memory_set *set, piece here, bool is_first)
+{
+    const job *j = p->job;
+    gpu_link *l = p->link;
+    await_download(l, set->emptied_by);
+    for (int i = 0; i < j->operand_count; i++) {
+        view part = part_in_piece(j, i, here);
+        if (part.device == CROUT_CPU && is_brought(p, i, is_first))
+            upload(l, filled_by(set->places[i], part), part, set->read_until);
+    }
+    begin_step(l);
+    work_on_piece(p, set, here, is_first);
+    set->read_until = end_step(l);
+    for (int i = 0; i < j->operand_count; i++) {
+        view part = part_in_piece(j, i, here);
+        if (part.device == CROUT_CPU && (j->operands[i].role & WRITTEN))
+            set->emptied_by = download(l, part, filled_by(set->places[i], part));
+    }
+}
+
+/* Small members take too few operations to be reported by their count, however long the copies take. */
+static void report_pieces(pipeline *p, double fraction)
+{
+    queue *gpu = p->link->gpu;
+    progress *heard = &gpu->progress;
+    heard->done = fmax(heard->done, fraction * heard->total);
+    if (!heard->callback || !queue_ok(gpu) ||
+        (omp_get_wtime() - p->reported_at < SECONDS_BETWEEN_REPORTS && !gpu->settings.shrunk_block))
+        return;
+    p->reported_at = omp_get_wtime();
+    heard->reported = heard->done;
+    report_progress(gpu, heard->total > 0 ? heard->done / heard->total : fraction);
+}
+
+void perform_in_pieces(gpu_link *l, const job *j, piece_plan plan, verdict_sink sink)
+{
+    queue *gpu = l->gpu;
+    pipeline p = {l, j, plan.step, sink, .reported_at = omp_get_wtime()};
+    piece whole = extent_of(j);
+    int64_t pieces = piece_count(whole, plan.step);
+    view verdict = scratch_view(gpu, verdict_words(NULL));
+    p.sink.first = verdict.data;
+    for (int set = 0; set < plan.sets; set++)
+        take_set(&p, &p.sets[set]);
+    /* The link stands still while this thread waits for a value. */
+    gpu->waits = pieces == 1;
+
+    link_open(l);
+    fill(gpu, verdict, -1);
+    for (int64_t index = 0; index < pieces && queue_ok(gpu); index++) {
+        perform_piece(&p, &p.sets[index % plan.sets], nth_piece(whole, plan.step, index), index == 0);
+        if (index + 1 < pieces)
+            report_pieces(&p, (double)(index + 1) / (double)pieces);
+    }
+    download(l, verdict_words(sink.first), verdict);
+    link_close(l);
+}
