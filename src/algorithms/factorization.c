@@ -2,7 +2,7 @@
 
 #include "algorithms/triangular.h"
 
-enum { LEAST_PRODUCT_BYTES = 28 << 20 };
+enum { MIN_PRODUCT_BYTES = 28 << 20 };
 
 factorization factorization_shapes(queue *q, view a)
 {
@@ -79,7 +79,7 @@ void solve_with(queue *q, factorization f, unsigned flags, view b, view x)
 void invert_with(queue *q, factorization f, view x, view spare)
 {
     /* With LU's own, that keeps products within a quarter of a large matrix. Smaller pieces would be slow. */
-    q->product_bytes = (size_t)larger(packed_bytes(x) / 12, LEAST_PRODUCT_BYTES);
+    q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
     invert_by_substitution(q, CROUT_UPPER, f.lu, x);
     substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.lu, x);
     q->product_bytes = 0;

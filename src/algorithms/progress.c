@@ -15,7 +15,7 @@ void advance(queue *q, double operations)
 {
     progress *p = &q->progress;
     p->done += operations;
-    if (!queue_ok(q) || q->lane != LANE_MAIN || !too_long_to_watch(q, 2 * (p->done - p->reported)))
+    if (!queue_ok(q) || q->stream != STREAM_MAIN || !too_long_to_watch(q, 2 * (p->done - p->reported)))
         return;
     p->reported = p->done;
     q->backend->finish(q);

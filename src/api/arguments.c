@@ -4,7 +4,7 @@
 #include "dispatch/job.h"
 
 /* Far past any memory, and small enough that sums of a few such spans can't overflow. */
-#define MOST_BYTES 0x1p56
+#define MAX_BYTES 0x1p56
 
 void job_start(job *j, operation kind, job_function *function)
 {
@@ -39,7 +39,7 @@ static bool addressable(view a)
     double entries = (rows + 1) * (cols + 1) * (a.count ? count : 1);
     double span =
         rows * fabs((double)a.row_stride) + cols * fabs((double)a.col_stride) + count * fabs((double)a.batch_stride);
-    return (entries + span) * (double)entry_bytes(a.type) < MOST_BYTES;
+    return (entries + span) * (double)entry_bytes(a.type) < MAX_BYTES;
 }
 
 /* Kernels move a complex number in one access; C aligns only its parts. */

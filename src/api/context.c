@@ -58,7 +58,7 @@ void crout_context_free(crout_context *context)
     if (!context)
         return;
     scratch_free_all(&context->cpu);
-    for (int device = 0; device < MOST_GPUS; device++)
+    for (int device = 0; device < MAX_GPUS; device++)
         if (context->gpus[device])
             cuda_close(context->gpus[device]);
     host_release(context);
@@ -98,7 +98,7 @@ crout_status crout_trim(crout_context *context)
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     crout_status status = CROUT_OK;
-    for (int device = CROUT_CPU; device < MOST_GPUS && status == CROUT_OK; device++) {
+    for (int device = CROUT_CPU; device < MAX_GPUS && status == CROUT_OK; device++) {
         queue *q = NULL;
         if ((device == CROUT_CPU || context->gpus[device]) && context_enter(context, device, &q) == CROUT_OK) {
             scratch_trim(q);

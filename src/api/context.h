@@ -17,7 +17,7 @@ struct crout_context {
     unsigned long long calls;
     crout_statistics statistics;
     queue cpu;
-    queue *gpus[MOST_GPUS]; /* opened on first use */
+    queue *gpus[MAX_GPUS]; /* opened on first use */
     /* For tests: a CPU queue and its link, to which a context on the CPU stages its work as if to a GPU. */
     queue *stand_in;
     const link_primitives *stand_in_link;

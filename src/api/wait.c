@@ -43,7 +43,7 @@ crout_status crout_wait(crout_context *context)
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     unsigned long long first = NO_VERDICT;
-    for (int device = 0; device < MOST_GPUS; device++) {
+    for (int device = 0; device < MAX_GPUS; device++) {
         queue *q = NULL;
         if (!context->gpus[device] || context_enter(context, device, &q) != CROUT_OK)
             continue;

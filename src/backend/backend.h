@@ -51,9 +51,9 @@ struct backend {
     /* NULL when there is no memory. Releasing waits for work that may still use it. */
     void *(*allocate)(queue *q, size_t bytes);
     void (*release)(queue *q, void *memory);
-    /* Waits on the host for the current lane. */
+    /* Waits on the host for the current stream. */
     void (*finish)(queue *q);
-    /* Marks the current lane's work so far; makes the current lane wait for the last such mark. */
+    /* Marks the current stream's work so far; makes the current stream wait for the last such mark. */
     void (*signal)(queue *q, int event);
     void (*await)(queue *q, int event);
 

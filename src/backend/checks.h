@@ -24,7 +24,7 @@ typedef enum measure {
     MEASURE_SQUARES
 } measure;
 
-enum { MOST_RESIDUAL_COLUMNS = 8 };
+enum { MAX_RESIDUAL_COLUMNS = 8 };
 
 /* R = B - A X and W = |B| + |A| |X|, with |re| + |im| for an entry's size. All but A are in double precision and
  * packed by columns. */
@@ -33,7 +33,7 @@ typedef struct residual_views {
 } residual_views;
 
 typedef struct check_primitives {
-    /* Copies bytes from the queue's memory to the host, once the current lane has got this far. */
+    /* Copies bytes from the queue's memory to the host, once the current stream has got this far. */
     void (*read_back)(queue *q, void *to, const void *from, size_t bytes);
     /* `out` is a column of CROUT_F64, with an entry for each row. */
     void (*survey)(queue *q, view out, measure kind, view a, line_shifts s);

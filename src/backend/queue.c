@@ -54,10 +54,10 @@ static bool free_idle_slots(queue *q)
 {
     scratch *s = &q->scratch;
     size_t held_before = s->held;
-    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
-        for (int depth = s->used[each_lane]; depth < SCRATCH_DEPTH; depth++)
-            if (may_free(q, &s->slots[each_lane][depth]))
-                free_slot(q, &s->slots[each_lane][depth]);
+    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
+        for (int depth = s->used[each_stream]; depth < SCRATCH_DEPTH; depth++)
+            if (may_free(q, &s->slots[each_stream][depth]))
+                free_slot(q, &s->slots[each_stream][depth]);
     return s->held < held_before;
 }
 
@@ -86,9 +86,9 @@ static bool grow(queue *q, scratch_slot *slot, size_t bytes)
 static size_t bytes_in_use(const scratch *s)
 {
     size_t bytes = 0;
-    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
-        for (int depth = 0; depth < s->used[each_lane]; depth++)
-            bytes += s->slots[each_lane][depth].bytes;
+    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
+        for (int depth = 0; depth < s->used[each_stream]; depth++)
+            bytes += s->slots[each_stream][depth].bytes;
     return bytes;
 }
 
@@ -96,8 +96,8 @@ static size_t bytes_in_use(const scratch *s)
  * Puts next in line the smallest idle slot that has from `least` to `most` bytes, or else an empty one. */
 static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
 {
-    scratch_slot *next = &q->scratch.slots[q->lane][q->scratch.used[q->lane]];
-    scratch_slot *end = q->scratch.slots[q->lane] + SCRATCH_DEPTH, *fitting = NULL, *smallest = next;
+    scratch_slot *next = &q->scratch.slots[q->stream][q->scratch.used[q->stream]];
+    scratch_slot *end = q->scratch.slots[q->stream] + SCRATCH_DEPTH, *fitting = NULL, *smallest = next;
     for (scratch_slot *slot = next; slot < end; slot++) {
         if (slot->bytes >= least && slot->bytes <= most && (!fitting || slot->bytes < fitting->bytes))
             fitting = slot;
@@ -114,10 +114,10 @@ static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
 static void *take_slot(queue *q, size_t bytes, bool optional)
 {
     scratch *s = &q->scratch;
-    int *used = &s->used[q->lane];
+    int *used = &s->used[q->stream];
     if (!queue_ok(q) || *used == SCRATCH_DEPTH || bytes > PTRDIFF_MAX / 2)
         return NULL;
-    scratch_slot *slot = &s->slots[q->lane][*used];
+    scratch_slot *slot = &s->slots[q->stream][*used];
     bytes = (size_t)round_up(larger((int64_t)bytes, 1), SLOT_STEP);
     if (s->limit &&
         (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, optional ? SIZE_MAX : bytes)))
@@ -167,12 +167,12 @@ view scratch_view(queue *q, view shape)
 
 int scratch_mark(const queue *q)
 {
-    return q->scratch.used[q->lane];
+    return q->scratch.used[q->stream];
 }
 
 void scratch_release(queue *q, int mark)
 {
-    q->scratch.used[q->lane] = mark;
+    q->scratch.used[q->stream] = mark;
 }
 
 void scratch_trim(queue *q)
@@ -183,9 +183,9 @@ void scratch_trim(queue *q)
 void scratch_free_all(queue *q)
 {
     scratch *s = &q->scratch;
-    for (int each_lane = 0; each_lane < LANE_COUNT; each_lane++)
+    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
         for (int depth = 0; depth < SCRATCH_DEPTH; depth++)
-            free_slot(q, &s->slots[each_lane][depth]);
+            free_slot(q, &s->slots[each_stream][depth]);
     while (s->retired) {
         retired_slot *retired = s->retired;
         s->retired = retired->next;

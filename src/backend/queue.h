@@ -8,8 +8,8 @@
 
 typedef struct backend backend;
 
-/* Streams of work that may run side by side, the later ones first. The main lane is the caller's stream. */
-typedef enum lane { LANE_MAIN, LANE_SOON, LANE_URGENT, LANE_COUNT } lane;
+/* Streams of work that may run side by side, the later ones first. The main stream is the caller's stream. */
+typedef enum stream_role { STREAM_MAIN, STREAM_SOON, STREAM_URGENT, STREAM_COUNT } stream_role;
 
 typedef struct settings {
     bool strict, check, mixed, portable;
@@ -26,10 +26,10 @@ typedef struct scratch_slot {
 
 enum { SCRATCH_DEPTH = 48 };
 
-/* A stack for each lane, whose slots keep their memory between calls and, without a limit, only ever grow. */
+/* A stack for each stream, whose slots keep their memory between calls and, without a limit, only ever grow. */
 typedef struct scratch {
-    scratch_slot slots[LANE_COUNT][SCRATCH_DEPTH];
-    int used[LANE_COUNT];
+    scratch_slot slots[STREAM_COUNT][SCRATCH_DEPTH];
+    int used[STREAM_COUNT];
     struct retired_slot *retired;
     size_t held, peak, limit; /* bytes; a limit of 0 is none */
 } scratch;
@@ -39,11 +39,11 @@ typedef struct queue {
     int device;
     crout_status status;
     struct settings settings;
-    enum lane lane;
-    bool lanes_busy;      /* other lanes have work that must get its turn, so no kernel should hold the whole device */
-    bool capturing;       /* the work is being recorded in a graph, not run */
-    bool waits;           /* the call waits for its result anyway, so a step may look at values from the host */
-    const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    stream_role stream;
+    bool streams_busy;   /* other streams have work that must get its turn, so no kernel should hold the whole device */
+    bool capturing;      /* the work is being recorded in a graph, not run */
+    bool waits;          /* the call waits for its result anyway, so a step may look at values from the host */
+    const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     struct progress progress;
     struct scratch scratch;
@@ -59,7 +59,7 @@ static inline bool queue_ok(const queue *q)
 /* Keeps the status and its sentence, unless the queue has failed before. */
 void queue_fail(queue *q, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-/* Memory on the queue's device, aligned for any access, for work in the current lane. It stays taken until a
+/* Memory on the queue's device, aligned for any access, for work in the current stream. It stays taken until a
  * scratch_release with an earlier mark; work that is queued by then may still use it. */
 void *scratch_take(queue *q, size_t bytes); /* when memory is short, fails the queue and returns NULL */
 void *scratch_try(queue *q, size_t bytes);  /* when memory is short, only returns NULL */

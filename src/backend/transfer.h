@@ -5,7 +5,7 @@
 
 #include "backend/queue.h"
 
-/* Each runs in order, and beside the others. The first is the queue's main lane. */
+/* Each runs in order, and beside the others. The first is the queue's main stream. */
 typedef enum route { ROUTE_WORK, ROUTE_UP, ROUTE_DOWN, ROUTE_COUNT } route;
 
 /* Events below TIMED_LINK_EVENTS know when they passed. */

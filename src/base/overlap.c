@@ -1,10 +1,10 @@
 #include "base/overlap.h"
 
-enum { MOST_AXES = 6, MOST_TRIALS = 1000 };
+enum { MAX_AXES = 6, MAX_TRIALS = 1000 };
 
 /* The offsets that are a sum of step * (0 to last) over the axes, which are sorted with the longest step first. */
 typedef struct lattice {
-    int64_t step[MOST_AXES], last[MOST_AXES];
+    int64_t step[MAX_AXES], last[MAX_AXES];
     int axes;
     int64_t span;
 } lattice;
@@ -64,7 +64,7 @@ static bool reaches(const lattice *l, int axis, int64_t span, int64_t least, int
         last += l->last[axis];
     span -= step * last;
     for (int64_t i = divide_up(larger(least - span, 0), step); i <= smaller(last, most / step); i++)
-        if (++*trials > MOST_TRIALS || reaches(l, axis, span, least - i * step, most - i * step, trials))
+        if (++*trials > MAX_TRIALS || reaches(l, axis, span, least - i * step, most - i * step, trials))
             return true;
     return false;
 }

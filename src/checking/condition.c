@@ -1,7 +1,7 @@
 #include "checking/condition.h"
 
 /* As in LAPACK's lacn2. One or two are usual. */
-enum { MOST_SEARCH_ROUNDS = 4 };
+enum { MAX_SEARCH_ROUNDS = 4 };
 
 scaled_factors broadcast_scaled_factors(scaled_factors s, int64_t count)
 {
@@ -29,11 +29,11 @@ void estimate_condition(queue *q, scaled_factors s)
     int mark = scratch_mark(q);
     view both = scratch_view(q, shaped(s.f.lu.type, s.f.lu.rows, 2, s.f.lu.count, false)), v = col_range(both, 0, 1);
     task t = {.extent = v, .assessments = s.scaling.assessments, .findings = s.f.findings, .estimate = {both}};
-    t.settled = scratch_flags(q, 2 * MOST_SEARCH_ROUNDS + 1);
+    t.settled = scratch_flags(q, 2 * MAX_SEARCH_ROUNDS + 1);
 
     run_task(q, &t, TASK_START_SEARCH);
     substitute_both(q, s.f.lu, 0, both);
-    while (run_deciding_task(q, &t, TASK_TAKE_SIGNS) && t.round < MOST_SEARCH_ROUNDS) {
+    while (run_deciding_task(q, &t, TASK_TAKE_SIGNS) && t.round < MAX_SEARCH_ROUNDS) {
         substitute_both(q, s.f.lu, CROUT_TRANSPOSE | CROUT_CONJUGATE, v);
         if (!run_deciding_task(q, &t, TASK_PICK_COLUMN))
             break;

@@ -3,8 +3,8 @@
 #include "algorithms/product.h"
 
 /* More than any iteration's rounds, each of which has a flag. */
-enum { MOST_ROUNDS = 32 };
-enum { PANEL_COLUMNS = 256, FEWEST_COLUMNS_AT_ONCE = 256, FEWEST_ENTRIES_AT_ONCE = 1 << 18 };
+enum { MAX_ROUNDS = 32 };
+enum { PANEL_COLUMNS = 256, MIN_COLUMNS_AT_ONCE = 256, MIN_ENTRIES_AT_ONCE = 1 << 18 };
 
 /* The scaled matrix as `flags` turn it. */
 typedef struct scaled_system {
@@ -27,14 +27,14 @@ static int64_t thrifty_width(int64_t n)
 /* A column takes up to six doubles a row. */
 static int64_t usual_width(int64_t n)
 {
-    return larger(larger(n / 16, FEWEST_COLUMNS_AT_ONCE), FEWEST_ENTRIES_AT_ONCE / n);
+    return larger(larger(n / 16, MIN_COLUMNS_AT_ONCE), MIN_ENTRIES_AT_ONCE / n);
 }
 
 int64_t refinement_bytes(view x, settings s)
 {
     int64_t n = larger(x.rows, 1), columns = smaller(x.cols, usual_width(n)), wide = entry_bytes(double_type(x.type));
     int64_t bytes = columns * (n * (4 * wide + 2 * (int64_t)sizeof(double)) + 128 + (int64_t)sizeof(column_state));
-    if (columns > (s.shrunk_block ? 1 : MOST_RESIDUAL_COLUMNS))
+    if (columns > (s.shrunk_block ? 1 : MAX_RESIDUAL_COLUMNS))
         bytes += padded(shaped(CROUT_F64, n, n, 1, false)).col_stride *
                  padded(shaped(CROUT_F64, smaller(PANEL_COLUMNS, n), n, 1, false)).col_stride *
                  (wide + (int64_t)sizeof(double));
@@ -82,7 +82,7 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
 static void find_residual(queue *q, scaled_system s, const refine_task *t)
 {
     residual_views v = {t->sides, t->solution, t->residual, t->size};
-    if (v.x.cols > (q->settings.shrunk_block ? 1 : MOST_RESIDUAL_COLUMNS))
+    if (v.x.cols > (q->settings.shrunk_block ? 1 : MAX_RESIDUAL_COLUMNS))
         residual_by_products(q, s, v);
     else if (queue_ok(q))
         checks(q)->residual(q, s.a, s.shifts, v);
@@ -104,10 +104,10 @@ static void take_workspace(queue *q, refine_task *t, int factor_type)
 static void solve_columns(queue *q, scaled_system s, task t, bool refined)
 {
     int mark = scratch_mark(q);
-    int most = s.lu.type == t.type ? most_corrections(t.type) : MOST_ROUNDS;
+    int most = s.lu.type == t.type ? max_corrections(t.type) : MAX_ROUNDS;
     take_workspace(q, &t.refine, s.lu.type);
     t.extent = t.refine.b;
-    t.settled = scratch_flags(q, MOST_ROUNDS);
+    t.settled = scratch_flags(q, MAX_ROUNDS);
 
     run_task(q, &t, TASK_START_COLUMN);
     for (bool going = true; going; t.round++) {

@@ -1,4 +1,4 @@
-/* The CPU's table. Its work is done when a slot returns, so lanes and events mean nothing here. */
+/* The CPU's table. Its work is done when a slot returns, so streams and events mean nothing here. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "cpu/blas.h"

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-enum { FEWEST_SHARED_BLOCKS = 4 };
+enum { MIN_SHARED_BLOCKS = 4 };
 
 typedef struct elimination {
     view a, pivots;
@@ -141,7 +141,7 @@ static void factor_batch(queue *q, view a, view pivots, int64_t offset)
 
     double an_entry = 1 + (double)pivots.rows * nanoseconds_a_multiply_add(a.type) / 2;
     int threads = threads_for(an_entry * (double)a.rows * (double)a.cols);
-    if (e.blocks >= FEWEST_SHARED_BLOCKS && 2 * a.count <= smaller(threads, e.blocks)) {
+    if (e.blocks >= MIN_SHARED_BLOCKS && 2 * a.count <= smaller(threads, e.blocks)) {
         factor_members_together(q, &e, threads);
     } else {
         size_t bytes = WORKSPACE_BYTES + (size_t)packed_bytes(e.spare);

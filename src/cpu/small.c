@@ -41,9 +41,9 @@ static bool run_small(queue *q, const small_job *job)
     if (!in_lanes && !suits_one_by_one(job, edge))
         return false;
 
-    int64_t square = (edge + 2) * (edge + 2), group = in_lanes ? MOST_LANES : 1;
+    int64_t square = (edge + 2) * (edge + 2), group = in_lanes ? MAX_LANES : 1;
     int64_t bytes =
-        in_lanes ? square * MOST_GRIDS * LARGEST_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
+        in_lanes ? square * MAX_GRIDS * LARGEST_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
     double a_member = (double)(square * (edge + 16)) * nanoseconds_a_multiply_add(a->type);
     int threads = a->count > group ? threads_for(a_member * (double)a->count) : 1, mark = scratch_mark(q);
     const kernels *k = kernels_for(a->type);

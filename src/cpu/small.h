@@ -27,9 +27,9 @@ typedef struct small_job {
 enum { LARGEST_IN_LANES = 32, LARGEST_PRODUCT_IN_LANES = 6, LARGEST_ONE_BY_ONE = 128 };
 
 /* The most lanes of any kernel, and the most matrices that an operation holds at once in them. */
-enum { MOST_LANES = 16, MOST_GRIDS = 6 };
+enum { MAX_LANES = 16, MAX_GRIDS = 6 };
 
-/* With operands of up to `edge` rows and columns, the workspace holds MOST_GRIDS squares of edge + 2 packs for a kernel
+/* With operands of up to `edge` rows and columns, the workspace holds MAX_GRIDS squares of edge + 2 packs for a kernel
  * that works in lanes. For one that doesn't, it holds WORKSPACE_BYTES and then two such squares of entries. */
 typedef void small_kernel(const small_job *job, int64_t first, int64_t end, void *workspace);
 

@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 
-enum { MOST_GPUS = 64 };
+enum { MAX_GPUS = 64 };
 
 /* Starts the driver. At 0, the sentence says why. */
 int cuda_device_count(void);
@@ -22,11 +22,11 @@ bool cuda_can_reach(int device, const void *pointer);
 
 void cuda_close(queue *q);
 
-/* Around all work on a queue: makes its device current, and `stream` its main lane, ordered after the last one. */
+/* Around all work on a queue: makes its device current, and `stream` its main stream, ordered after the last one. */
 void cuda_enter(queue *q, void *stream);
 void cuda_leave(queue *q);
 
-/* Copies bytes to or from the device, in the current lane. Pageable host memory is done with on return. */
+/* Copies bytes to or from the device, in the current stream. Pageable host memory is done with on return. */
 void cuda_transfer(queue *q, void *to, const void *from, size_t bytes);
 
 /* Gives back the link's pinned buffers. */
@@ -34,7 +34,7 @@ void cuda_free_pinned(queue *q);
 
 /* Where calls that don't wait leave their verdicts. */
 first_verdict *cuda_verdict_place(queue *q);
-/* Waits for the main lane, and returns and clears the key of the first bad verdict. */
+/* Waits for the main stream, and returns and clears the key of the first bad verdict. */
 unsigned long long cuda_take_verdict(queue *q);
 
 #endif

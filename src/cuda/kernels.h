@@ -19,9 +19,9 @@ typedef struct panel_shape {
 
 enum {
     PANEL_THREADS = 256,
-    MOST_PANEL_BLOCKS = 16,
+    MAX_PANEL_BLOCKS = 16,
     SENDS_PER_WARP = 4, /* a cluster has a multiple of this many blocks */
-    MOST_PANEL_ROWS_PER_THREAD = 16,
+    MAX_PANEL_ROWS_PER_THREAD = 16,
     STREAMED_PANEL_WIDTH = 8
 };
 

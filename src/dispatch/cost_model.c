@@ -11,7 +11,7 @@
 
 enum {
     LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
-    FEWEST_IN_LANES = 4,     /* fewer checked matrices than this take as long */
+    MIN_IN_LANES = 4,        /* fewer checked matrices than this take as long */
     LARGEST_UNHIDDEN = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
     SMALLEST_FOR_BLAS = 512,
     SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which nothing overlaps */
@@ -84,7 +84,7 @@ static double cpu_seconds(workload w)
         serial *= BLAS_SLOWDOWN;
     serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
     if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
-        serial *= fmax(1, FEWEST_IN_LANES / w.count);
+        serial *= fmax(1, MIN_IN_LANES / w.count);
     if (serial < kernel.meeting)
         return serial;
     double threads =

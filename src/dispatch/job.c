@@ -32,7 +32,7 @@ void perform(queue *q, const job *j, view *views, int64_t count, verdict_sink si
 
 static void perform_where_it_lies(queue *q, const job *j, verdict_sink sink)
 {
-    view views[MOST_OPERANDS];
+    view views[MAX_OPERANDS];
     for (int i = 0; i < j->operand_count; i++)
         views[i] = j->operands[i].view;
     perform(q, j, views, j->count, sink);

@@ -32,7 +32,7 @@ typedef struct operand {
     unsigned role;
 } operand;
 
-enum { MOST_OPERANDS = 6 };
+enum { MAX_OPERANDS = 6 };
 
 typedef struct job job;
 
@@ -43,7 +43,7 @@ struct job {
     crout_status status;
     operation operation;
     job_function *function;
-    operand operands[MOST_OPERANDS];
+    operand operands[MAX_OPERANDS];
     int operand_count;
     int reports; /* the operand that holds them, or -1 */
     int device;  /* where it must run, or CROUT_AUTO */

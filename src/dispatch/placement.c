@@ -6,7 +6,7 @@
 static crout_status adopt_device_of(const crout_context *context, const operand *each, placement *where)
 {
     int device = each->view.device;
-    crout_status status = device < MOST_GPUS && context->gpus[device] ? CROUT_OK : require_device(device);
+    crout_status status = device < MAX_GPUS && context->gpus[device] ? CROUT_OK : require_device(device);
     if (status != CROUT_OK)
         return fail(status, "%s is on a GPU, but %s", each->name, crout_last_error());
     if (where->device == CROUT_CPU)

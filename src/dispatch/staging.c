@@ -5,10 +5,10 @@
 #include "streaming/tiles.h"
 
 enum {
-    MOST_PACKED_BYTES = 1 << 20,
+    MAX_PACKED_BYTES = 1 << 20,
     SURELY_FREE_BYTES = 64 << 20, /* not worth the time that asking the driver takes */
     DRIVER_BYTES = 128 << 20,     /* left for it to load kernels, and to round allocations up */
-    LEAST_STREAMED_SIDE = 256     /* a thinner product takes the CPU less time than the link */
+    MIN_STREAMED_SIDE = 256       /* a thinner product takes the CPU less time than the link */
 };
 
 static size_t least_of(size_t a, size_t b)
@@ -99,7 +99,7 @@ static bool perform_by_tiles(gpu_link *l, const job *j)
 /* A job that is nothing but thin solves still does them on the GPU, as it was told to. */
 static int64_t least_streamed_side(const job *j)
 {
-    int64_t side = smaller(LEAST_STREAMED_SIDE, j->operands[0].view.rows / 4);
+    int64_t side = smaller(MIN_STREAMED_SIDE, j->operands[0].view.rows / 4);
     view x = result_of_job(j);
     return j->operation == OPERATION_TRSM ? smaller(side, smaller(x.rows, x.cols)) : side;
 }
@@ -113,7 +113,7 @@ static void perform_out_of_core(gpu_link *l, const job *j, verdict_sink sink)
     host_queue h;
     open_host_queue(&h, l, least_streamed_side(j));
     for (int64_t index = 0; index < piece_count(whole, step) && queue_ok(&h.base); index++) {
-        view views[MOST_OPERANDS];
+        view views[MAX_OPERANDS];
         piece p = nth_piece(whole, step, index);
         for (int i = 0; i < j->operand_count; i++)
             views[i] = part_in_piece(j, i, p);
@@ -129,7 +129,7 @@ void perform_staged(gpu_link *l, const job *j, verdict_sink sink)
     settings s = l->gpu->settings;
     size_t whole = plan_one_piece(j, s).bytes, limit = l->gpu->scratch.limit;
     find_room(l, j, whole);
-    if (j->count == 0 || (whole <= l->room && host_bytes(j) <= MOST_PACKED_BYTES)) {
+    if (j->count == 0 || (whole <= l->room && host_bytes(j) <= MAX_PACKED_BYTES)) {
         perform_packed(l, j, sink);
         return;
     }

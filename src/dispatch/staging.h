@@ -20,7 +20,7 @@ void perform_packed(gpu_link *l, const job *j, verdict_sink sink);
 
 /* Pieces are ranges of members or, for a job that goes entry by entry, any blocks. Each set of device memory holds one
  * piece, so with three of them one can arrive and one leave while another is worked on. */
-enum { MOST_SETS = 3 };
+enum { MAX_SETS = 3 };
 
 typedef struct piece_plan {
     piece step;

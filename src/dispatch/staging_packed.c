@@ -11,8 +11,8 @@ enum { ALIGNMENT = 256 };
 
 /* The block holds what is only read, the verdict, what is read and written, and what is only written. */
 typedef struct packing {
-    view shapes[MOST_OPERANDS];
-    size_t offsets[MOST_OPERANDS];
+    view shapes[MAX_OPERANDS];
+    size_t offsets[MAX_OPERANDS];
     size_t verdict, sent_end, end;
 } packing;
 
@@ -77,7 +77,7 @@ static void cross(gpu_link *l, char *to, const char *from, size_t first, size_t 
 
 static void perform_on_block(queue *gpu, const job *j, const packing *p, char *on_gpu, verdict_sink sink)
 {
-    view views[MOST_OPERANDS];
+    view views[MAX_OPERANDS];
     for (int i = 0; i < j->operand_count; i++) {
         view given = j->operands[i].view;
         views[i] = given.device == CROUT_CPU ? in_block(p, first_alias(j, i), on_gpu, gpu->device) : given;

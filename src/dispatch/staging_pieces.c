@@ -9,7 +9,7 @@
 static const double SECONDS_BETWEEN_REPORTS = 0.2;
 
 typedef struct memory_set {
-    view places[MOST_OPERANDS];
+    view places[MAX_OPERANDS];
     step_number read_until;
     download_number emptied_by;
 } memory_set;
@@ -19,7 +19,7 @@ typedef struct pipeline {
     const job *job;
     piece step;
     verdict_sink sink;
-    memory_set sets[MOST_SETS];
+    memory_set sets[MAX_SETS];
     double reported_at;
 } pipeline;
 
@@ -63,7 +63,7 @@ static void work_on_piece(const pipeline *p, const memory_set *set, piece here, 
 {
     const job *j = p->job;
     queue *gpu = p->link->gpu;
-    view views[MOST_OPERANDS];
+    view views[MAX_OPERANDS];
     int64_t count = is_entrywise(j) ? here.count : p->step.count;
     for (int i = 0; i < j->operand_count; i++) {
         view part = views[i] = part_in_piece(j, i, here);

@@ -7,10 +7,10 @@ enum {
     SLOT_BYTES = 256, /* scratch memory comes in multiples of this */
     /* The first upload and the last download hide behind nothing, so more pieces are better, until launches count. */
     WANTED_PIECES = 16,
-    LEAST_PIECE_BYTES = 8 << 20,
-    MOST_PIECE_BYTES = 256 << 20,
-    FEWEST_FACTORED_AT_ONCE = 64, /* fewer matrices leave the GPU waiting on each column */
-    LEAST_PIECE_ENTRIES = 256
+    MIN_PIECE_BYTES = 8 << 20,
+    MAX_PIECE_BYTES = 256 << 20,
+    MIN_FACTORED_AT_ONCE = 64, /* fewer matrices leave the GPU waiting on each column */
+    MIN_PIECE_ENTRIES = 256
 };
 
 piece extent_of(const job *j)
@@ -107,21 +107,21 @@ static int64_t units_for_overlap(const job *j)
     /* Each piece would factor a shared matrix again, and data that is on the GPU has nothing to hide. */
     if (!is_entrywise(j) && j->operation != OPERATION_MUL && (distinct_members(a).count == 1 || a.device != CROUT_CPU))
         return units;
-    int64_t each = smaller(larger(bytes / WANTED_PIECES, LEAST_PIECE_BYTES), MOST_PIECE_BYTES);
+    int64_t each = smaller(larger(bytes / WANTED_PIECES, MIN_PIECE_BYTES), MAX_PIECE_BYTES);
     int64_t wanted = divide_up(units, larger(1, bytes / each));
-    return is_entrywise(j) || j->operation == OPERATION_MUL ? wanted : larger(wanted, FEWEST_FACTORED_AT_ONCE);
+    return is_entrywise(j) || j->operation == OPERATION_MUL ? wanted : larger(wanted, MIN_FACTORED_AT_ONCE);
 }
 
 piece_plan plan_pieces(const job *j, settings s, size_t room)
 {
     if (j->operation == OPERATION_FACTORS)
         return plan_one_piece(j, s);
-    int64_t least = !is_entrywise(j) ? 1 : s.shrunk_block ? s.shrunk_block : LEAST_PIECE_ENTRIES;
+    int64_t least = !is_entrywise(j) ? 1 : s.shrunk_block ? s.shrunk_block : MIN_PIECE_ENTRIES;
     int64_t units = larger(units_for_overlap(j), least);
-    piece_plan plan = plan_with(j, s, step_of(j, units), MOST_SETS);
+    piece_plan plan = plan_with(j, s, step_of(j, units), MAX_SETS);
     while (plan.bytes > room && units > least) {
         units = larger(least, units * 3 / 4);
-        plan = plan_with(j, s, step_of(j, units), MOST_SETS);
+        plan = plan_with(j, s, step_of(j, units), MAX_SETS);
     }
     while (plan.bytes > room && plan.sets > 1)
         plan = plan_with(j, s, plan.step, plan.sets - 1);

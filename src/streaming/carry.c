@@ -18,7 +18,7 @@ enum {
     TASK_BYTES = PAGES_AT_ONCE * PAGE_BYTES,
     PREFETCH_BYTES = 8 * LINE_BYTES,
     BYTES_A_THREAD = 128 << 10,
-    MOST_CACHED_BYTES = 256 << 10, /* so little is soon read again, and quicker left in the cache */
+    MAX_CACHED_BYTES = 256 << 10, /* so little is soon read again, and quicker left in the cache */
     SHORTEST_STREAMED_LINE = 1024
 };
 
@@ -71,7 +71,7 @@ static void carry_bytes(const void *data, int64_t task, int thread)
     const byte_lines *l = data;
     int64_t length = (int64_t)l->length, total = length * (int64_t)l->count,
             end = smaller((task + 1) * TASK_BYTES, total);
-    bool streams = total > MOST_CACHED_BYTES && length >= SHORTEST_STREAMED_LINE;
+    bool streams = total > MAX_CACHED_BYTES && length >= SHORTEST_STREAMED_LINE;
     run runs[PAGES_AT_ONCE];
     int count = 0;
     for (int64_t at = task * TASK_BYTES; at < end;) {

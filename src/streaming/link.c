@@ -10,7 +10,7 @@
 enum { TIMED_STEPS = TIMED_LINK_EVENTS / 2, HANDOVER = LINK_EVENTS - 1, BAY_ALIGNMENT = 256 };
 
 /* Small chunks get the link going sooner, and large ones cost fewer calls and meetings of threads. */
-enum { WANTED_CHUNKS = 8, LEAST_CHUNK_BYTES = 1 << 20, MOST_CHUNK_BYTES = 8 << 20 };
+enum { WANTED_CHUNKS = 8, MIN_CHUNK_BYTES = 1 << 20, MAX_CHUNK_BYTES = 8 << 20 };
 
 static int start_event(step_number step)
 {
@@ -55,7 +55,7 @@ static view in_buffer(gpu_link *l, int buffer, view chunk)
 
 static void ask_for_chunk(gpu_link *l)
 {
-    waiting_download *d = &l->waiting[l->downloads_asked % MOST_WAITING_DOWNLOADS];
+    waiting_download *d = &l->waiting[l->downloads_asked % MAX_WAITING_DOWNLOADS];
     shipment *s = &d->shipment;
     if (s->next == 0)
         follow_step(l, ROUTE_DOWN, d->after);
@@ -109,10 +109,10 @@ void await_download(gpu_link *l, download_number number)
 
 download_number download(gpu_link *l, view to, view from)
 {
-    await_download(l, l->downloads + 1 - MOST_WAITING_DOWNLOADS);
+    await_download(l, l->downloads + 1 - MAX_WAITING_DOWNLOADS);
     if (has_work(l->gpu, from)) {
         shipment s = plan_shipment(l->wire, to, from, l->chunk_bytes);
-        l->waiting[l->downloads++ % MOST_WAITING_DOWNLOADS] = (waiting_download){s, l->steps};
+        l->waiting[l->downloads++ % MAX_WAITING_DOWNLOADS] = (waiting_download){s, l->steps};
         ask_for_chunks(l);
     }
     return l->downloads;
@@ -171,8 +171,8 @@ step_number end_step(gpu_link *l)
 void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire, int64_t bytes)
 {
     int64_t shrunk = gpu->settings.shrunk_block;
-    l->chunk_bytes = shrunk ? 32 * shrunk * shrunk : LEAST_CHUNK_BYTES;
-    while (!shrunk && l->chunk_bytes < smaller(bytes / WANTED_CHUNKS, MOST_CHUNK_BYTES))
+    l->chunk_bytes = shrunk ? 32 * shrunk * shrunk : MIN_CHUNK_BYTES;
+    while (!shrunk && l->chunk_bytes < smaller(bytes / WANTED_CHUNKS, MAX_CHUNK_BYTES))
         l->chunk_bytes *= 2;
     l->gpu = gpu;
     l->cpu = cpu;

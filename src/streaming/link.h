@@ -11,7 +11,7 @@
 typedef int64_t step_number;
 typedef int64_t download_number;
 
-enum { BUFFERS_EACH_WAY = PINNED_BUFFERS / 2, MOST_WAITING_DOWNLOADS = 16 };
+enum { BUFFERS_EACH_WAY = PINNED_BUFFERS / 2, MAX_WAITING_DOWNLOADS = 16 };
 
 typedef struct waiting_download {
     shipment shipment;
@@ -35,7 +35,7 @@ typedef struct gpu_link {
     step_number steps, steps_timed;
     int64_t chunks_sent, chunks_asked, chunks_received;
     download_number downloads, downloads_asked, downloads_received;
-    waiting_download waiting[MOST_WAITING_DOWNLOADS];
+    waiting_download waiting[MAX_WAITING_DOWNLOADS];
     arriving_chunk arriving[BUFFERS_EACH_WAY];
 } gpu_link;
 
@@ -46,7 +46,7 @@ void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire,
 void link_open(gpu_link *l);
 void link_close(gpu_link *l);
 
-/* Around each step of work in the GPU's main lane. A step follows all the uploads before it. */
+/* Around each step of work in the GPU's main stream. A step follows all the uploads before it. */
 void begin_step(gpu_link *l);
 step_number end_step(gpu_link *l);
 

@@ -7,7 +7,7 @@
 #include "cpu/kernels.h"
 #include "streaming/slabs.h"
 
-enum { MOST_STRIPS = 8, SWAPS_AT_ONCE = 512, CACHE_LINE_BYTES = 64 };
+enum { MAX_STRIPS = 8, SWAPS_AT_ONCE = 512, CACHE_LINE_BYTES = 64 };
 
 /* The columns from `first` up to `end`. */
 typedef struct span {
@@ -170,7 +170,7 @@ int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, wanted_fa
     f.moves = scratch_integers(gpu, pivots.rows, 2, 1);
     f.finding = scratch_findings(gpu, 1);
     f.sweep = start_sweep(l, shaped_like(packed));
-    f.strip_width = round_up(divide_up(f.sweep.slab.cols, MOST_STRIPS), f.sweep.panel_width);
+    f.strip_width = round_up(divide_up(f.sweep.slab.cols, MAX_STRIPS), f.sweep.panel_width);
 
     span slab = slab_from(&f, 0);
     load(&f, slab, slab, 0);

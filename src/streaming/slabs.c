@@ -4,10 +4,10 @@
 #include "algorithms/triangular.h"
 
 enum {
-    LEAST_PANEL = 8,
+    MIN_PANEL = 8,
     WIDEST_PANEL = 1024,
     COLUMNS_A_PANEL_COLUMN = 12, /* of all that there is room for */
-    LEAST_SLAB_PANELS = 4,
+    MIN_SLAB_PANELS = 4,
     /* For pivots, moves and what the algorithms take, in all and for each row. */
     SPARE_BYTES = 8 << 10,
     SPARE_BYTES_A_ROW = 48
@@ -22,12 +22,12 @@ static size_t sweep_bytes(int type, int64_t rows, int64_t slab, int64_t panel, i
 
 static int64_t least_panel(settings s)
 {
-    return s.shrunk_block ? smaller(s.shrunk_block / 2 + 1, LEAST_PANEL) : LEAST_PANEL;
+    return s.shrunk_block ? smaller(s.shrunk_block / 2 + 1, MIN_PANEL) : MIN_PANEL;
 }
 
 size_t least_slab_room(int type, int64_t rows, settings s)
 {
-    return sweep_bytes(type, rows, LEAST_SLAB_PANELS * least_panel(s), least_panel(s), 2);
+    return sweep_bytes(type, rows, MIN_SLAB_PANELS * least_panel(s), least_panel(s), 2);
 }
 
 /* Down to a multiple of the kernels' tiles, or of less if it is narrow. */

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    LEAST_SIDE = 32,
+    MIN_SIDE = 32,
     KERNEL_TILE = 128,
     START_DEPTH = 64,      /* reading and writing a tile of C costs as much as this much more depth */
     IDLE_ENTRIES = 1 << 20 /* of C: half a wave of the kernel's tiles, which the last wave leaves idle on average */
@@ -37,7 +37,7 @@ static int64_t step_count(const search *s, tile_plan p)
 /* The next shorter side that cuts `whole` about evenly, or 0. */
 static int64_t shorter_side(const search *s, int64_t whole, int64_t side)
 {
-    int64_t least = s->settings.shrunk_block ? s->settings.shrunk_block : LEAST_SIDE;
+    int64_t least = s->settings.shrunk_block ? s->settings.shrunk_block : MIN_SIDE;
     for (int64_t count = parts(whole, side); side > least;) {
         count += 1 + count / 3;
         int64_t even = divide_up(whole, count), next = round_up(even, even > 4L * KERNEL_TILE ? KERNEL_TILE : least);
@@ -66,7 +66,7 @@ static double seconds_of(const search *s, tile_plan p)
 static void consider(search *s, tile_plan p)
 {
     int64_t steps = step_count(s, p), panels = parts(s->depth, p.depth);
-    if (p.keeps_a && (panels > MOST_KEPT_PANELS || p.cols >= s->cols))
+    if (p.keeps_a && (panels > MAX_KEPT_PANELS || p.cols >= s->cols))
         return;
     p.a_bays = (int)(p.keeps_a ? panels : smaller(2, steps));
     p.b_bays = (int)smaller(2, steps);

@@ -4,7 +4,7 @@
 
 #include "backend/queue.h"
 
-enum { MOST_KEPT_PANELS = 16 };
+enum { MAX_KEPT_PANELS = 16 };
 
 /* A tile of C stays on the GPU while panels of A and B, `depth` deep, pass by. Tiles go along C's rows. */
 typedef struct tile_plan {

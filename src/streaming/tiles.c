@@ -12,7 +12,7 @@ typedef struct tiling {
     gpu_link *link;
     tile_plan plan;
     scalar alpha, beta;
-    bay a[MOST_KEPT_PANELS], b[2], c[2];
+    bay a[MAX_KEPT_PANELS], b[2], c[2];
     int64_t tiles, steps;
 } tiling;
 

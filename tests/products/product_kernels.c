@@ -1,4 +1,4 @@
-/* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy lanes and short memory. */
+/* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy streams and short memory. */
 #include "cuda/gemm/multiply.h"
 #include "cuda/gemm/multiply_split.h"
 #include "products/direct.h"
@@ -22,9 +22,9 @@ static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_si
                         depth = draw_side(round % 2 ? 64 : 16);
                 product_trial t = random_product(type, rows, cols, depth, round == 2 ? 3 : 1);
                 queue *q = case_queue();
-                q->lanes_busy = round == 4;
+                q->streams_busy = round == 4;
                 expect_plan_works(q, &t, (product_plan){method, size, round == 5 ? 3 : 1});
-                q->lanes_busy = false;
+                q->streams_busy = false;
             }
 }
 
@@ -39,14 +39,14 @@ TEST(tensor_tiles, ON_CUDA)
         try_tiles(METHOD_TENSOR, tensor_tile_shape);
 }
 
-static void try_boxed(int64_t rows, int64_t cols, int64_t depth, double scale, bool lanes_busy)
+static void try_boxed(int64_t rows, int64_t cols, int64_t depth, double scale, bool streams_busy)
 {
     wide a = uniform_matrix(CROUT_F64, rows, depth, 1), b = uniform_matrix(CROUT_F64, depth, cols, 1);
     product_trial t = place_product(scale, a, b, (double)(draw_bits() % 2), PADDED_COLS, PADDED_COLS);
     queue *q = case_queue();
-    q->lanes_busy = lanes_busy;
+    q->streams_busy = streams_busy;
     expect_plan_works(q, &t, (product_plan){METHOD_BOXED, TILE_HUGE, 1});
-    q->lanes_busy = false;
+    q->streams_busy = false;
 }
 
 TEST(boxed_tiles, ON_CUDA)
@@ -83,7 +83,7 @@ TEST(split_tiles, ON_CUDA)
             if (!begin_case(60, "split"))
                 continue;
             int side = SPLIT_LINES >> s, parts = round % 6 == 5 ? 3 : 1;
-            int64_t rows = draw_side(side), cols = draw_side(side), depth = parts * (SPLIT_LEAST_DEPTH + draw_side(40));
+            int64_t rows = draw_side(side), cols = draw_side(side), depth = parts * (SPLIT_MIN_DEPTH + draw_side(40));
             product_trial t = random_product(single_types[s], rows, cols, depth, round % 4 == 2 ? 2 : 1);
             expect_plan_works(case_queue(), &t, (product_plan){METHOD_SPLIT, TILE_LARGE, parts});
         }
@@ -93,15 +93,15 @@ TEST(split_tiles, ON_CUDA)
 TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
 {
     for (int round = 0; round < 4 && has_hopper_kernels(); round++) {
-        if (!begin_case(700, "lanes busy %d", round % 2))
+        if (!begin_case(700, "streams busy %d", round % 2))
             continue;
         int type = round < 2 ? CROUT_F32 : CROUT_F64;
         wide a = uniform_matrix(type, 2100, 100, 1), b = uniform_matrix(type, 100, 2100, 1);
         product_trial t = place_product(-1, a, b, 1, ANY_DENSE, ODD_COLS);
         queue *q = case_queue();
-        q->lanes_busy = round % 2;
+        q->streams_busy = round % 2;
         expect_plan_works(q, &t, (product_plan){round < 2 ? METHOD_SPLIT : METHOD_TENSOR, TILE_LARGE, 1});
-        q->lanes_busy = false;
+        q->streams_busy = false;
     }
 }
 

@@ -39,7 +39,7 @@ TEST(shallow_updates_are_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
 {
     for (int round = 0; round < 40; round++)
         if (begin_case(1, "update")) {
-            int64_t depth = draw_between(1, SPLIT_LEAST_DEPTH - 1);
+            int64_t depth = draw_between(1, SPLIT_MIN_DEPTH - 1);
             product p = product_shaped(draw_type(), draw_size(30000), draw_size(30000), depth, round % 2);
             product_plan plan = plan_product(case_queue(), p, true);
             EXPECT(plan.method != METHOD_SPLIT && plan.parts == 1);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 768, MOST_LINES_A_TEST = 6, SMALL_SAMPLE = 4 };
+enum { LINE_BYTES = 768, MAX_LINES_A_TEST = 6, SMALL_SAMPLE = 4 };
 
 static const char *const class_options[] = {"--small ", "", "--huge "};
 
@@ -102,7 +102,7 @@ bool expect(bool holds, const char *format, ...)
     if (holds || current.failed)
         return holds;
     current.failed = true;
-    if (++test.counts.failed <= MOST_LINES_A_TEST) {
+    if (++test.counts.failed <= MAX_LINES_A_TEST) {
         char why[LINE_BYTES];
         va_list arguments;
         va_start(arguments, format);

@@ -13,7 +13,7 @@
 #include <cmocka.h>
 #include <omp.h>
 
-enum { MOST_TESTS = 1024, MOST_ARGUMENTS = 128, NAME_BYTES = 128 };
+enum { MAX_TESTS = 1024, MAX_ARGUMENTS = 128, NAME_BYTES = 128 };
 
 typedef struct test_entry {
     char name[NAME_BYTES];
@@ -26,16 +26,16 @@ typedef struct test_entry {
 const configuration *config;
 crout_context *ctx;
 
-static test_entry tests[MOST_TESTS];
+static test_entry tests[MAX_TESTS];
 static int test_count;
 static int passed, failed, skipped;
 static bool has_gpu;
-static char *restart_arguments[MOST_ARGUMENTS + 3];
+static char *restart_arguments[MAX_ARGUMENTS + 3];
 static char resume_state[NAME_BYTES];
 
 void register_test(const char *file, int line, const char *name, void (*body)(void), unsigned where)
 {
-    if (test_count == MOST_TESTS)
+    if (test_count == MAX_TESTS)
         abort();
     const char *slash = strrchr(file, '/');
     const char *stem = slash ? slash + 1 : file;
@@ -97,7 +97,7 @@ static void run_entry(void **state)
 
 static void run_configuration(int *to_pass_over)
 {
-    static struct CMUnitTest group[MOST_TESTS];
+    static struct CMUnitTest group[MAX_TESTS];
     size_t count = 0;
     for (int i = 0; i < test_count; i++)
         if ((tests[i].where & config->flag) && is_chosen(&tests[i]) && (*to_pass_over)-- <= 0)
@@ -114,7 +114,7 @@ static void run_configuration(int *to_pass_over)
 static void prepare_restarts(int argc, char **argv)
 {
     int kept = 0;
-    for (int i = 0; i < argc && kept < MOST_ARGUMENTS; i++)
+    for (int i = 0; i < argc && kept < MAX_ARGUMENTS; i++)
         if (strncmp(argv[i], "--resume=", strlen("--resume=")) != 0)
             restart_arguments[kept++] = argv[i];
     restart_arguments[kept] = resume_state;

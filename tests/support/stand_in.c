@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PENDING = 256, MOST_PINNED_RANGES = 8 };
+enum { MAX_PENDING = 256, MAX_PINNED_RANGES = 8 };
 
 /* After so many copies of a route. */
 typedef struct moment {
@@ -21,18 +21,18 @@ typedef struct moment {
 
 static struct {
     queue queue;
-    byte_lines pending[ROUTE_COUNT][MOST_PENDING];
+    byte_lines pending[ROUTE_COUNT][MAX_PENDING];
     int64_t queued[ROUTE_COUNT], done[ROUTE_COUNT];
     moment events[LINK_EVENTS];
     unsigned queries;
-    scratch_slot buffers[PINNED_BUFFERS], pinned[MOST_PINNED_RANGES];
+    scratch_slot buffers[PINNED_BUFFERS], pinned[MAX_PINNED_RANGES];
     int pinned_count;
 } own;
 
 static void reach(moment m)
 {
     while (own.done[m.way] < m.copies) {
-        byte_lines l = own.pending[m.way][own.done[m.way]++ % MOST_PENDING];
+        byte_lines l = own.pending[m.way][own.done[m.way]++ % MAX_PENDING];
         for (size_t i = 0; i < l.count; i++)
             memcpy((char *)l.to + i * l.to_pitch, (const char *)l.from + i * l.from_pitch, l.length);
     }
@@ -59,12 +59,12 @@ static bool is_pinned(const void *host)
     return false;
 }
 
-/* The CPU's work is done at once, and so must its lane's copies be. */
+/* The CPU's work is done at once, and so must its stream's copies be. */
 static void copy_lines(queue *q, route way, byte_lines lines)
 {
     (void)q;
-    reach((moment){way, own.queued[way] + 1 - MOST_PENDING});
-    own.pending[way][own.queued[way]++ % MOST_PENDING] = lines;
+    reach((moment){way, own.queued[way] + 1 - MAX_PENDING});
+    own.pending[way][own.queued[way]++ % MAX_PENDING] = lines;
     reach((moment){ROUTE_WORK, own.queued[ROUTE_WORK]});
 }
 
@@ -138,7 +138,7 @@ void pin_for_case(void *memory, size_t bytes)
         gpu_pin_for_case(memory, bytes);
         return;
     }
-    if (own.pinned_count == MOST_PINNED_RANGES)
+    if (own.pinned_count == MAX_PINNED_RANGES)
         abandon_case("too many ranges are pinned");
     own.pinned[own.pinned_count++] = (scratch_slot){memory, bytes, false};
     at_case_end(unpin_last, NULL);

@@ -1,9 +1,9 @@
 /* Right-looking LU in blocks within blocks, with look-ahead.
  *
  * Factoring a column is all latency and updating the trailing matrix is all throughput, so they run side by side:
- *   the urgent lane factors an outer block, strip by strip;
- *   the soon lane brings the next outer block up to date with it;
- *   the main lane does the same for everything else.
+ *   the urgent stream factors an outer block, strip by strip;
+ *   the soon stream brings the next outer block up to date with it;
+ *   the main stream does the same for everything else.
  * On the CPU the three simply take turns. */
 #include "algorithms/lu/lu.h"
 
@@ -133,7 +133,7 @@ static void factor_block(const elimination *e, stage s)
         if (first > 0 && first == s.columns.first)
             q->backend->await(q, NEXT_BLOCK_READY);
         update_rows(e, strip, e->strip_moves, (span){s.columns.first, first}, rest);
-        if (q->lanes_busy && strip.end == s.columns.end)
+        if (q->streams_busy && strip.end == s.columns.end)
             q->backend->signal(q, BLOCK_FACTORED);
         update_below(e, strip, rest);
         first = strip.end;
@@ -146,7 +146,7 @@ static void update_others(const elimination *e, stage s, stage next)
     view moves = row_range(e->block_moves, s.columns.first, s.columns.end);
     span soon = {s.reach, next.reach}, later = {next.reach, e->a.cols};
 
-    q->lane = LANE_SOON;
+    q->stream = STREAM_SOON;
     q->backend->await(q, BLOCK_FACTORED);
     compose_moves(e, s.columns, moves);
     q->backend->signal(q, MOVES_COMPOSED);
@@ -155,7 +155,7 @@ static void update_others(const elimination *e, stage s, stage next)
     update_below(e, s.columns, soon);
     q->backend->signal(q, NEXT_BLOCK_READY);
 
-    q->lane = LANE_MAIN;
+    q->stream = STREAM_MAIN;
     q->backend->await(q, MOVES_COMPOSED);
     update_rows(e, s.columns, moves, e->wanted == BOTH_FACTORS ? (span){0, s.columns.first} : no_columns, later);
     update_below(e, s.columns, later);
@@ -165,22 +165,22 @@ static void update_others(const elimination *e, stage s, stage next)
 static void factor_with_look_ahead(const elimination *e)
 {
     queue *q = e->q;
-    bool were_busy = q->lanes_busy;
-    q->lanes_busy = true;
+    bool were_busy = q->streams_busy;
+    q->streams_busy = true;
     q->backend->signal(q, TRAILING_READY);
-    q->lane = LANE_URGENT;
+    q->stream = STREAM_URGENT;
     q->backend->await(q, TRAILING_READY);
 
     for (stage s = stage_from(e, 0); width(s.columns) > 0;) {
         stage next = stage_from(e, s.columns.end);
-        q->lane = LANE_URGENT;
+        q->stream = STREAM_URGENT;
         factor_block(e, s);
         update_others(e, s, next);
         s = next;
     }
-    /* The last block has no columns past it in the urgent lane, so this joins both of the others. */
+    /* The last block has no columns past it in the urgent stream, so this joins both of the others. */
     q->backend->await(q, NEXT_BLOCK_READY);
-    q->lanes_busy = were_busy;
+    q->streams_busy = were_busy;
 }
 
 static void factor_in_blocks(queue *q, view a, view pivots, wanted_factors wanted)

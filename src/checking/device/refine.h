@@ -4,7 +4,7 @@
 
 #include "checking/device/team.h"
 
-enum { MOST_MIXED_CORRECTIONS = 30, MIXED_ROUNDOFFS_ALLOWED = 16 };
+enum { MAX_MIXED_CORRECTIONS = 30, MIXED_ROUNDOFFS_ALLOWED = 16 };
 
 TEAM_FUNCTION bool is_mixed(const task *t)
 {
@@ -105,7 +105,7 @@ TEAM_FUNCTION void review(const task *t, int64_t col, int64_t member)
     backward = team_worst(backward);
     largest_of_r = team_worst(largest_of_r);
     double normwise = error_ratio(largest_of_r, team_worst(largest_of_w));
-    int most = is_mixed(t) ? MOST_MIXED_CORRECTIONS : most_corrections(t->type);
+    int most = is_mixed(t) ? MAX_MIXED_CORRECTIONS : max_corrections(t->type);
     s.going = wants_correction(&s.refinement, t->type, most, backward, normwise);
     if (s.going)
         s.step_shift = prepare_step(t, r, largest_of_r, col, member);

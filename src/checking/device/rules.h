@@ -91,7 +91,7 @@ HOST_AND_DEVICE crout_report condition_report(int type, int32_t finding, bool sc
  *
  *     refinement s = start_refinement();
  *     while (r = b - S x, w = |b| + |S| |x|,
- *            wants_correction(&s, type, most_corrections(type), max error_ratio(|r|, w), error_ratio(max |r|, max w)))
+ *            wants_correction(&s, type, max_corrections(type), max error_ratio(|r|, w), error_ratio(max |r|, max w)))
  *         d = solve(r), note_correction(&s, max |d|, max |x|), x += d;
  */
 
@@ -108,7 +108,7 @@ HOST_AND_DEVICE refinement start_refinement(void)
     return s;
 }
 
-HOST_AND_DEVICE int most_corrections(int type)
+HOST_AND_DEVICE int max_corrections(int type)
 {
     return is_single(type) ? 8 : 5;
 }

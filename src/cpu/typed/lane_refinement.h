@@ -162,7 +162,7 @@ static lane_refinement refine_column(const lane_factors *f, grid a, grid b, grid
     grid r = {spare, x.rows, 1, 1, x.rows};
     for (int round = 0;; round++) {
         going = want_correction(&s, going, find_residual(r, a, b, x));
-        if (round == most_corrections(REAL_TYPE) || !any(going))
+        if (round == max_corrections(REAL_TYPE) || !any(going))
             return s;
         solve_grid(f, r);
         apply_correction(&s, going, x, r);

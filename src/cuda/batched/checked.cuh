@@ -170,7 +170,7 @@ template <class S> struct Column {
                 break;
             R backward, normwise;
             find_residual(step[0], backward, normwise);
-            active = active && wants_correction(&state, TYPE, most_corrections(TYPE), backward, normwise) && !last;
+            active = active && wants_correction(&state, TYPE, max_corrections(TYPE), backward, normwise) && !last;
             first = false;
         } while (__any_sync(ALL_LANES, active));
         return state;
@@ -231,10 +231,10 @@ __device__ solution_quality refine_sides(const Seat<S> &seat, CheckedRoom<S> &ro
 }
 
 // Of a multiprocessor: as many as leave each thread the registers that it needs.
-template <class S> constexpr int MOST_THREADS = S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+template <class S> constexpr int MAX_THREADS = S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
 
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MOST_THREADS<S> / S::BLOCK))
+__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THREADS<S> / S::BLOCK))
     checked(const FactorJob<typename S::T> job, int crew_bytes)
 {
     using T = typename S::T;

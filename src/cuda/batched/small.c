@@ -8,8 +8,8 @@
 
 enum {
     /* A member's right-hand sides are solved a few at a time. More are better spread over the device. */
-    MOST_SIDES = 64,
-    MOST_TRIANGULAR_SIDES = 128,
+    MAX_SIDES = 64,
+    MAX_TRIANGULAR_SIDES = 128,
     /* Up to this size, factoring a broadcast matrix again for each member costs less than further launches. */
     LARGEST_REFACTORED = 32,
     /* Bounds the rows or columns that a kernel steps over at once. */
@@ -65,7 +65,7 @@ void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset)
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink)
 {
     bool broadcast = distinct_members(a).count < a.count;
-    if (b.cols > MOST_SIDES || (broadcast && a.rows > LARGEST_REFACTORED))
+    if (b.cols > MAX_SIDES || (broadcast && a.rows > LARGEST_REFACTORED))
         return false;
     small_request request = {.goal = SMALL_SOLUTION, .a = a, .b = b, .out = x, .sink = sink};
     return is_addressable(a) && is_addressable(b) && is_addressable(x) &&
@@ -86,7 +86,7 @@ bool cuda_small_determinant(queue *q, view a, determinant_sink determinants, ver
 
 bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
 {
-    return b.cols <= MOST_TRIANGULAR_SIDES && is_addressable(lower) && is_addressable(b) && is_addressable(x) &&
+    return b.cols <= MAX_TRIANGULAR_SIDES && is_addressable(lower) && is_addressable(b) && is_addressable(x) &&
            taken(q, launch_small_trsm(cuda_target(q), lower, unit, alpha, b, x, sink), "solving with small triangles");
 }
 

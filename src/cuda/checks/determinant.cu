@@ -4,10 +4,10 @@
 
 namespace {
 
-constexpr int MOST_THREADS = 512;
+constexpr int MAX_THREADS = 512;
 
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS)
+__global__ void __launch_bounds__(MAX_THREADS)
     multiply_pivots(Matrix<T> diagonal, Matrix<int> pivots, Matrix<int> exponents, Matrix<int> findings,
                     determinant_sink sink)
 {
@@ -39,7 +39,7 @@ extern "C" cudaError_t launch_determinant(const launch_target *target, view diag
                                           view findings, determinant_sink sink)
 {
     int threads = WARP;
-    while (threads < MOST_THREADS && threads * 4 < diagonal.rows)
+    while (threads < MAX_THREADS && threads * 4 < diagonal.rows)
         threads *= 2;
     exponents.data = is_empty(exponents) ? nullptr : exponents.data;
     return for_type(diagonal.type, [&](auto zero) {

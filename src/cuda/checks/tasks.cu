@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr int MOST_THREADS = 1024, ROWS_A_THREAD = 4;
+constexpr int MAX_THREADS = 1024, ROWS_A_THREAD = 4;
 
 __device__ double across_warp(double mine, bool takes_largest)
 {
@@ -19,7 +19,7 @@ __device__ double across_warp(double mine, bool takes_largest)
 
 __device__ double across_team(double mine, bool takes_largest)
 {
-    __shared__ double parts[MOST_THREADS / WARP];
+    __shared__ double parts[MAX_THREADS / WARP];
     const unsigned lane = threadIdx.x % WARP;
     mine = across_warp(mine, takes_largest);
     __syncthreads();
@@ -29,7 +29,7 @@ __device__ double across_team(double mine, bool takes_largest)
     return across_warp(lane < blockDim.x / WARP ? parts[lane] : takes_largest ? -INFINITY : 0, takes_largest);
 }
 
-__global__ __launch_bounds__(MOST_THREADS) void perform(const __grid_constant__ task t)
+__global__ __launch_bounds__(MAX_THREADS) void perform(const __grid_constant__ task t)
 {
     await_previous_kernel();
     const unsigned cols = unsigned(t.extent.cols);
@@ -65,6 +65,6 @@ TEAM_FUNCTION void team_clear(int32_t *flag)
 
 cudaError_t launch_task(const launch_target *target, const task *t)
 {
-    const int threads = int(smaller(round_up(divide_up(t->extent.rows, ROWS_A_THREAD), WARP), MOST_THREADS));
+    const int threads = int(smaller(round_up(divide_up(t->extent.rows, ROWS_A_THREAD), WARP), MAX_THREADS));
     return launch<perform>(target, Grid{t->extent.cols * t->extent.count, threads}, *t);
 }

@@ -11,8 +11,8 @@ enum { PART_ALIGNMENT = 16 };
 static void multiply_boxed(queue *q, product p, seating seats)
 {
     tile_shape corner = {0, 0};
-    /* Beside other lanes there are no waves to fill. */
-    cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->lanes_busy ? NULL : &corner), "multiplying");
+    /* Beside other streams there are no waves to fill. */
+    cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->streams_busy ? NULL : &corner), "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
         cuda_multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),

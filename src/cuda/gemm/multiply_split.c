@@ -7,7 +7,7 @@
 /* Enough for two operands of 16384 x 16384. */
 static const size_t SCRATCH_CAP = (size_t)2080 << 20;
 
-enum { LEAST_PIECE = 512 };
+enum { MIN_PIECE = 512 };
 
 typedef struct extent {
     int64_t count, rows, cols, depth;
@@ -15,7 +15,7 @@ typedef struct extent {
 
 bool split_applies(queue *q, product p)
 {
-    return cuda_target(q)->hopper && !q->settings.strict && is_single(p.c.type) && p.a.cols >= SPLIT_LEAST_DEPTH;
+    return cuda_target(q)->hopper && !q->settings.strict && is_single(p.c.type) && p.a.cols >= SPLIT_MIN_DEPTH;
 }
 
 static product piece_of(product p, extent first, extent size)
@@ -42,7 +42,7 @@ static bool halve(extent *size, bool keep_depth)
     int64_t *longest = size->rows > size->cols ? &size->rows : &size->cols;
     if (!keep_depth && size->depth >= *longest)
         longest = &size->depth;
-    if (*longest <= LEAST_PIECE)
+    if (*longest <= MIN_PIECE)
         return false;
     *longest = round_up(divide_up(*longest, 2), SPLIT_LINES);
     return true;
@@ -55,7 +55,7 @@ static void *find_room(queue *q, product p, extent *size)
     do {
         product first = piece_of(p, (extent){0}, *size);
         size_t bytes = split_space_in(NULL, &first).bytes;
-        void *memory = bytes <= most && size->depth <= SPLIT_LARGEST_DEPTH ? scratch_try(q, bytes) : NULL;
+        void *memory = bytes <= most && size->depth <= SPLIT_MAX_DEPTH ? scratch_try(q, bytes) : NULL;
         if (memory)
             return memory;
     } while (halve(size, p.shortfall > 0));

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-enum { THIN = 16, SHALLOW = 32, LEAST_PART = 128, MOST_MEMBERS_IN_PARTS = 64 };
+enum { THIN = 16, SHALLOW = 32, MIN_PART = 128, MAX_MEMBERS_IN_PARTS = 64 };
 enum { SPLIT_PAIRS_ABOVE = 1024, BOXED_PAIRS_ABOVE = 4096 }; /* rows */
-/* How often a product gives up its seats while other lanes are busy, so that LU's panels get theirs. */
+/* How often a product gives up its seats while other streams are busy, so that LU's panels get theirs. */
 enum { TURNS = 10 };
 
 /* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
@@ -98,11 +98,11 @@ static void consider(queue *q, product p, product_plan plan, candidate *best)
 static void consider_in_parts(queue *q, product p, product_plan plan, bool with_scratch, candidate *best)
 {
     consider(q, p, plan, best);
-    if (!with_scratch || p.a.cols < 2 * LEAST_PART || p.c.count > MOST_MEMBERS_IN_PARTS)
+    if (!with_scratch || p.a.cols < 2 * MIN_PART || p.c.count > MAX_MEMBERS_IN_PARTS)
         return;
     int64_t tiles = tile_count(members(p.c, 0, 1), shape_of(plan, p.c.type));
     for (int64_t each = 1; each <= 4; each++) {
-        plan.parts = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / LEAST_PART);
+        plan.parts = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / MIN_PART);
         if (plan.parts > 1)
             consider(q, p, plan, best);
     }
@@ -141,9 +141,9 @@ seating plan_seating(queue *q, product p, product_plan plan)
 {
     /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
     bool in_pairs =
-        plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE : p.c.rows > BOXED_PAIRS_ABOVE && !q->lanes_busy;
+        plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE : p.c.rows > BOXED_PAIRS_ABOVE && !q->streams_busy;
     int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
-    return (seating){q->lanes_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
+    return (seating){q->streams_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
 }
 
 /* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */

@@ -9,10 +9,10 @@
 #include "cuda/gemm/product.h"
 
 enum {
-    SPLIT_LINES = 128,      /* of a tile, counting real and imaginary parts apart */
-    SPLIT_STEP = 64,        /* the depth of one stage, and of one sum inside the tensor cores */
-    SPLIT_LEAST_DEPTH = 96, /* below this, the error bound has no room for the split */
-    SPLIT_LARGEST_DEPTH = 1 << 24
+    SPLIT_LINES = 128,    /* of a tile, counting real and imaginary parts apart */
+    SPLIT_STEP = 64,      /* the depth of one stage, and of one sum inside the tensor cores */
+    SPLIT_MIN_DEPTH = 96, /* below this, the error bound has no room for the split */
+    SPLIT_MAX_DEPTH = 1 << 24
 };
 
 /* The parts of the scratch memory. */

@@ -32,7 +32,7 @@ template <class T> class Band {
     using Sums = T[TRAYS][ROWS / 4];
 
   private:
-    static constexpr int LANE_ROWS = ROWS / WARP, MOST_REPAIRS = 4, MODERATE_EXPONENT = 60;
+    static constexpr int LANE_ROWS = ROWS / WARP, MAX_REPAIRS = 4, MODERATE_EXPONENT = 60;
     using Entries = T[Tray<T>::COLS][LANE_ROWS];
 
     const SplitProblem<T> &p;
@@ -134,7 +134,7 @@ template <class T> class Band {
                 sums[i * WARP] = times_power_of_two(sums[i * WARP], of_rows[i].scale.exponent + of_col.scale.exponent);
             }
             repairs += __reduce_add_sync(ALL_LANES, __popc(rejected));
-            if (repairs > MOST_REPAIRS)
+            if (repairs > MAX_REPAIRS)
                 return col;
             while (const unsigned lanes = __ballot_sync(ALL_LANES, rejected != 0)) {
                 const int owner = __ffs(lanes) - 1, i = __ffs(from_lane(rejected, owner)) - 1;

@@ -74,7 +74,7 @@ struct Tally {
     __device__ LineFacts facts(int exponent, int depth) const
     {
         if (largest >= INFINITY_BITS)
-            return {{0, -2 * SPLIT_LARGEST_DEPTH}, INFINITY, ~0u};
+            return {{0, -2 * SPLIT_MAX_DEPTH}, INFINITY, ~0u};
         if (largest == 0)
             return {{0, depth + 1}, 0, 0};
         return {{exponent, int(large)}, float(tiny) / float(depth) * (1 << TOP_EXPONENT), occupied};

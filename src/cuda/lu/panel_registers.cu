@@ -38,7 +38,7 @@ template <class T, int WIDTH> struct Slot {
 
 // Where one column's offers meet. Slots that nobody fills keep a candidate that is out of the running.
 template <class T, int WIDTH> struct Round {
-    Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MOST_PANEL_BLOCKS];
+    Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MAX_PANEL_BLOCKS];
     Barrier arrived;
 };
 
@@ -52,7 +52,7 @@ template <class T, int WIDTH> struct Exchange {
     // By the whole block or cluster.
     __device__ void prepare(int blocks)
     {
-        for (int i = threadIdx.x; i < ROUNDS * MOST_PANEL_BLOCKS; i += blockDim.x) {
+        for (int i = threadIdx.x; i < ROUNDS * MAX_PANEL_BLOCKS; i += blockDim.x) {
             rounds[i % ROUNDS].from_blocks[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < ROUNDS * PANEL_THREADS / WARP)
                 rounds[i % ROUNDS].from_warps[i / ROUNDS].offer.candidate = Candidate<T>::none();
@@ -353,7 +353,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 template <class T, int ROWS = 1, class Result, class Function>
 Result for_rows(int rows_per_thread, Result otherwise, Function function)
 {
-    if constexpr (ROWS > MOST_PANEL_ROWS_PER_THREAD || width_for<T>(ROWS) == 0)
+    if constexpr (ROWS > MAX_PANEL_ROWS_PER_THREAD || width_for<T>(ROWS) == 0)
         return otherwise;
     else if (rows_per_thread == ROWS)
         return function(std::integral_constant<int, ROWS>{});

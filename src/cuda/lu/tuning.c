@@ -10,7 +10,7 @@ enum {
     WIDE_STRIPS_ABOVE = 10000,
     BY_ROWS_FROM = 1500, /* from where swapping whole cache lines pays for two transpositions */
     SMALL_PANEL_THREADS = 128,
-    MOST_CHAINED_COLUMNS = 32
+    MAX_CHAINED_COLUMNS = 32
 };
 
 static int64_t outer_block(int64_t size)
@@ -55,7 +55,7 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
         if (small.width == widest && fits(target, a, small))
             return small;
     }
-    for (int rows_per_thread = 1; rows_per_thread <= MOST_PANEL_ROWS_PER_THREAD; rows_per_thread *= 2) {
+    for (int rows_per_thread = 1; rows_per_thread <= MAX_PANEL_ROWS_PER_THREAD; rows_per_thread *= 2) {
         panel_shape large = shape_with(a, rows_per_thread, PANEL_THREADS);
         if (fits(target, a, large))
             return large;
@@ -68,6 +68,6 @@ bool solve_in_one_launch(const launch_target *target, view b)
     int64_t leaf = solve_leaf_size(target, b.type);
     /* Each group of four columns reads the whole triangle, so many of them are better served by products. */
     return b.count == 1 && leaf > 32 && b.rows > 2 * leaf &&
-           (b.cols <= 4 || (b.cols <= MOST_CHAINED_COLUMNS &&
+           (b.cols <= 4 || (b.cols <= MAX_CHAINED_COLUMNS &&
                             divide_up(b.rows, leaf) * divide_up(b.cols, 4) <= 2 * target->multiprocessors));
 }

@@ -14,7 +14,7 @@ static cudaError_t count_error;
 static void count_devices(void)
 {
     count_error = cudaGetDeviceCount(&device_count);
-    device_count = count_error == cudaSuccess ? (int)smaller(device_count, MOST_GPUS) : 0;
+    device_count = count_error == cudaSuccess ? (int)smaller(device_count, MAX_GPUS) : 0;
 }
 
 int cuda_device_count(void)

@@ -1,4 +1,4 @@
-/* A GPU's queue: its lanes as streams, their order, and where verdicts wait. */
+/* A GPU's queue: its streams as streams, their order, and where verdicts wait. */
 #include "cuda/runtime/stream.h"
 
 #include "base/error.h"
@@ -10,8 +10,8 @@
 typedef struct cuda_queue {
     queue base;
     launch_target offered;
-    launch_target lanes[LANE_COUNT];
-    cudaStream_t streams[LANE_COUNT];
+    launch_target targets[STREAM_COUNT];
+    cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];
     cudaEvent_t last_work;    /* on `last_stream`, which the caller may have destroyed since */
     cudaStream_t last_stream; /* of the last call that wasn't captured */
@@ -34,7 +34,7 @@ bool cuda_started(void)
 
 const launch_target *cuda_target(queue *q)
 {
-    return &own(q)->lanes[q->lane];
+    return &own(q)->targets[q->stream];
 }
 
 link_resources *cuda_link_of(queue *q)
@@ -55,8 +55,8 @@ static void create_streams_and_events(cuda_queue *c)
     int least = 0, greatest = 0;
     cuda_check(q, cudaDeviceGetStreamPriorityRange(&least, &greatest), "starting the GPU");
     /* Lower numbers go first. Without that, a panel's cluster would wait out a whole product. */
-    for (int each = LANE_SOON; each < LANE_COUNT; each++) {
-        int priority = (int)smaller(least, greatest + LANE_URGENT - each);
+    for (int each = STREAM_SOON; each < STREAM_COUNT; each++) {
+        int priority = (int)smaller(least, greatest + STREAM_URGENT - each);
         cuda_check(q, cudaStreamCreateWithPriority(&c->streams[each], cudaStreamNonBlocking, priority),
                    "making a stream");
     }
@@ -73,8 +73,8 @@ static void create_verdict_place(cuda_queue *c)
     if (!queue_ok(q) || (q->status = cuda_allocate(q->device, bytes, &memory)) != CROUT_OK)
         return;
     c->verdict = memory;
-    cuda_check(q, cudaMemsetAsync(memory, 0xff, bytes, c->streams[LANE_SOON]), "starting the GPU");
-    cuda_check(q, cudaStreamSynchronize(c->streams[LANE_SOON]), "starting the GPU");
+    cuda_check(q, cudaMemsetAsync(memory, 0xff, bytes, c->streams[STREAM_SOON]), "starting the GPU");
+    cuda_check(q, cudaStreamSynchronize(c->streams[STREAM_SOON]), "starting the GPU");
 }
 
 crout_status cuda_open(int device, queue **q)
@@ -108,7 +108,7 @@ void cuda_close(queue *q)
     scratch_free_all(q);
     cuda_close_link(q);
     (void)cudaFree(c->verdict);
-    for (int each = LANE_SOON; each < LANE_COUNT; each++)
+    for (int each = STREAM_SOON; each < STREAM_COUNT; each++)
         if (c->streams[each])
             (void)cudaStreamDestroy(c->streams[each]);
     for (int each = 0; each < EVENT_COUNT; each++)
@@ -142,9 +142,9 @@ void cuda_enter(queue *q, void *stream)
     if (!q->capturing && queue_ok(q))
         follow_last_stream(c, stream);
 
-    c->streams[LANE_MAIN] = stream;
-    for (int each = 0; each < LANE_COUNT; each++) {
-        launch_target *target = &c->lanes[each];
+    c->streams[STREAM_MAIN] = stream;
+    for (int each = 0; each < STREAM_COUNT; each++) {
+        launch_target *target = &c->targets[each];
         *target = c->offered;
         target->stream = c->streams[each];
         target->hopper = target->hopper && !q->settings.portable;
@@ -156,8 +156,8 @@ void cuda_enter(queue *q, void *stream)
 void cuda_leave(queue *q)
 {
     cuda_queue *c = own(q);
-    if (c->streams[LANE_MAIN] && !q->capturing)
-        cuda_check(q, cudaEventRecord(c->last_work, c->streams[LANE_MAIN]), "ordering streams");
+    if (c->streams[STREAM_MAIN] && !q->capturing)
+        cuda_check(q, cudaEventRecord(c->last_work, c->streams[STREAM_MAIN]), "ordering streams");
     q->capturing = false;
     end_visit(&c->visit);
 }

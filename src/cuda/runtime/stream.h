@@ -8,7 +8,7 @@
 
 extern const backend cuda_backend;
 
-/* The current lane's stream, and what the device offers under the queue's settings. */
+/* The current stream's stream, and what the device offers under the queue's settings. */
 const launch_target *cuda_target(queue *q);
 
 /* Fails the queue with a sentence that ends in "while <doing>", unless `error` is success. Returns queue_ok. */
@@ -20,7 +20,7 @@ void cuda_finish(queue *q);
 void cuda_signal(queue *q, int event);
 void cuda_await(queue *q, int event);
 
-/* What cuda_link has made so far. The main lane's stream is not among them. */
+/* What cuda_link has made so far. The main stream's stream is not among them. */
 typedef struct link_resources {
     cudaStream_t streams[ROUTE_COUNT];
     cudaEvent_t events[LINK_EVENTS];

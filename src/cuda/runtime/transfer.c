@@ -3,7 +3,7 @@
 #include "cuda/cuda.h"
 #include "cuda/runtime/stream.h"
 
-enum { LEAST_PINNED_BYTES = 64 << 10, LONGEST_PITCH = INT32_MAX };
+enum { MIN_PINNED_BYTES = 64 << 10, LONGEST_PITCH = INT32_MAX };
 
 static cudaStream_t stream_for(queue *q, route way)
 {
@@ -37,7 +37,7 @@ static void *pinned_buffer(queue *q, int index, size_t bytes)
     if (buffer->bytes >= bytes)
         return buffer->memory;
     unpin(buffer);
-    size_t rounded = LEAST_PINNED_BYTES;
+    size_t rounded = MIN_PINNED_BYTES;
     while (rounded < bytes)
         rounded *= 2;
     void *memory = NULL;

@@ -12,10 +12,10 @@ namespace {
 constexpr int THREADS = 256, PARTS = 8, ROWS_AT_ONCE = THREADS / PARTS;
 
 template <class T, int COLS> struct Shared {
-    using Diagonal = Triangle<T, MOST_ROWS_PER_LANE<T>>;
+    using Diagonal = Triangle<T, MAX_ROWS_PER_LANE<T>>;
     Diagonal diagonal;
     T known[2][COLS][Diagonal::SIZE];
-    T partial[COLS][PARTS][MOST_ROWS_PER_LANE<T>][WARP + 1];
+    T partial[COLS][PARTS][MAX_ROWS_PER_LANE<T>][WARP + 1];
     int ticket;
 };
 
@@ -50,7 +50,7 @@ template <class T, int COLS>
 __global__ void __launch_bounds__(THREADS, 1)
     solve_band(Matrix<T> lower, bool unit, Matrix<T> b, int groups, T *mailbox, const int32_t *skip)
 {
-    constexpr int PER_LANE = MOST_ROWS_PER_LANE<T>, SIZE = PER_LANE * WARP;
+    constexpr int PER_LANE = MAX_ROWS_PER_LANE<T>, SIZE = PER_LANE * WARP;
     constexpr int ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
     auto &shared = *dynamic_shared<Shared<T, COLS>>();
     const int thread = threadIdx.x, lane = thread % WARP, warp = thread / WARP;
@@ -128,7 +128,7 @@ cudaError_t solve(const launch_target *target, view lower, bool unit, view b, vo
 {
     static_assert(sizeof(Shared<T, COLS>) <= 128 << 10, "what solve_leaf_size allows for");
     const int groups = int(divide_up(b.cols, COLS));
-    const Grid grid{divide_up(b.rows, MOST_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(Shared<T, COLS>)};
+    const Grid grid{divide_up(b.rows, MAX_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(Shared<T, COLS>)};
     return launch<solve_band<T, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
                                        static_cast<T *>(mailbox), skip);
 }

@@ -69,7 +69,7 @@ template <class T> struct Passage {
 };
 
 template <class Sums, class T = typename Sums::Entry>
-__global__ void __launch_bounds__(MOST_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
+__global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
     solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
 {
     auto *const strips = dynamic_shared<typename Sums::Room>();
@@ -139,7 +139,7 @@ extern "C" int solve_leaf_size(const launch_target *target, int type)
 {
     // Deep leaves take up to 120 KB in the one-launch solve.
     return for_type(type, [&](auto zero) {
-        return target->shared_bytes >= 128 << 10 ? MOST_ROWS_PER_LANE<decltype(zero)> * WARP : WARP;
+        return target->shared_bytes >= 128 << 10 ? MAX_ROWS_PER_LANE<decltype(zero)> * WARP : WARP;
     });
 }
 

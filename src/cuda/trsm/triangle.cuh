@@ -6,7 +6,7 @@
 #include "cuda/launch.cuh"
 #include "cuda/ptx/async_copy.cuh"
 
-template <class T> constexpr int MOST_ROWS_PER_LANE = sizeof(T) == 16 ? 2 : 4;
+template <class T> constexpr int MAX_ROWS_PER_LANE = sizeof(T) == 16 ? 2 : 4;
 
 template <class T, int ROWS> struct Triangle {
     static constexpr int SIZE = ROWS * WARP;

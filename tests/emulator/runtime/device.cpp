@@ -24,7 +24,7 @@ Device describe_device()
     made.count = from_environment("CROUT_EMULATOR_DEVICES", 1);
     made.capability = from_environment("CROUT_EMULATOR_CAPABILITY", 90);
     made.multiprocessors = from_environment("CROUT_EMULATOR_MULTIPROCESSORS", 8);
-    made.largest_cluster = made.capability >= 90 ? std::min(made.multiprocessors, MOST_BLOCKS) : 1;
+    made.largest_cluster = made.capability >= 90 ? std::min(made.multiprocessors, MAX_BLOCKS) : 1;
     made.shared_bytes = (made.capability >= 90 ? 227 : made.capability >= 80 ? 99 : 64) << 10;
     made.memory_bytes = size_t(from_environment("CROUT_EMULATOR_MEGABYTES", 2048)) << 20;
     made.reversed = from_environment("CROUT_EMULATOR_REVERSED", 0);
@@ -147,7 +147,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int number)
     properties->minor = device().capability % 10;
     properties->multiProcessorCount = device().multiprocessors;
     properties->warpSize = WARP;
-    properties->maxThreadsPerBlock = MOST_THREADS;
+    properties->maxThreadsPerBlock = MAX_THREADS;
     properties->maxThreadsPerMultiProcessor = device().capability >= 80 ? 2048 : 1024;
     properties->regsPerBlock = properties->regsPerMultiprocessor = 65536;
     properties->l2CacheSize = 4 << 20;

@@ -35,7 +35,7 @@ namespace {
 constexpr size_t STACK_BYTES = 256 << 10;
 constexpr int SAVED_REGISTERS = 6;
 
-Thread *pool[MOST_BLOCKS * MOST_THREADS];
+Thread *pool[MAX_BLOCKS * MAX_THREADS];
 int thread_count, idle_turns;
 ThreadList ready;
 void *host_stack_pointer;

@@ -25,7 +25,7 @@ Limits &limits_of(const void *kernel)
 
 int largest_cluster(const void *kernel)
 {
-    return std::min(device().largest_cluster, limits_of(kernel).large_clusters ? MOST_BLOCKS : PORTABLE_CLUSTER);
+    return std::min(device().largest_cluster, limits_of(kernel).large_clusters ? MAX_BLOCKS : PORTABLE_CLUSTER);
 }
 
 const cudaLaunchAttribute *find_attribute(const cudaLaunchConfig_t &config, cudaLaunchAttributeID id)
@@ -50,7 +50,7 @@ uint64_t volume(dim3 extent)
 cudaError_t check_launch(const cudaLaunchConfig_t &config, const void *kernel)
 {
     const dim3 grid = config.gridDim;
-    if (volume(grid) == 0 || grid.y > 65535 || grid.z > 65535 || volume(config.blockDim) - 1 >= MOST_THREADS)
+    if (volume(grid) == 0 || grid.y > 65535 || grid.z > 65535 || volume(config.blockDim) - 1 >= MAX_THREADS)
         return cudaErrorInvalidConfiguration;
     if (config.dynamicSmemBytes > size_t(limits_of(kernel).shared_bytes))
         return cudaErrorInvalidValue;
@@ -113,7 +113,7 @@ using namespace emulator;
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel)
 {
     const std::lock_guard lock(one_at_a_time);
-    *attributes = {0, 0, MOST_THREADS, 32, device().capability, device().capability, limits_of(kernel).shared_bytes};
+    *attributes = {0, 0, MAX_THREADS, 32, device().capability, device().capability, limits_of(kernel).shared_bytes};
     return cudaSuccess;
 }
 
@@ -147,6 +147,6 @@ cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel, co
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *, int threads, size_t shared_bytes)
 {
-    *blocks = std::min(MOST_THREADS / threads, device().shared_bytes / std::max(int(shared_bytes), 1));
+    *blocks = std::min(MAX_THREADS / threads, device().shared_bytes / std::max(int(shared_bytes), 1));
     return cudaSuccess;
 }

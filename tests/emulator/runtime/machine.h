@@ -23,7 +23,7 @@ char *map_guarded(size_t bytes);
 void unmap_guarded(char *memory, size_t bytes);
 bool is_poison(const char *from, const char *to);
 
-constexpr int WARP = 32, WARPGROUP = 128, MOST_THREADS = 1024, MOST_BLOCKS = 16, NAMED_BARRIERS = 16;
+constexpr int WARP = 32, WARPGROUP = 128, MAX_THREADS = 1024, MAX_BLOCKS = 16, NAMED_BARRIERS = 16;
 
 struct TaskGroups {
     std::vector<Task> tasks;
@@ -79,8 +79,8 @@ struct Block {
     int rank, live;
     char *shared, *shared_end; // of the dynamic memory, and of its mapping
     Meeting barriers[NAMED_BARRIERS];
-    Warp warps[MOST_THREADS / WARP];
-    Warpgroup warpgroups[MOST_THREADS / WARPGROUP];
+    Warp warps[MAX_THREADS / WARP];
+    Warpgroup warpgroups[MAX_THREADS / WARPGROUP];
 };
 
 struct BarrierTasks {
@@ -94,7 +94,7 @@ struct Cluster {
     bool launched_early;
     void (*body)(void *);
     void *arguments;
-    Block blocks[MOST_BLOCKS];
+    Block blocks[MAX_BLOCKS];
     Meeting barrier;
     unsigned phase;
     std::unordered_map<const void *, BarrierTasks> deferred;
