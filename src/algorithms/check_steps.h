@@ -1,14 +1,9 @@
-/* backend_checks.h's primitives as steps, and the records that they work on. */
+/* backend/checks.h's primitives as steps, and the records that they work on. */
 #ifndef CROUT_ALGORITHMS_CHECK_STEPS_H
 #define CROUT_ALGORITHMS_CHECK_STEPS_H
 
 #include "algorithms/steps.h"
-#include "backend/checks.h"
-
-static inline const check_primitives *checks(const queue *q)
-{
-    return q->device == CROUT_CPU ? &cpu_checks : &cuda_checks;
-}
+#include "checking/device/task.h"
 
 static inline line_shifts no_shifts(void)
 {
@@ -35,7 +30,7 @@ static inline void run_task(queue *q, task *t, task_kind kind)
 {
     t->kind = kind;
     if (has_work(q, t->extent))
-        checks(q)->run(q, t);
+        q->backend->checks->run(q, t);
 }
 
 /* A new column with a measure of each row. */
@@ -43,20 +38,29 @@ static inline view survey(queue *q, measure kind, view a, line_shifts s)
 {
     view out = scratch_view(q, shaped(CROUT_F64, a.rows, 1, a.count, false));
     if (has_work(q, a))
-        checks(q)->survey(q, out, kind, a, s);
+        q->backend->checks->survey(q, out, kind, a, s);
     return out;
+}
+
+/* Surveys the rows of `a`, and runs a task on the outcome. */
+static inline void digest_survey(queue *q, task t, task_kind kind, measure what, view a, line_shifts by)
+{
+    int mark = scratch_mark(q);
+    t.extent = t.scaling.measures = survey(q, what, a, by);
+    run_task(q, &t, kind);
+    scratch_release(q, mark);
 }
 
 static inline void rescale(queue *q, view out, view in, line_shifts s)
 {
     if (has_work(q, out))
-        checks(q)->rescale(q, out, in, s, false);
+        q->backend->checks->rescale(q, out, in, s, false);
 }
 
 static inline void take_sizes(queue *q, view out, view in, line_shifts s)
 {
     if (has_work(q, out))
-        checks(q)->rescale(q, out, in, s, true);
+        q->backend->checks->rescale(q, out, in, s, true);
 }
 
 /* Flags for task.settled. They are NULL if the queue has failed. */
@@ -72,7 +76,7 @@ static inline bool flag_is_set(queue *q, const int32_t *flag)
 {
     int32_t value = 1;
     if (queue_ok(q))
-        checks(q)->read_back(q, &value, flag, sizeof value);
+        q->backend->runtime->read_back(q, &value, flag, sizeof value);
     return value != 0;
 }
 

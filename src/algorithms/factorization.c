@@ -1,92 +1,67 @@
 #include "algorithms/factorization.h"
 
-#include "algorithms/triangular.h"
-
-enum { MIN_PRODUCT_BYTES = 28 << 20 };
-
-factorization factorization_shapes(queue *q, view a)
+static view take_scratch(queue *q, view shape, void *owner)
 {
-    bool by_rows = !is_empty(a) && q->backend->tune_lu(q, a).by_rows;
-    view column = shaped(CROUT_I32, a.rows, 1, a.count, false);
-    return (factorization){padded(shaped(a.type, a.rows, a.cols, a.count, by_rows)), column, column,
-                           shaped(CROUT_I32, 1, 1, a.count, false)};
+    (void)owner;
+    return scratch_view(q, shape);
 }
 
-factorization scratch_factorization(queue *q, view a)
+const allocator scratch_allocator = {take_scratch, NULL};
+
+factored allocate_factors(queue *q, const factorization *method, view a, allocator from)
 {
-    factorization f = factorization_shapes(q, a);
-    f.lu = scratch_view(q, f.lu);
-    f.pivots = scratch_view(q, f.pivots);
-    f.order = scratch_view(q, f.order);
-    f.findings = scratch_view(q, f.findings);
+    factored f = method->shapes(q, a);
+    f.packed = from.take(q, f.packed, from.owner);
+    f.pivots = from.take(q, f.pivots, from.owner);
+    f.order = from.take(q, f.order, from.owner);
+    f.findings = from.take(q, f.findings, from.owner);
     return f;
 }
 
-factorization broadcast_factorization(factorization f, int64_t count)
+factored broadcast_factors(factored f, int64_t count)
 {
-    return (factorization){broadcast(f.lu, count), broadcast(f.pivots, count), broadcast(f.order, count),
-                           broadcast(f.findings, count)};
+    return (factored){f.method, broadcast(f.packed, count), broadcast(f.pivots, count), broadcast(f.order, count),
+                      broadcast(f.findings, count)};
 }
 
-static void examine(queue *q, factorization f, inspection kind)
+factored factor_copy(queue *q, const factorization *method, view a, factor_use use, allocator from)
 {
-    fill(q, f.findings, FOUND_NOTHING);
-    inspect(q, f.lu, kind, f.findings);
-    if (has_work(q, f.order))
-        q->backend->order_rows(q, f.pivots, f.order, f.findings);
+    factored f = allocate_factors(q, method, a, from);
+    copy(q, f.packed, a);
+    method->factor(q, f, use);
+    return f;
 }
 
-void examine_factors(queue *q, factorization f)
-{
-    examine(q, f, INSPECT_FACTORS);
-}
-
-void factorize(queue *q, factorization f, wanted_factors wanted)
-{
-    factor_in_place(q, f.lu, f.pivots, wanted);
-    if (wanted != BOTH_FACTORS)
-        f.order = nothing();
-    examine(q, f, INSPECT_NEW_FACTORS);
-}
-
-void substitute_both(queue *q, view packed, unsigned flags, view b)
-{
-    packed = flags & CROUT_CONJUGATE ? conjugated(packed) : packed;
-    if (flags & CROUT_TRANSPOSE) {
-        substitute(q, CROUT_LOWER, transposed(packed), b);
-        substitute(q, CROUT_UPPER | CROUT_UNIT, transposed(packed), b);
-    } else {
-        substitute(q, CROUT_LOWER | CROUT_UNIT, packed, b);
-        substitute(q, CROUT_UPPER, packed, b);
-    }
-}
-
-void solve_with(queue *q, factorization f, unsigned flags, view b, view x)
+static void solve_with(queue *q, factored f, unsigned flags, view b, view x)
 {
     int mark = scratch_mark(q);
     if (flags & CROUT_TRANSPOSE) {
         view y = scratch_copy(q, b);
-        substitute_both(q, f.lu, flags, y);
+        f.method->substitute(q, f, flags, y);
         permute_rows(q, x, y, f.order, true);
     } else {
         permute_rows(q, x, same_entries(b, x) ? scratch_copy(q, b) : b, f.order, false);
-        substitute_both(q, f.lu, flags, x);
+        f.method->substitute(q, f, flags, x);
     }
     scratch_release(q, mark);
 }
 
-/* As LAPACK's getri: solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
-void invert_with(queue *q, factorization f, view x, view spare)
+void solve_factored(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink)
 {
-    /* With LU's own, that keeps products within a quarter of a large matrix. Smaller pieces would be slow. */
-    q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
-    invert_by_substitution(q, CROUT_UPPER, f.lu, x);
-    substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.lu, x);
-    q->product_bytes = 0;
-    if (runs_along_rows(spare) != runs_along_rows(x))
-        spare = transposed(spare);
-    copy(q, spare, x);
-    permute_rows(q, transposed(x), transposed(spare), f.order, true);
+    solve_with(q, broadcast_factors(f, x.count), flags, b, x);
+    judge_result(q, f.findings, x, sink);
+}
+
+void invert_factored(queue *q, factored f, view x, verdict_sink sink)
+{
+    f.method->invert(q, broadcast_factors(f, x.count), x, scratch_view(q, shaped_like(x)));
+    judge_result(q, f.findings, x, sink);
+}
+
+void determinant_factored(queue *q, factored f, determinant_sink determinants, verdict_sink sink)
+{
+    f.method->determinant(q, f, nothing(), determinants);
+    conclude(q, f.findings, nothing(), sink);
 }
 
 void judge_result(queue *q, view findings, view x, verdict_sink sink)

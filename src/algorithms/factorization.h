@@ -1,31 +1,57 @@
-/* The factors of square matrices, and the arithmetic that uses them. */
+/* The interface to a factorisation of square matrices. Checking, mixed precision and kept factors know nothing else
+ * about one, so they serve every factorisation alike. */
 #ifndef CROUT_ALGORITHMS_FACTORIZATION_H
 #define CROUT_ALGORITHMS_FACTORIZATION_H
 
-#include "algorithms/lu/lu.h"
+#include "algorithms/steps.h"
 
-typedef struct factorization {
-    view lu, pivots;
-    view order;    /* row i of P A is row order(i) of A */
+typedef struct factorization factorization;
+
+/* A matrix, or a batch, and its factors. A part that the factorisation has no use for is nothing(). */
+typedef struct factored {
+    const factorization *method;
+    view packed;   /* first the matrix, and then its factors */
+    view pivots;   /* the row swaps */
+    view order;    /* the factors are those of the matrix whose row i is row order(i) of A */
     view findings; /* what the factors show, for each member */
-} factorization;
+} factored;
 
-/* The views that the factors of `a` need, laid out as the back end likes them, and with no data yet. */
-factorization factorization_shapes(queue *q, view a);
-factorization scratch_factorization(queue *q, view a);
-factorization broadcast_factorization(factorization f, int64_t count);
+/* A determinant alone can leave some of the work undone. */
+typedef enum factor_use { FOR_ANY_USE, FOR_DETERMINANT } factor_use;
 
-/* Factors the matrices that have been put in f.lu. Without both factors there is no f.order. */
-void factorize(queue *q, factorization f, wanted_factors wanted);
-/* Fills in f.order and f.findings, given f.lu and f.pivots. */
-void examine_factors(queue *q, factorization f);
+struct factorization {
+    /* The parts that the factors of `a` need, laid out as the back end likes them, and with no data yet. */
+    factored (*shapes)(queue *q, view a);
+    /* Factors f.packed in place, and fills in the other parts. */
+    void (*factor)(queue *q, factored f, factor_use use);
+    /* Solves in place with the factors, leaving out f.order. `flags` are crout_lu_solve's. */
+    void (*substitute)(queue *q, factored f, unsigned flags, view b);
+    /* `spare` is as large as X, and may be f.packed if that isn't needed again. */
+    void (*invert)(queue *q, factored f, view x, view spare);
+    /* Delivers each determinant times 2^exponent. `exponents` may be nothing(). */
+    void (*determinant)(queue *q, factored f, view exponents, determinant_sink sink);
+    /* The back end's fast paths for this factorisation. */
+    const fused_operations *(*fused)(const backend *table);
+};
 
-/* Both triangular solves in place, without the row swaps. */
-void substitute_both(queue *q, view packed, unsigned flags, view b);
-/* X with A X = B; `flags` are crout_lu_solve's. X may be B. */
-void solve_with(queue *q, factorization f, unsigned flags, view b, view x);
-/* `spare` is as large as X, and may be f.lu if that isn't needed again. */
-void invert_with(queue *q, factorization f, view x, view spare);
+/* Gives memory to a shape from shaped(), as scratch_view does. On a failure it fails the queue. */
+typedef struct allocator {
+    view (*take)(queue *q, view shape, void *owner);
+    void *owner;
+} allocator;
+
+extern const allocator scratch_allocator;
+
+factored allocate_factors(queue *q, const factorization *method, view a, allocator from);
+factored broadcast_factors(factored f, int64_t count);
+/* Copies `a` into new memory, and factors it there. */
+factored factor_copy(queue *q, const factorization *method, view a, factor_use use, allocator from);
+
+/* Whole operations from factors, with verdicts but no checking. The factors may be those of one matrix beside a batch.
+ * `flags` are crout_lu_solve's, and X may be B. */
+void solve_factored(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink);
+void invert_factored(queue *q, factored f, view x, verdict_sink sink);
+void determinant_factored(queue *q, factored f, determinant_sink determinants, verdict_sink sink);
 
 /* Delivers the verdict on X, which came from factors with these findings. */
 void judge_result(queue *q, view findings, view x, verdict_sink sink);

@@ -8,7 +8,7 @@ static void multiply_watched(queue *q, view c, scalar alpha, view a, view b, sca
     if (!queue_ok(q))
         return;
     if (!too_long_to_watch(q, operations) || larger(c.rows, c.cols) == 1) {
-        q->backend->multiply(q, c, alpha, a, b, beta);
+        q->backend->gemm->multiply(q, c, alpha, a, b, beta);
         advance(q, operations);
     } else if (c.rows < c.cols) {
         multiply_watched(q, transposed(c), alpha, transposed(b), transposed(a), beta);

@@ -18,7 +18,7 @@ void advance(queue *q, double operations)
     if (!queue_ok(q) || q->stream != STREAM_MAIN || !too_long_to_watch(q, 2 * (p->done - p->reported)))
         return;
     p->reported = p->done;
-    q->backend->finish(q);
+    q->backend->runtime->finish(q);
     report_progress(q, p->done / p->total);
 }
 

@@ -20,17 +20,16 @@ static inline int64_t block_size(const queue *q, int64_t tuned)
     return q->settings.shrunk_block ? smaller(tuned, q->settings.shrunk_block) : tuned;
 }
 
-/* The takeovers that may be asked about `a`; a slot is NULL if not. */
-static inline const takeovers *takeovers_for(const queue *q, view a)
+/* Whether the back end's fast paths may be offered work on `a`. */
+static inline bool may_take_fast_path(const queue *q, view a)
 {
-    static const takeovers none = {0};
-    return has_work(q, a) && !q->settings.shrunk_block && q->backend->takeovers ? q->backend->takeovers : &none;
+    return has_work(q, a) && !q->settings.shrunk_block;
 }
 
 static inline void fill(queue *q, view out, double value)
 {
     if (has_work(q, out))
-        q->backend->fill(q, out, real_scalar(value));
+        q->backend->elementwise->fill(q, out, real_scalar(value));
 }
 
 static inline void fill_identity(queue *q, view out)
@@ -42,7 +41,7 @@ static inline void fill_identity(queue *q, view out)
 static inline void copy(queue *q, view out, view in)
 {
     if (has_work(q, out) && (is_conjugated(in) || !same_entries(out, in)))
-        q->backend->copy(q, out, in);
+        q->backend->elementwise->copy(q, out, in);
 }
 
 /* out = alpha a + beta b. An operand whose factor is 0 is not read. */
@@ -52,7 +51,8 @@ static inline void add(queue *q, view out, scalar alpha, view a, scalar beta, vi
     if (!uses_a && !uses_b)
         fill(q, out, 0);
     else if (has_work(q, out))
-        q->backend->add(q, out, uses_a ? alpha : beta, uses_a ? a : b, uses_a ? beta : alpha, uses_a ? b : a);
+        q->backend->elementwise->add(q, out, uses_a ? alpha : beta, uses_a ? a : b, uses_a ? beta : alpha,
+                                     uses_a ? b : a);
 }
 
 /* out = alpha a */
@@ -64,10 +64,13 @@ static inline void scale(queue *q, view out, scalar alpha, view a)
         add(q, out, alpha, a, real_scalar(0), a);
 }
 
+/* With nothing() for the order, this is a copy. */
 static inline void permute_rows(queue *q, view out, view in, view order, bool backwards)
 {
-    if (has_work(q, out))
-        q->backend->permute_rows(q, out, in, order, backwards);
+    if (is_empty(order))
+        copy(q, out, in);
+    else if (has_work(q, out))
+        q->backend->lu->permute_rows(q, out, in, order, backwards);
 }
 
 static inline view scratch_copy(queue *q, view a)
@@ -93,13 +96,13 @@ static inline view scratch_findings(queue *q, int64_t count)
 static inline void inspect(queue *q, view a, inspection kind, view findings)
 {
     if (has_work(q, a))
-        q->backend->inspect(q, a, kind, findings);
+        q->backend->checks->inspect(q, a, kind, findings);
 }
 
 static inline void conclude(queue *q, view findings, view result, verdict_sink sink)
 {
     if (has_work(q, findings))
-        q->backend->conclude(q, findings, result, sink);
+        q->backend->checks->conclude(q, findings, result, sink);
 }
 
 #endif

@@ -26,7 +26,7 @@ static view as_columns(unsigned flags, view b)
 
 int64_t leaf_size(queue *q, int type)
 {
-    return block_size(q, q->backend->leaf_size(q, type));
+    return block_size(q, q->backend->trsm->leaf_size(q, type));
 }
 
 /* Near the middle, and so that the pieces start on whole leaves as memory runs, which keeps products aligned. */
@@ -42,14 +42,14 @@ static void solve_lower(queue *q, view l, bool unit, view b)
     if (!has_work(q, b))
         return;
     double operations = operation_count(b, l.rows, l.rows, b.cols) / 2;
-    const takeovers *better = takeovers_for(q, b);
-    if (better->substitute && !too_long_to_watch(q, operations) && better->substitute(q, l, unit, b)) {
+    if (may_take_fast_path(q, b) && !too_long_to_watch(q, operations) &&
+        q->backend->trsm->fast_substitute(q, l, unit, b)) {
         advance(q, operations);
         return;
     }
     int64_t leaf = leaf_size(q, l.type);
     if (l.rows <= leaf) {
-        q->backend->solve_leaf(q, l, unit, b);
+        q->backend->trsm->solve_leaf(q, l, unit, b);
         return;
     }
     quadrants part = split_diagonal(l, half(l, leaf));
@@ -124,11 +124,10 @@ void trsm(queue *q, unsigned flags, scalar alpha, view t, view b, view x, verdic
         conclude(q, scratch_findings(q, x.count), nothing(), sink);
         return;
     }
-    const takeovers *better = takeovers_for(q, x);
     verdict_sink turned = sink;
     turned.pivots_reversed_from = becomes_upper(flags) ? t.rows : 0;
-    if (better->trsm && better->trsm(q, as_lower(flags, t), flags & CROUT_UNIT, alpha, as_columns(flags, b),
-                                     as_columns(flags, x), turned))
+    if (may_take_fast_path(q, x) && q->backend->trsm->fast_trsm(q, as_lower(flags, t), flags & CROUT_UNIT, alpha,
+                                                                as_columns(flags, b), as_columns(flags, x), turned))
         return;
     scale(q, x, alpha, b);
     substitute(q, flags, t, x);

@@ -1,3 +1,4 @@
+#include "algorithms/lu/lu.h"
 #include "checking/square.h"
 #include "dispatch/job.h"
 
@@ -8,7 +9,7 @@ static void run_det(queue *q, const job *j, const view *views, verdict_sink sink
         out.logs = views[2].data;
         out.log_stride = views[2].batch_stride;
     }
-    determinant(q, views[0], out, sink);
+    determinant(q, &lu_factorization, views[0], out, sink);
 }
 
 static void start_det(job *j, view a, determinant_form form)

@@ -1,57 +1,61 @@
 /* Kept factors. */
+#include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "api/memory.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "checking/checked.h"
-#include "checking/square.h"
+#include "checking/kept.h"
 #include "dispatch/job.h"
 
-/* Unless they were made under checking, only s.f has data. Otherwise s.a is a copy, for residuals. */
+typedef struct owned_view {
+    view memory;
+    struct owned_view *next;
+} owned_view;
+
 struct crout_factors {
-    scaled_factors s;
+    scaled_factors kept;
+    owned_view *owned; /* all the memory that `kept` points into */
 };
 
-enum { PLAIN_PARTS = 4, CHECKED_PARTS = 8 };
-
-static view *part_of(scaled_factors *s, int index)
+static view take_owned(queue *q, view shape, void *owner)
 {
-    view *parts[CHECKED_PARTS] = {&s->f.lu,
-                                  &s->f.pivots,
-                                  &s->f.order,
-                                  &s->f.findings,
-                                  &s->a,
-                                  &s->scaling.shifts.rows,
-                                  &s->scaling.shifts.cols,
-                                  &s->scaling.assessments};
-    return parts[index];
-}
-
-static void free_parts(scaled_factors *s)
-{
-    for (int i = 0; i < CHECKED_PARTS; i++)
-        crout_free(*part_of(s, i));
-}
-
-static scaled_factors allocate_factors(queue *q, const job *j, view a, int parts)
-{
-    scaled_factors *s = &((crout_factors *)j->details)->s;
-    /* Those of an attempt on the GPU, if the CPU is taking over. */
-    free_parts(s);
-    *s = (scaled_factors){padded(shaped_like(a)), scaling_shapes(a), factorization_shapes(q, a)};
-    for (int i = 0; i < parts && queue_ok(q); i++) {
-        crout_status status = allocate_view(q->device, part_of(s, i));
-        if (status != CROUT_OK)
-            queue_fail(q, status, "%s, to keep the factors", crout_last_error());
+    crout_factors *factors = owner;
+    if (!queue_ok(q))
+        return nothing();
+    owned_view *made = host_allocate(sizeof *made);
+    crout_status status = made ? allocate_view(q->device, &shape) : fail(CROUT_NO_MEMORY, "not enough host memory");
+    if (status != CROUT_OK) {
+        host_release(made);
+        queue_fail(q, status, "%s, to keep the factors", crout_last_error());
+        return nothing();
     }
-    return *s;
+    *made = (owned_view){shape, factors->owned};
+    factors->owned = made;
+    return shape;
+}
+
+static void free_owned(crout_factors *factors)
+{
+    while (factors->owned) {
+        owned_view *first = factors->owned;
+        factors->owned = first->next;
+        crout_free(first->memory);
+        host_release(first);
+    }
+}
+
+/* If the CPU is taking over, the handle still has the memory of the attempt on the GPU. */
+static allocator start_allocating(crout_factors *factors)
+{
+    free_owned(factors);
+    return (allocator){take_owned, factors};
 }
 
 void crout_factors_free(crout_factors *factors)
 {
     if (!factors)
         return;
-    free_parts(&factors->s);
+    free_owned(factors);
     host_release(factors);
 }
 
@@ -70,16 +74,8 @@ static crout_status make_factors(crout_context *context, job *j, crout_factors *
 
 static void run_factor(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    if (is_checked(q, views[0])) {
-        scaled_factors s = allocate_factors(q, j, views[0], CHECKED_PARTS);
-        copy(q, s.a, views[0]);
-        factor_checked(q, s, sink);
-        return;
-    }
-    factorization f = allocate_factors(q, j, views[0], PLAIN_PARTS).f;
-    copy(q, f.lu, views[0]);
-    factorize(q, f, BOTH_FACTORS);
-    conclude(q, f.findings, nothing(), sink);
+    crout_factors *made = j->details;
+    made->kept = factor_to_keep(q, &lu_factorization, views[0], start_allocating(made), sink);
 }
 
 crout_status crout_factor(crout_context *context, crout_view a, crout_factors **factors, crout_report *reports)
@@ -95,11 +91,8 @@ crout_status crout_factor(crout_context *context, crout_view a, crout_factors **
 
 static void run_from_lu(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    factorization f = allocate_factors(q, j, views[0], PLAIN_PARTS).f;
-    copy(q, f.lu, views[0]);
-    copy(q, f.pivots, views[1]);
-    examine_factors(q, f);
-    conclude(q, f.findings, nothing(), sink);
+    crout_factors *made = j->details;
+    made->kept = keep_unchecked(q, copy_lu(q, views[0], views[1], start_allocating(made)), sink);
 }
 
 crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots, crout_factors **factors,
@@ -120,7 +113,7 @@ static view start_with_factors(job *j, job_function *function, const crout_facto
     job_start(j, OPERATION_FACTORS, function);
     if (!factors)
         job_refuse(j, "factors is NULL");
-    view packed = factors ? factors->s.f.lu : nothing();
+    view packed = factors ? factors->kept.f.packed : nothing();
     job_matrix(j, "the factored matrix", packed, READ | KEPT);
     j->device = packed.device;
     j->details = (void *)factors;
@@ -129,15 +122,12 @@ static view start_with_factors(job *j, job_function *function, const crout_facto
 
 static scaled_factors kept(const job *j)
 {
-    return ((const crout_factors *)j->details)->s;
+    return ((const crout_factors *)j->details)->kept;
 }
 
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    if (kept(j).a.data)
-        solve_with_scaled(q, kept(j), j->flags, views[1], views[2], sink);
-    else
-        solve_factored(q, kept(j).f, j->flags, views[1], views[2], sink);
+    solve_with_kept(q, kept(j), j->flags, views[1], views[2], sink);
 }
 
 crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors, crout_view b,
@@ -156,10 +146,7 @@ crout_status crout_factors_solve(crout_context *context, unsigned flags, const c
 
 static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    if (kept(j).a.data)
-        invert_with_scaled(q, kept(j), views[1], sink);
-    else
-        invert_factored(q, kept(j).f, views[1], sink);
+    invert_with_kept(q, kept(j), views[1], sink);
 }
 
 crout_status crout_factors_inv(crout_context *context, const crout_factors *factors, crout_view x,
@@ -177,10 +164,7 @@ crout_status crout_factors_inv(crout_context *context, const crout_factors *fact
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     determinant_sink out = {.form = DETERMINANT_SPLIT, .data = views[1].data};
-    if (kept(j).a.data)
-        determinant_of_scaled(q, kept(j), out, sink);
-    else
-        determinant_factored(q, kept(j).f, out, sink);
+    determinant_of_kept(q, kept(j), out, sink);
 }
 
 crout_status crout_factors_det(crout_context *context, const crout_factors *factors, crout_determinant *determinants,

@@ -1,10 +1,11 @@
+#include "algorithms/lu/lu.h"
 #include "checking/square.h"
 #include "dispatch/job.h"
 
 static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     (void)j;
-    invert(q, views[0], views[1], sink);
+    invert(q, &lu_factorization, views[0], views[1], sink);
 }
 
 crout_status crout_inv(crout_context *context, crout_view a, crout_view x, crout_report *reports)

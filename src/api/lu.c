@@ -1,5 +1,5 @@
+#include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
-#include "checking/square.h"
 #include "dispatch/job.h"
 
 static void run_lu(queue *q, const job *j, const view *views, verdict_sink sink)
@@ -24,10 +24,7 @@ crout_status crout_lu(crout_context *context, crout_view a, crout_view lu, crout
 static void run_lu_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     int64_t count = larger(distinct_members(views[0]).count, distinct_members(views[1]).count);
-    factorization f = {.lu = members(views[0], 0, count), .pivots = members(views[1], 0, count)};
-    f.order = scratch_integers(q, f.lu.rows, 1, count);
-    f.findings = scratch_integers(q, 1, 1, count);
-    examine_factors(q, f);
+    factored f = borrow_lu(q, members(views[0], 0, count), members(views[1], 0, count));
     solve_factored(q, f, j->flags, views[2], views[3], sink);
 }
 

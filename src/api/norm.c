@@ -1,4 +1,6 @@
-#include "checking/condition.h"
+#include "algorithms/lu/lu.h"
+#include "algorithms/norms.h"
+#include "checking/square.h"
 #include "dispatch/job.h"
 
 static void run_norm(queue *q, const job *j, const view *views, verdict_sink sink)
@@ -23,7 +25,7 @@ crout_status crout_norm(crout_context *context, crout_norm_kind kind, crout_view
 static void run_rcond(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     (void)j;
-    reciprocal_condition_number(q, views[0], views[1], sink);
+    reciprocal_condition_number(q, &lu_factorization, views[0], views[1], sink);
 }
 
 crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports)

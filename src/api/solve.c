@@ -1,3 +1,4 @@
+#include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "checking/square.h"
 #include "dispatch/job.h"
@@ -5,7 +6,7 @@
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     (void)j;
-    solve(q, views[0], views[1], views[2], sink);
+    solve(q, &lu_factorization, views[0], views[1], views[2], sink);
 }
 
 crout_status crout_solve(crout_context *context, crout_view a, crout_view b, crout_view x, crout_report *reports)

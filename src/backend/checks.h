@@ -1,9 +1,21 @@
-/* The further primitives that norms, condition estimates and refinement need. backend.h's conventions hold. */
+/* The primitives behind verdicts, determinants, norms, condition estimates and refinement.
+ * backend.h's conventions hold. */
 #ifndef CROUT_BACKEND_CHECKS_H
 #define CROUT_BACKEND_CHECKS_H
 
 #include "backend/queue.h"
-#include "checking/device/task.h"
+#include "base/determinant.h"
+#include "base/verdict.h"
+
+/* What `inspect` looks at, and what a NaN or Inf there means. */
+typedef enum inspection {
+    INSPECT_FACTORS, /* every entry, and the diagonal for zeros */
+    /* As above, for factors just made. Where no update is skipped for a zero, NaN and Inf have reached the diagonal. */
+    INSPECT_NEW_FACTORS,
+    INSPECT_LOWER,      /* the lower triangle, and the diagonal for zeros */
+    INSPECT_UNIT_LOWER, /* what is below the diagonal */
+    INSPECT_RESULT      /* every entry; a bad one is FOUND_BAD_RESULT */
+} inspection;
 
 /* Entry (i, j) counts as multiplied by 2^(rows(i) + cols(j)). Each is a column of CROUT_I32, or nothing(). */
 typedef struct line_shifts {
@@ -16,12 +28,12 @@ static inline line_shifts exchanged(line_shifts s)
     return other;
 }
 
-/* What a survey finds out about a row. NaN comes through all but the first. */
+/* What a row is reduced to. NaN comes through all but the first. */
 typedef enum measure {
-    MEASURE_EXPONENT, /* exponent_of its largest part */
-    MEASURE_LARGEST,  /* of the moduli */
-    MEASURE_SUM,
-    MEASURE_SQUARES
+    MEASURE_EXPONENT, /* the exponent_of its largest real or imaginary part */
+    MEASURE_LARGEST,  /* its largest modulus */
+    MEASURE_SUM,      /* the sum of its moduli */
+    MEASURE_SQUARES   /* the sum of their squares */
 } measure;
 
 enum { MAX_RESIDUAL_COLUMNS = 8 };
@@ -32,18 +44,26 @@ typedef struct residual_views {
     view b, x, r, w;
 } residual_views;
 
+/* checking/device/task.h defines it. */
+struct task;
+
 typedef struct check_primitives {
-    /* Copies bytes from the queue's memory to the host, once the current stream has got this far. */
-    void (*read_back)(queue *q, void *to, const void *from, size_t bytes);
+    /* Lowers each member's finding, a 1 x 1 view, to what `a` shows. */
+    void (*inspect)(queue *q, view a, inspection kind, view findings);
+    /* Delivers each member's report and, where the finding spoils it, sets `result` to NaN. That may be empty. */
+    void (*conclude)(queue *q, view findings, view result, verdict_sink sink);
+    /* Delivers the product of `diagonal`, negated for each pivot that swaps, and times 2^exponent. NaN for a finding
+     * below 0. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be empty. */
+    void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+
     /* `out` is a column of CROUT_F64, with an entry for each row. */
     void (*survey)(queue *q, view out, measure kind, view a, line_shifts s);
-    /* Converts as it shifts, rounding once. With `sizes`, a real `out` gets |re| + |im|. `out` may be `in`. */
+    /* Converts as it scales, rounding once. With `sizes`, a real `out` gets |re| + |im|. `out` may be `in`. */
     void (*rescale)(queue *q, view out, view in, line_shifts s, bool sizes);
+    /* For up to MAX_RESIDUAL_COLUMNS columns. */
     void (*residual)(queue *q, view a, line_shifts s, residual_views v);
     /* Calls perform_task for each column of each member of t->extent. */
-    void (*run)(queue *q, const task *t);
+    void (*run)(queue *q, const struct task *t);
 } check_primitives;
-
-extern const check_primitives cpu_checks, cuda_checks;
 
 #endif

@@ -23,7 +23,7 @@ void queue_fail(queue *q, crout_status status, const char *format, ...)
 static void free_slot(queue *q, scratch_slot *slot)
 {
     if (slot->memory)
-        q->backend->release(q, slot->memory);
+        q->backend->runtime->release(q, slot->memory);
     q->scratch.held -= slot->bytes;
     *slot = (scratch_slot){0};
 }
@@ -64,7 +64,7 @@ static bool free_idle_slots(queue *q)
 static void *allocate_within_limit(queue *q, size_t bytes)
 {
     const scratch *s = &q->scratch;
-    return s->limit && s->held + bytes > s->limit ? NULL : q->backend->allocate(q, bytes);
+    return s->limit && s->held + bytes > s->limit ? NULL : q->backend->runtime->allocate(q, bytes);
 }
 
 static bool grow(queue *q, scratch_slot *slot, size_t bytes)

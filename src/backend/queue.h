@@ -13,7 +13,7 @@ typedef enum stream_role { STREAM_MAIN, STREAM_SOON, STREAM_URGENT, STREAM_COUNT
 
 typedef struct settings {
     bool strict, check, mixed, portable;
-    /* For tests: no takeovers, and blocks of at most this size, so that small matrices go through every branch.
+    /* For tests: no fast paths, and blocks of at most this size, so that small matrices go through every branch.
      * Host data also gets only a fraction of the GPU memory that it could use. */
     int64_t shrunk_block;
 } settings;

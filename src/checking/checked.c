@@ -4,10 +4,9 @@
 
 #include <stddef.h>
 
-static scaled_factors scratch_scaled_factors(queue *q, view a)
+static scaled_factors scratch_scaled_factors(queue *q, const factorization *method, view a)
 {
-    scaled_factors s = {.a = a, .f = scratch_factorization(q, a)};
-    s.scaling = scratch_scaling(q, a);
+    scaled_factors s = allocate_scaled_factors(q, method, a, scratch_allocator);
     scale_and_factor(q, s, true);
     return s;
 }
@@ -40,9 +39,9 @@ void solve_with_scaled(queue *q, scaled_factors s, unsigned flags, view b, view 
     judge(q, t, TASK_JUDGE_SOLUTION, x);
 }
 
-void solve_checked(queue *q, view a, view b, view x, verdict_sink sink)
+void solve_checked(queue *q, const factorization *method, view a, view b, view x, verdict_sink sink)
 {
-    scaled_factors s = scratch_scaled_factors(q, distinct_members(a));
+    scaled_factors s = scratch_scaled_factors(q, method, distinct_members(a));
     estimate_condition(q, s);
     solve_with_scaled(q, s, 0, b, x, sink);
 }
@@ -56,17 +55,17 @@ static void finish_inverse(queue *q, scaled_factors s, view x, verdict_sink sink
     judge(q, judging(s, s.f.findings, sink), TASK_JUDGE_CONDITION, x);
 }
 
-void invert_checked(queue *q, view a, view x, verdict_sink sink)
+void invert_checked(queue *q, const factorization *method, view a, view x, verdict_sink sink)
 {
-    scaled_factors s = scratch_scaled_factors(q, a);
-    invert_with(q, s.f, x, s.f.lu);
+    scaled_factors s = scratch_scaled_factors(q, method, a);
+    s.f.method->invert(q, s.f, x, s.f.packed);
     finish_inverse(q, s, x, sink);
 }
 
 void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink)
 {
     s = broadcast_scaled_factors(s, x.count);
-    invert_with(q, s.f, x, scratch_view(q, shaped_like(x)));
+    s.f.method->invert(q, s.f, x, scratch_view(q, shaped_like(x)));
     s.f.findings = scratch_copy(q, s.f.findings);
     s.scaling.assessments = scratch_copy(q, s.scaling.assessments);
     finish_inverse(q, s, x, sink);
@@ -75,15 +74,14 @@ void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink)
 void determinant_of_scaled(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink)
 {
     int64_t word = offsetof(assessment, exponent) / sizeof(int32_t);
-    if (has_work(q, s.f.findings))
-        q->backend->determinant(q, diagonal(s.f.lu), s.f.pivots, row_range(s.scaling.assessments, word, word + 1),
-                                s.f.findings, determinants);
+    s.f.method->determinant(q, s.f, row_range(s.scaling.assessments, word, word + 1), determinants);
     judge(q, judging(s, s.f.findings, sink), TASK_JUDGE_CONDITION, nothing());
 }
 
-void determinant_checked(queue *q, view a, determinant_sink determinants, verdict_sink sink)
+void determinant_checked(queue *q, const factorization *method, view a, determinant_sink determinants,
+                         verdict_sink sink)
 {
-    scaled_factors s = scratch_scaled_factors(q, a);
+    scaled_factors s = scratch_scaled_factors(q, method, a);
     estimate_condition(q, s);
     determinant_of_scaled(q, s, determinants, sink);
 }

@@ -4,9 +4,16 @@
 
 #include "checking/condition.h"
 
-void solve_checked(queue *q, view a, view b, view x, verdict_sink sink);
-void invert_checked(queue *q, view a, view x, verdict_sink sink);
-void determinant_checked(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+/* Whether settings.check applies. An empty matrix has nothing to check. */
+static inline bool is_checked(const queue *q, view a)
+{
+    return q->settings.check && !is_empty(a);
+}
+
+void solve_checked(queue *q, const factorization *method, view a, view b, view x, verdict_sink sink);
+void invert_checked(queue *q, const factorization *method, view a, view x, verdict_sink sink);
+void determinant_checked(queue *q, const factorization *method, view a, determinant_sink determinants,
+                         verdict_sink sink);
 
 /* Makes factors to keep, in views that have their memory, and delivers the verdict on them. */
 void factor_checked(queue *q, scaled_factors s, verdict_sink sink);

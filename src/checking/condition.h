@@ -8,9 +8,10 @@
 typedef struct scaled_factors {
     view a; /* as it was given */
     scaling scaling;
-    factorization f; /* of the scaled matrix, perhaps in single precision */
+    factored f; /* of the scaled matrix, perhaps in single precision */
 } scaled_factors;
 
+scaled_factors allocate_scaled_factors(queue *q, const factorization *method, view a, allocator from);
 scaled_factors broadcast_scaled_factors(scaled_factors s, int64_t count);
 
 /* Scales s.a into s.f and factors it. With `for_condition`, its norm is noted too. */
@@ -20,8 +21,5 @@ void estimate_condition(queue *q, scaled_factors s);
 
 /* A task for TASK_JUDGE_CONDITION, _SOLUTION or _MIXED. */
 task judging(scaled_factors s, view findings, verdict_sink sink);
-
-/* The whole operation: of A as it is given. */
-void reciprocal_condition_number(queue *q, view a, view rcond, verdict_sink sink);
 
 #endif

@@ -7,7 +7,7 @@ static void try_single_precision(queue *q, scaled_factors s, view b, view x, sol
     int mark = scratch_mark(q);
     view single = shaped_like(s.a);
     single.type = is_complex(s.a.type) ? CROUT_C64 : CROUT_F32;
-    s.f = scratch_factorization(q, single);
+    s.f = allocate_factors(q, s.f.method, single, scratch_allocator);
     scale_and_factor(q, s, q->settings.check);
     if (q->settings.check) {
         /* Rounding hides from these factors whether A is singular, so their rcond counts only if refinement works. */
@@ -21,7 +21,8 @@ static void try_single_precision(queue *q, scaled_factors s, view b, view x, sol
 
 /* The whole batch is solved again, so that no member's bits depend on which of the others fell back. Its verdicts are
  * held back, since only some of them count. */
-static void try_again(queue *q, view a, view b, view x, task *t, bool some_are_good, solver *fall_back)
+static void try_again(queue *q, const factorization *method, view a, view b, view x, task *t, bool some_are_good,
+                      solver *fall_back)
 {
     view first = scratch_records(q, sizeof(first_verdict), 1, 1);
     fill(q, first, -1);
@@ -30,18 +31,18 @@ static void try_again(queue *q, view a, view b, view x, task *t, bool some_are_g
     restoring.extent = restoring.judge.out = x;
     restoring.judge.kept = some_are_good ? scratch_copy(q, x) : nothing();
 
-    fall_back(q, a, b, x, (verdict_sink){.reports = t->judge.reports.data, .first = first.data});
+    fall_back(q, method, a, b, x, (verdict_sink){.reports = t->judge.reports.data, .first = first.data});
     if (some_are_good)
         run_task(q, &restoring, TASK_RESTORE);
 }
 
-void solve_mixed(queue *q, view a, view b, view x, verdict_sink sink, solver *fall_back)
+void solve_mixed(queue *q, const factorization *method, view a, view b, view x, verdict_sink sink, solver *fall_back)
 {
     bool waited = q->waits;
     q->waits = true;
     b = same_entries(b, x) ? scratch_copy(q, b) : b;
-    scaled_factors s = {.a = distinct_members(a)};
-    s.scaling = scratch_scaling(q, s.a);
+    scaled_factors s = {.a = distinct_members(a), .f.method = method};
+    s.scaling = allocate_scaling(q, s.a, scratch_allocator);
     solution_records records = scratch_solution_records(q, x.count);
     task t = judging(s, records.findings, sink);
     t.judge.qualities = records.qualities;
@@ -50,7 +51,7 @@ void solve_mixed(queue *q, view a, view b, view x, verdict_sink sink, solver *fa
     try_single_precision(q, s, b, x, records);
     run_task(q, &t, TASK_TALLY);
     if (!flag_is_set(q, t.settled))
-        try_again(q, a, b, x, &t, !flag_is_set(q, t.settled + 1), fall_back);
+        try_again(q, method, a, b, x, &t, !flag_is_set(q, t.settled + 1), fall_back);
     run_task(q, &t, TASK_JUDGE_MIXED);
     q->waits = waited;
 }

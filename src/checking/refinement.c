@@ -1,6 +1,7 @@
 #include "checking/refinement.h"
 
 #include "algorithms/product.h"
+#include "checking/square.h"
 
 /* More than any iteration's rounds, each of which has a flag. */
 enum { MAX_ROUNDS = 32 };
@@ -8,7 +9,8 @@ enum { PANEL_COLUMNS = 256, MIN_COLUMNS_AT_ONCE = 256, MIN_ENTRIES_AT_ONCE = 1 <
 
 /* The scaled matrix as `flags` turn it. */
 typedef struct scaled_system {
-    view a, lu;
+    view a;
+    factored f;
     line_shifts shifts;
     unsigned flags;
 } scaled_system;
@@ -44,7 +46,7 @@ int64_t refinement_bytes(view x, settings s)
 static int64_t columns_at_once(const queue *q, scaled_system s)
 {
     int64_t n = s.a.rows;
-    return block_size(q, s.lu.type != s.a.type ? thrifty_width(n) : usual_width(n));
+    return block_size(q, s.f.packed.type != s.a.type ? thrifty_width(n) : usual_width(n));
 }
 
 static view shifts_within(view all, int64_t first, int64_t end)
@@ -57,7 +59,8 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
 {
     int mark = scratch_mark(q);
     int64_t n = s.a.rows, count = v.x.count;
-    int64_t width = block_size(q, smaller(smaller(PANEL_COLUMNS, n), s.lu.type == s.a.type ? n : thrifty_width(n)));
+    int64_t width =
+        block_size(q, smaller(smaller(PANEL_COLUMNS, n), s.f.packed.type == s.a.type ? n : thrifty_width(n)));
     view a = distinct_members(s.a);
     view panel = scratch_view(q, padded(shaped(v.x.type, n, width, a.count, runs_along_rows(a))));
     view panel_sizes = scratch_view(q, padded(shaped(CROUT_F64, n, width, a.count, runs_along_rows(a))));
@@ -85,7 +88,7 @@ static void find_residual(queue *q, scaled_system s, const refine_task *t)
     if (v.x.cols > (q->settings.shrunk_block ? 1 : MAX_RESIDUAL_COLUMNS))
         residual_by_products(q, s, v);
     else if (queue_ok(q))
-        checks(q)->residual(q, s.a, s.shifts, v);
+        q->backend->checks->residual(q, s.a, s.shifts, v);
 }
 
 static void take_workspace(queue *q, refine_task *t, int factor_type)
@@ -104,14 +107,14 @@ static void take_workspace(queue *q, refine_task *t, int factor_type)
 static void solve_columns(queue *q, scaled_system s, task t, bool refined)
 {
     int mark = scratch_mark(q);
-    int most = s.lu.type == t.type ? max_corrections(t.type) : MAX_ROUNDS;
-    take_workspace(q, &t.refine, s.lu.type);
+    int most = s.f.packed.type == t.type ? max_corrections(t.type) : MAX_ROUNDS;
+    take_workspace(q, &t.refine, s.f.packed.type);
     t.extent = t.refine.b;
     t.settled = scratch_flags(q, MAX_ROUNDS);
 
     run_task(q, &t, TASK_START_COLUMN);
     for (bool going = true; going; t.round++) {
-        substitute_both(q, s.lu, s.flags, t.refine.step);
+        s.f.method->substitute(q, s.f, s.flags, t.refine.step);
         run_task(q, &t, TASK_CORRECT);
         if (refined)
             find_residual(q, s, &t.refine);
@@ -129,8 +132,8 @@ static scaled_system system_of(scaled_factors s, unsigned flags)
 {
     view a = flags & CROUT_CONJUGATE ? conjugated(s.a) : s.a;
     if (flags & CROUT_TRANSPOSE)
-        return (scaled_system){transposed(a), s.f.lu, exchanged(s.scaling.shifts), flags};
-    return (scaled_system){a, s.f.lu, s.scaling.shifts, flags};
+        return (scaled_system){transposed(a), s.f, exchanged(s.scaling.shifts), flags};
+    return (scaled_system){a, s.f, s.scaling.shifts, flags};
 }
 
 static task refining(scaled_factors s, unsigned flags, solution_records records)

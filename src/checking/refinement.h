@@ -17,9 +17,6 @@ solution_records scratch_solution_records(queue *q, int64_t count);
  * Unless `refined`, X is the first solution, and its quality stays unknown. */
 void solve_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, solution_records records, bool refined);
 
-/* The most scratch memory that solve_scaled takes for one member of X. */
-int64_t refinement_bytes(view x, settings s);
-
 /* Adds to the findings of single-precision factors whether refinement converges for any right-hand side. */
 void probe_convergence(queue *q, scaled_factors s);
 

@@ -1,17 +1,16 @@
-/* Scaling by powers of two, and norms. No matrix here is empty, except for matrix_norm. */
+/* Scaling by powers of two. No matrix here is empty. */
 #ifndef CROUT_CHECKING_SCALING_H
 #define CROUT_CHECKING_SCALING_H
 
 #include "algorithms/check_steps.h"
+#include "algorithms/factorization.h"
 
 typedef struct scaling {
     line_shifts shifts;
     view assessments;
 } scaling;
 
-/* The views that `a` needs, with no data yet. */
-scaling scaling_shapes(view a);
-scaling scratch_scaling(queue *q, view a);
+scaling allocate_scaling(queue *q, view a, allocator from);
 scaling broadcast_scaling(scaling s, int64_t count);
 
 /* Each chooses shifts that suit factors of this type, and starts the assessments. */
@@ -20,7 +19,5 @@ void shift_evenly(queue *q, scaling s, view a, int type); /* leaves out the colu
 
 /* Puts the 1-norm of `a`, shifted by `by`, into the assessments. `as` is TASK_NOTE_NORM or TASK_NOTE_INVERSE_NORM. */
 void note_norm(queue *q, view assessments, task_kind as, view a, line_shifts by);
-
-void matrix_norm(queue *q, crout_norm_kind kind, view a, view out);
 
 #endif

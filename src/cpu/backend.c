@@ -8,6 +8,7 @@
 #include "cpu/threads.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static void *allocate(queue *q, size_t bytes)
@@ -20,6 +21,12 @@ static void release(queue *q, void *memory)
 {
     (void)q;
     host_release(memory);
+}
+
+static void read_back(queue *q, void *to, const void *from, size_t bytes)
+{
+    (void)q;
+    memcpy(to, from, bytes);
 }
 
 static void finish(queue *q)
@@ -54,30 +61,33 @@ static int64_t panel_width(queue *q, view a)
     return CPU_BLOCK;
 }
 
-static const takeovers cpu_takeovers = {
-    .lu = lu_small,
-    .solve = solve_small,
-    .invert = invert_small,
-    .determinant = determinant_small,
-    .trsm = trsm_small,
-    .factor = cpu_factor,
-    .substitute = cpu_substitute,
-};
-
-const backend cpu_backend = {
+static const runtime_primitives runtime = {
     .allocate = allocate,
     .release = release,
+    .read_back = read_back,
     .finish = finish,
     .signal = ignore_event,
     .await = ignore_event,
+};
+
+static const elementwise_primitives elementwise = {
     .fill = cpu_fill,
     .copy = cpu_copy,
     .add = cpu_add,
     .transpose = cpu_transpose,
-    .multiply = cpu_multiply,
+};
+
+static const gemm_primitives gemm = {.multiply = cpu_multiply};
+
+static const trsm_primitives trsm = {
     .leaf_size = leaf_size,
     .solve_leaf = cpu_solve_leaf,
-    .tune_lu = tune_lu,
+    .fast_substitute = cpu_substitute,
+    .fast_trsm = trsm_small,
+};
+
+static const lu_primitives cpu_lu = {
+    .tune = tune_lu,
     .panel_width = panel_width,
     .factor_panel = cpu_factor_panel,
     .compose_moves = cpu_compose_moves,
@@ -85,11 +95,12 @@ const backend cpu_backend = {
     .move_and_solve = cpu_move_and_solve,
     .order_rows = cpu_order_rows,
     .permute_rows = cpu_permute_rows,
-    .inspect = cpu_inspect,
-    .conclude = cpu_conclude,
-    .determinant = cpu_determinant,
-    .takeovers = &cpu_takeovers,
+    .fast_factor = cpu_factor,
+    .fast_lu = lu_small,
+    .fused = {solve_small, invert_small, determinant_small},
 };
+
+const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_checks};
 
 crout_status cpu_describe(crout_device_info *info)
 {

@@ -24,8 +24,6 @@ void cpu_move_and_solve(queue *q, view unit_lower, view moves, view left, view r
 void cpu_order_rows(queue *q, view pivots, view order, view findings);
 void cpu_permute_rows(queue *q, view out, view in, view order, bool backwards);
 
-void cpu_inspect(queue *q, view a, inspection kind, view findings);
-void cpu_conclude(queue *q, view findings, view result, verdict_sink sink);
-void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+extern const check_primitives cpu_checks;
 
 #endif

@@ -1,6 +1,5 @@
 /* The CUDA back end of a build without CUDA. It has no devices, so no queue ever reaches the functions that take one.
  */
-#include "backend/checks.h"
 #include "backend/transfer.h"
 #include "base/error.h"
 #include "cuda/cuda.h"
@@ -85,5 +84,4 @@ unsigned long long cuda_take_verdict(queue *q)
 
 /* NOLINTEND(misc-unused-parameters) */
 
-const check_primitives cuda_checks = {0};
 const link_primitives cuda_link = {0};

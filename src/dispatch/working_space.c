@@ -1,7 +1,7 @@
 /* tests/suite/streaming.c holds these bounds against the algorithms, by running them under many limits. */
 #include "dispatch/working_space.h"
 
-#include "checking/refinement.h"
+#include "checking/square.h"
 
 enum {
     ROUNDING_BYTES = 8 << 10, /* a few dozen slots, each rounded up */

@@ -101,7 +101,7 @@ void carry(queue *cpu, view to, view from)
         from = transposed(from);
     }
     if (!is_lines(to) || !is_lines(from)) {
-        cpu_backend.copy(cpu, to, from);
+        cpu_backend.elementwise->copy(cpu, to, from);
         return;
     }
     byte_lines lines = lines_between(to, from);

@@ -1,8 +1,8 @@
 #include "streaming/host_queue.h"
 
+#include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
-#include "checking/square.h"
 #include "cpu/cpu.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
@@ -30,7 +30,7 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
 {
     gpu_link *l = own(q)->link;
     if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->least_side) {
-        cpu_backend.multiply(q, c, alpha, a, b, beta);
+        cpu_backend.gemm->multiply(q, c, alpha, a, b, beta);
         return;
     }
     multiply_by_tiles(l, plan_tiles(c, a.cols, !scalar_equals(beta, 0), l->gpu->settings, l->room), c, alpha, a, b,
@@ -41,7 +41,7 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
 static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
 {
     if (smaller(b.rows, b.cols) < own(q)->least_side)
-        return cpu_backend.takeovers->substitute(q, lower, unit, b);
+        return cpu_backend.trsm->fast_substitute(q, lower, unit, b);
     for (int64_t m = 0; m < b.count && queue_ok(q); m++) {
         substitute_by_slabs(own(q)->link, members(lower, m, 1), unit, members(b, m, 1));
         adopt_gpu_status(q);
@@ -50,11 +50,11 @@ static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
 }
 
 /* `findings` may be empty. */
-static void factor_members(queue *q, view a, view packed, view pivots, view findings, wanted_factors wanted)
+static void factor_members(queue *q, view a, view packed, view pivots, view findings, factor_use use)
 {
     for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
         int32_t found =
-            factor_by_slabs(own(q)->link, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), wanted);
+            factor_by_slabs(own(q)->link, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), use);
         adopt_gpu_status(q);
         fill(q, members(findings, m, 1), found);
     }
@@ -62,7 +62,7 @@ static void factor_members(queue *q, view a, view packed, view pivots, view find
 
 static bool factor_in_place_by_slabs(queue *q, view a, view pivots)
 {
-    factor_members(q, a, a, pivots, nothing(), BOTH_FACTORS);
+    factor_members(q, a, a, pivots, nothing(), FOR_ANY_USE);
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool factor_in_place_by_slabs(queue *q, view a, view pivots)
 static bool lu_from_source(queue *q, view a, view packed, view pivots, verdict_sink sink)
 {
     view findings = scratch_findings(q, a.count);
-    factor_members(q, a, packed, pivots, findings, BOTH_FACTORS);
+    factor_members(q, a, packed, pivots, findings, FOR_ANY_USE);
     conclude(q, findings, nothing(), sink);
     return true;
 }
@@ -84,7 +84,7 @@ static bool solve_from_source(queue *q, view a, view b, view x, verdict_sink sin
     view both = scratch_view(q, padded(shaped(a.type, a.rows, a.cols + b.cols, 1, runs_along_rows(a))));
     view y = col_range(both, a.cols, both.cols), findings = scratch_findings(q, 1);
     copy(q, y, b);
-    factor_members(q, a, both, scratch_integers(q, a.rows, 1, 1), findings, UPPER_FACTOR);
+    factor_members(q, a, both, scratch_integers(q, a.rows, 1, 1), findings, FOR_DETERMINANT);
     copy(q, x, y);
     substitute(q, CROUT_UPPER, col_range(both, 0, a.cols), x);
     judge_result(q, findings, x, sink);
@@ -95,36 +95,51 @@ static bool determinant_from_source(queue *q, view a, determinant_sink determina
 {
     if (q->settings.check)
         return false;
-    factorization f = scratch_factorization(q, a);
-    factor_members(q, a, f.lu, f.pivots, f.findings, UPPER_FACTOR);
+    factored f = allocate_factors(q, &lu_factorization, a, scratch_allocator);
+    factor_members(q, a, f.packed, f.pivots, f.findings, FOR_DETERMINANT);
     determinant_factored(q, f, determinants, sink);
     return true;
+}
+
+/* Under a tiny limit a streamed matrix can be small enough for the CPU's fused kernels, which would leave out the GPU.
+ */
+
+static bool decline_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
+{
+    (void)q, (void)lower, (void)unit, (void)alpha, (void)b, (void)x, (void)sink;
+    return false;
+}
+
+static bool decline_inverse(queue *q, view a, view x, verdict_sink sink)
+{
+    (void)q, (void)a, (void)x, (void)sink;
+    return false;
 }
 
 /* Factors run as A does, so that the host never has to transpose. */
 static lu_tuning keep_direction(queue *q, view a)
 {
-    lu_tuning tuning = cpu_backend.tune_lu(q, a);
+    lu_tuning tuning = cpu_backend.lu->tune(q, a);
     tuning.by_rows = runs_along_rows(a);
     return tuning;
 }
 
-static const takeovers streamed_takeovers = {
-    .lu = lu_from_source,
-    .solve = solve_from_source,
-    .determinant = determinant_from_source,
-    .factor = factor_in_place_by_slabs,
-    .substitute = substitute_somewhere,
-};
+static const gemm_primitives streamed_gemm = {.multiply = multiply_somewhere};
 
 void open_host_queue(host_queue *h, gpu_link *l, int64_t least_side)
 {
-    *h = (host_queue){*l->cpu, cpu_backend, l, least_side};
-    h->table.multiply = multiply_somewhere;
-    h->table.tune_lu = keep_direction;
-    h->table.takeovers = &streamed_takeovers;
+    *h = (host_queue){*l->cpu, cpu_backend, *cpu_backend.trsm, *cpu_backend.lu, l, least_side};
+    h->trsm.fast_substitute = substitute_somewhere;
+    h->trsm.fast_trsm = decline_trsm;
+    h->lu.tune = keep_direction;
+    h->lu.fast_factor = factor_in_place_by_slabs;
+    h->lu.fast_lu = lu_from_source;
+    h->lu.fused = (fused_operations){solve_from_source, decline_inverse, determinant_from_source};
+    h->table.gemm = &streamed_gemm;
+    h->table.trsm = &h->trsm;
+    h->table.lu = &h->lu;
     h->base.backend = &h->table;
-    /* Shrunk blocks or a listener would turn the takeovers off. Both stay with the GPU's queue. */
+    /* Shrunk blocks or a listener would turn the fast paths off. Both stay with the GPU's queue. */
     h->base.settings = l->gpu->settings;
     h->base.settings.shrunk_block = 0;
     h->base.progress = (progress){0};

@@ -10,6 +10,8 @@
 typedef struct host_queue {
     queue base;
     backend table;
+    trsm_primitives trsm;
+    lu_primitives lu;
     gpu_link *link;
     int64_t least_side; /* of a product or solve that goes to the GPU */
 } host_queue;

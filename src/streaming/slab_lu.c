@@ -72,7 +72,7 @@ static void move_rows(const factoring *f, span strip, span slab, span columns)
     queue *gpu = f->sweep.link->gpu;
     for (span s = swaps_from(f, strip, strip.first); s.first < s.end; s = swaps_from(f, strip, s.end))
         if (has_work(gpu, on_gpu(f, slab, columns, s.first)))
-            gpu->backend->move_rows(gpu, on_gpu(f, slab, columns, s.first), row_range(f->moves, s.first, s.end));
+            gpu->backend->lu->move_rows(gpu, on_gpu(f, slab, columns, s.first), row_range(f->moves, s.first, s.end));
 }
 
 static void apply_earlier_slabs(factoring *f, span slab)
@@ -100,10 +100,10 @@ static void factor_strip(const factoring *f, span slab, span strip)
     if (own.first == own.end)
         return;
     view lower = on_gpu(f, slab, own, own.first);
-    factor_in_place(gpu, lower, row_range(f->pivots, own.first, own.end), BOTH_FACTORS);
+    factor_in_place(gpu, lower, row_range(f->pivots, own.first, own.end), FOR_ANY_USE);
     for (span s = swaps_from(f, own, own.first); s.first < s.end && queue_ok(gpu); s = swaps_from(f, own, s.end))
-        gpu->backend->compose_moves(gpu, row_range(f->pivots, s.first, s.end), s.first - own.first,
-                                    row_range(f->moves, s.first, s.end));
+        gpu->backend->lu->compose_moves(gpu, row_range(f->pivots, s.first, s.end), s.first - own.first,
+                                        row_range(f->moves, s.first, s.end));
     move_rows(f, own, slab, rest);
     eliminate_on_gpu(gpu, lower, true, on_gpu(f, slab, rest, own.first));
 }
@@ -149,18 +149,18 @@ static void swap_piece(const void *data, piece p)
     }
 }
 
-static void finish_on_host(const factoring *f, view pivots, wanted_factors wanted)
+static void finish_on_host(const factoring *f, view pivots, factor_use use)
 {
     for (int64_t first = 0; first < pivots.rows; first = strip_from(f, first).end)
         for (int64_t row = first; row < pivotal(f, strip_from(f, first)).end; row++)
             *(int32_t *)entry_address(pivots, row, 0, 0) += (int32_t)first;
-    for (span s = strip_from(f, 0); wanted == BOTH_FACTORS && s.end < pivots.rows; s = strip_from(f, s.end)) {
+    for (span s = strip_from(f, 0); use == FOR_ANY_USE && s.end < pivots.rows; s = strip_from(f, s.end)) {
         swapping job = {at_home(f, s, s.end), row_range(pivots, s.end, pivots.rows), s.end};
         run_pieces(f->sweep.link->cpu, job.columns, (piece_work){swap_piece, CUT_COLUMNS, 2, 0}, &job);
     }
 }
 
-int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, wanted_factors wanted)
+int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, factor_use use)
 {
     queue *gpu = l->gpu;
     int mark = scratch_mark(gpu);
@@ -184,6 +184,6 @@ int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, wanted_fa
     scratch_release(gpu, mark);
     if (!queue_ok(gpu))
         return FOUND_NOT_FINITE;
-    finish_on_host(&f, pivots, wanted);
+    finish_on_host(&f, pivots, use);
     return found == FOUND_NOTHING ? kernels_for(a.type)->first_zero(col_range(packed, 0, a.cols)) : FOUND_NOT_FINITE;
 }

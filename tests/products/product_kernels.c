@@ -1,6 +1,6 @@
 /* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy streams and short memory. */
-#include "cuda/gemm/multiply.h"
 #include "cuda/gemm/multiply_split.h"
+#include "cuda/primitives.h"
 #include "products/direct.h"
 
 /* Around a multiple of the tile's side, and often one that allows 16-byte copies. */
@@ -147,7 +147,7 @@ static void try_without_memory(int type, int64_t side, int64_t depth)
     queue *q = case_queue();
     product p = t.placed;
     EXPECT(!multiply_by_plan(q, p, plan_product(q, p, true)));
-    cuda_multiply(q, p.c, p.alpha, p.a, p.b, p.beta);
+    cuda_gemm.multiply(q, p.c, p.alpha, p.a, p.b, p.beta);
     if (expect_ok(q->status) && EXPECT(q->scratch.peak == 0))
         expect_product_result(&t);
 }

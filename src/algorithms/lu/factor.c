@@ -28,7 +28,7 @@ typedef struct elimination {
     queue *q;
     view a, pivots;
     view block_moves, strip_moves;
-    wanted_factors wanted;
+    factor_use use;
 } elimination;
 
 static const span no_columns = {0, 0};
@@ -49,37 +49,37 @@ static view below(const elimination *e, int64_t row, span columns)
     return block(e->a, row, columns.first, e->a.rows - row, width(columns));
 }
 
-/* Gives `left` and `right` the row swaps of the `factored` columns, and makes the top of `right` a part of U. */
-static void update_rows(const elimination *e, span factored, view moves, span left, span right)
+/* Gives `left` and `right` the row swaps of the `done` columns, and makes the top of `right` a part of U. */
+static void update_rows(const elimination *e, span done, view moves, span left, span right)
 {
     queue *q = e->q;
-    int64_t depth = width(factored);
-    view lower = block(e->a, factored.first, factored.first, depth, depth);
-    view sides[] = {below(e, factored.first, left), below(e, factored.first, right)};
+    int64_t depth = width(done);
+    view lower = block(e->a, done.first, done.first, depth, depth);
+    view sides[] = {below(e, done.first, left), below(e, done.first, right)};
     moves = row_range(moves, 0, depth);
 
     if (depth <= leaf_size(q, lower.type)) {
         if (has_work(q, sides[0]) || has_work(q, sides[1]))
-            q->backend->move_and_solve(q, lower, moves, sides[0], sides[1]);
+            q->backend->lu->move_and_solve(q, lower, moves, sides[0], sides[1]);
         return;
     }
     for (int side = 0; side < 2; side++)
         if (has_work(q, sides[side]))
-            q->backend->move_rows(q, sides[side], moves);
+            q->backend->lu->move_rows(q, sides[side], moves);
     substitute(q, CROUT_LOWER | CROUT_UNIT, lower, row_range(sides[1], 0, depth));
 }
 
-static void update_below(const elimination *e, span factored, span right)
+static void update_below(const elimination *e, span done, span right)
 {
-    view u = block(e->a, factored.first, right.first, width(factored), width(right));
-    subtract_product(e->q, below(e, factored.end, right), below(e, factored.end, factored), u);
+    view u = block(e->a, done.first, right.first, width(done), width(right));
+    subtract_product(e->q, below(e, done.end, right), below(e, done.end, done), u);
 }
 
-static void compose_moves(const elimination *e, span factored, view moves)
+static void compose_moves(const elimination *e, span done, view moves)
 {
     if (queue_ok(e->q))
-        e->q->backend->compose_moves(e->q, row_range(e->pivots, factored.first, factored.end), factored.first,
-                                     row_range(moves, 0, width(factored)));
+        e->q->backend->lu->compose_moves(e->q, row_range(e->pivots, done.first, done.end), done.first,
+                                         row_range(moves, 0, width(done)));
 }
 
 /* Factors these columns and touches no others. A strip wider than a panel goes in quarters. */
@@ -89,10 +89,10 @@ static void factor_strip(const elimination *e, span strip, view moves)
     view columns = below(e, strip.first, strip);
     if (!queue_ok(q))
         return;
-    int64_t panel = block_size(q, q->backend->panel_width(q, columns));
+    int64_t panel = block_size(q, q->backend->lu->panel_width(q, columns));
     if (width(strip) <= panel) {
-        q->backend->factor_panel(q, columns, row_range(e->pivots, strip.first, strip.end), strip.first,
-                                 row_range(moves, 0, width(strip)));
+        q->backend->lu->factor_panel(q, columns, row_range(e->pivots, strip.first, strip.end), strip.first,
+                                     row_range(moves, 0, width(strip)));
         return;
     }
     int64_t step = round_up(divide_up(width(strip), 4), panel);
@@ -110,7 +110,7 @@ static lu_tuning tuning_from(queue *q, view a, int64_t column)
     int64_t shrunk = q->settings.shrunk_block;
     if (shrunk)
         return (lu_tuning){5 * shrunk, 2 * shrunk, true};
-    return q->backend->tune_lu(q, split_diagonal(a, column).bottom_right);
+    return q->backend->lu->tune(q, split_diagonal(a, column).bottom_right);
 }
 
 static stage stage_from(const elimination *e, int64_t first)
@@ -131,10 +131,10 @@ static void factor_block(const elimination *e, stage s)
         span rest = {strip.end, s.reach};
         factor_strip(e, strip, e->strip_moves);
         if (first > 0 && first == s.columns.first)
-            q->backend->await(q, NEXT_BLOCK_READY);
+            q->backend->runtime->await(q, NEXT_BLOCK_READY);
         update_rows(e, strip, e->strip_moves, (span){s.columns.first, first}, rest);
         if (q->streams_busy && strip.end == s.columns.end)
-            q->backend->signal(q, BLOCK_FACTORED);
+            q->backend->runtime->signal(q, BLOCK_FACTORED);
         update_below(e, strip, rest);
         first = strip.end;
     }
@@ -147,19 +147,19 @@ static void update_others(const elimination *e, stage s, stage next)
     span soon = {s.reach, next.reach}, later = {next.reach, e->a.cols};
 
     q->stream = STREAM_SOON;
-    q->backend->await(q, BLOCK_FACTORED);
+    q->backend->runtime->await(q, BLOCK_FACTORED);
     compose_moves(e, s.columns, moves);
-    q->backend->signal(q, MOVES_COMPOSED);
-    q->backend->await(q, TRAILING_READY);
+    q->backend->runtime->signal(q, MOVES_COMPOSED);
+    q->backend->runtime->await(q, TRAILING_READY);
     update_rows(e, s.columns, moves, no_columns, soon);
     update_below(e, s.columns, soon);
-    q->backend->signal(q, NEXT_BLOCK_READY);
+    q->backend->runtime->signal(q, NEXT_BLOCK_READY);
 
     q->stream = STREAM_MAIN;
-    q->backend->await(q, MOVES_COMPOSED);
-    update_rows(e, s.columns, moves, e->wanted == BOTH_FACTORS ? (span){0, s.columns.first} : no_columns, later);
+    q->backend->runtime->await(q, MOVES_COMPOSED);
+    update_rows(e, s.columns, moves, e->use == FOR_ANY_USE ? (span){0, s.columns.first} : no_columns, later);
     update_below(e, s.columns, later);
-    q->backend->signal(q, TRAILING_READY);
+    q->backend->runtime->signal(q, TRAILING_READY);
 }
 
 static void factor_with_look_ahead(const elimination *e)
@@ -167,9 +167,9 @@ static void factor_with_look_ahead(const elimination *e)
     queue *q = e->q;
     bool were_busy = q->streams_busy;
     q->streams_busy = true;
-    q->backend->signal(q, TRAILING_READY);
+    q->backend->runtime->signal(q, TRAILING_READY);
     q->stream = STREAM_URGENT;
-    q->backend->await(q, TRAILING_READY);
+    q->backend->runtime->await(q, TRAILING_READY);
 
     for (stage s = stage_from(e, 0); width(s.columns) > 0;) {
         stage next = stage_from(e, s.columns.end);
@@ -179,14 +179,14 @@ static void factor_with_look_ahead(const elimination *e)
         s = next;
     }
     /* The last block has no columns past it in the urgent stream, so this joins both of the others. */
-    q->backend->await(q, NEXT_BLOCK_READY);
+    q->backend->runtime->await(q, NEXT_BLOCK_READY);
     q->streams_busy = were_busy;
 }
 
-static void factor_in_blocks(queue *q, view a, view pivots, wanted_factors wanted)
+static void factor_in_blocks(queue *q, view a, view pivots, factor_use use)
 {
     int mark = scratch_mark(q);
-    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), wanted};
+    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use};
     stage first = stage_from(&e, 0);
     if (first.columns.end == a.cols) {
         factor_block(&e, first);
@@ -203,31 +203,30 @@ double lu_operation_count(view a)
     return operation_count(a, larger(a.rows, a.cols), k, k) / 2 - operation_count(a, k, k, k) / 6;
 }
 
-void factor_in_place(queue *q, view a, view pivots, wanted_factors wanted)
+void factor_in_place(queue *q, view a, view pivots, factor_use use)
 {
     if (!has_work(q, a))
         return;
-    const takeovers *better = takeovers_for(q, a);
-    if (better->factor && !too_long_to_watch(q, lu_operation_count(a)) && better->factor(q, a, pivots)) {
+    if (may_take_fast_path(q, a) && !too_long_to_watch(q, lu_operation_count(a)) &&
+        q->backend->lu->fast_factor(q, a, pivots)) {
         advance(q, lu_operation_count(a));
     } else if (a.rows == a.cols && !runs_along_rows(a) && tuning_from(q, a, 0).by_rows) {
-        q->backend->transpose(q, a);
-        factor_in_blocks(q, transposed(a), pivots, wanted);
+        q->backend->elementwise->transpose(q, a);
+        factor_in_blocks(q, transposed(a), pivots, use);
         if (queue_ok(q))
-            q->backend->transpose(q, a);
+            q->backend->elementwise->transpose(q, a);
     } else {
-        factor_in_blocks(q, a, pivots, wanted);
+        factor_in_blocks(q, a, pivots, use);
     }
 }
 
 void lu(queue *q, view a, view packed, view pivots, verdict_sink sink)
 {
-    const takeovers *better = takeovers_for(q, a);
-    if (better->lu && better->lu(q, a, packed, pivots, sink))
+    if (may_take_fast_path(q, a) && q->backend->lu->fast_lu(q, a, packed, pivots, sink))
         return;
     view findings = scratch_findings(q, packed.count);
     copy(q, packed, a);
-    factor_in_place(q, packed, pivots, BOTH_FACTORS);
+    factor_in_place(q, packed, pivots, FOR_ANY_USE);
     inspect(q, packed, INSPECT_NEW_FACTORS, findings);
     conclude(q, findings, nothing(), sink);
 }

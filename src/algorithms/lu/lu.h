@@ -2,16 +2,19 @@
 #ifndef CROUT_ALGORITHMS_LU_LU_H
 #define CROUT_ALGORITHMS_LU_LU_H
 
-#include "algorithms/steps.h"
+#include "algorithms/factorization.h"
 
-/* A determinant needs U alone, so the later row swaps can leave L's columns out. */
-typedef enum wanted_factors { BOTH_FACTORS, UPPER_FACTOR } wanted_factors;
+extern const factorization lu_factorization;
 
-/* P A = L U in place: the arithmetic alone. */
-void factor_in_place(queue *q, view a, view pivots, wanted_factors wanted);
+/* P A = L U in place, for any shape and without a verdict. For a determinant, L's columns miss the later row swaps. */
+void factor_in_place(queue *q, view a, view pivots, factor_use use);
 
-/* The whole operation, with verdicts. */
+/* The whole of crout_lu, with verdicts. */
 void lu(queue *q, view a, view packed, view pivots, verdict_sink sink);
+
+/* Factors that the caller brings, inspected for faults: where they lie, or copied into new memory. */
+factored borrow_lu(queue *q, view packed, view pivots);
+factored copy_lu(queue *q, view packed, view pivots, allocator from);
 
 double lu_operation_count(view a);
 

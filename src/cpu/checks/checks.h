@@ -4,8 +4,12 @@
 
 #include "backend/checks.h"
 #include "checking/device/column.h"
+#include "checking/device/rules.h"
 #include "cpu/threads.h"
 
+void cpu_inspect(queue *q, view a, inspection kind, view findings);
+void cpu_conclude(queue *q, view findings, view result, verdict_sink sink);
+void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
 void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s);
 void cpu_rescale(queue *q, view out, view in, line_shifts s, bool sizes);
 void cpu_residual(queue *q, view a, line_shifts s, residual_views v);

@@ -1,6 +1,7 @@
-/* The CPU's second table, and its tasks, for which a team is one thread. */
+/* The CPU's primitives for checks, and its tasks, for which a team is one thread. */
 #include "checking/device/perform.h"
 #include "cpu/checks/checks.h"
+#include "cpu/primitives.h"
 
 TEAM_FUNCTION int64_t team_rank(void)
 {
@@ -39,14 +40,10 @@ static void run(queue *q, const task *t)
     run_pieces(q, t->extent, (piece_work){perform_piece, CUT_COLUMNS, 5, 0}, t);
 }
 
-static void read_back(queue *q, void *to, const void *from, size_t bytes)
-{
-    (void)q;
-    memcpy(to, from, bytes);
-}
-
 const check_primitives cpu_checks = {
-    .read_back = read_back,
+    .inspect = cpu_inspect,
+    .conclude = cpu_conclude,
+    .determinant = cpu_determinant,
     .survey = cpu_survey,
     .rescale = cpu_rescale,
     .residual = cpu_residual,

@@ -27,7 +27,7 @@ INLINE vector exponents_of(vector sizes)
     return choose(equal(sizes, splat(0)), splat(NO_EXPONENT), exponents);
 }
 
-INLINE vector line_shifts(vector exponents)
+INLINE vector line_scales(vector exponents)
 {
     return choose(equal(exponents, splat(NO_EXPONENT)), splat(0), -exponents);
 }
@@ -81,7 +81,7 @@ static mask choose_column_shifts(vector *shifts, grid g, const vector *row_shift
     }
     mask needed = less(splat(MAX_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
     for (int64_t j = 0; j < g.cols; j++)
-        shifts[j] = choose(needed, line_shifts(shifts[j]), splat(0));
+        shifts[j] = choose(needed, line_scales(shifts[j]), splat(0));
     return needed;
 }
 
@@ -105,7 +105,7 @@ static bool scale_right_sides(const lane_scaling *s, grid b, vector *lifts)
     find_column_exponents(lifts, b, any(s->rows_scaled) ? s->rows : NULL);
     for (int64_t j = 0; j < b.cols; j++) {
         mask low = less(lifts[j], splat((real)-safe_exponent(REAL_TYPE)));
-        lifts[j] = choose(low, line_shifts(lifts[j]), splat(0));
+        lifts[j] = choose(low, line_scales(lifts[j]), splat(0));
         lifted |= less(splat(0), lifts[j]);
     }
     if (any(s->rows_scaled | lifted))

@@ -1,6 +1,6 @@
 // Finds out which of the compiled forms the driver has loaded, and how large a cluster the device can seat.
-#include "cuda/kernels.h"
 #include "cuda/launch.cuh"
+#include "cuda/lu/launchers.h"
 
 namespace {
 

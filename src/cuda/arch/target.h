@@ -16,4 +16,11 @@ typedef struct launch_target {
     bool early_launch;   /* a kernel may take its seats while the one before it is still running */
 } launch_target;
 
+BEGIN_C_LINKAGE
+
+/* Sets `hopper` and `largest_cluster`. */
+cudaError_t probe_loaded_code(launch_target *target);
+
+END_C_LINKAGE
+
 #endif

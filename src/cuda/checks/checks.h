@@ -1,11 +1,17 @@
-/* The kernels behind backend_checks.h. Those with `skip` do nothing while it points to a flag that is set. */
+/* The kernels behind backend/checks.h. Those with `skip` do nothing while it points to a flag that is set. */
 #ifndef CROUT_CUDA_CHECKS_CHECKS_H
 #define CROUT_CUDA_CHECKS_CHECKS_H
 
 #include "backend/checks.h"
+#include "checking/device/task.h"
 #include "cuda/arch/target.h"
 
 BEGIN_C_LINKAGE
+
+cudaError_t launch_inspect(const launch_target *target, view a, inspection kind, view findings);
+cudaError_t launch_conclude(const launch_target *target, view findings, view result, verdict_sink sink);
+cudaError_t launch_determinant(const launch_target *target, view diagonal, view pivots, view exponents, view findings,
+                               determinant_sink sink);
 
 cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, line_shifts s);
 cudaError_t launch_rescale(const launch_target *target, view out, view in, line_shifts s, bool sizes,

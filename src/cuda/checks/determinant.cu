@@ -1,5 +1,5 @@
 // Multiplies the pivots of each member, a block a member, as mantissas and exponents so that nothing overflows.
-#include "cuda/kernels.h"
+#include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 
 namespace {

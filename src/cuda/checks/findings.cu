@@ -1,6 +1,6 @@
 // Looks for zero pivots, NaN and Inf, and turns what was found into reports. Good data costs one read and no writes.
+#include "cuda/checks/checks.h"
 #include "cuda/elementwise/sweep.cuh"
-#include "cuda/kernels.h"
 
 namespace {
 

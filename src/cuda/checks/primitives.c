@@ -1,12 +1,22 @@
-/* The GPU's second table. */
+/* The GPU's primitives for checks. */
+#include "cuda/primitives.h"
 #include "cuda/checks/checks.h"
-#include "cuda/cuda.h"
 #include "cuda/runtime/stream.h"
 
-static void read_back(queue *q, void *to, const void *from, size_t bytes)
+static void inspect(queue *q, view a, inspection kind, view findings)
 {
-    cuda_transfer(q, to, from, bytes);
-    q->backend->finish(q);
+    cuda_check(q, launch_inspect(cuda_target(q), a, kind, findings), "looking for zeros, NaN and Inf");
+}
+
+static void conclude(queue *q, view findings, view result, verdict_sink sink)
+{
+    cuda_check(q, launch_conclude(cuda_target(q), findings, result, sink), "writing reports");
+}
+
+static void determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink)
+{
+    cuda_check(q, launch_determinant(cuda_target(q), diagonal, pivots, exponents, findings, sink),
+               "multiplying the pivots");
 }
 
 static void survey(queue *q, view out, measure kind, view a, line_shifts s)
@@ -30,7 +40,9 @@ static void run(queue *q, const task *t)
 }
 
 const check_primitives cuda_checks = {
-    .read_back = read_back,
+    .inspect = inspect,
+    .conclude = conclude,
+    .determinant = determinant,
     .survey = survey,
     .rescale = rescale,
     .residual = residual,

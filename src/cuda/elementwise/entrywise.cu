@@ -1,7 +1,7 @@
 // Fill, copy, conversion and sum. All are bound by memory, so the work is in making every access a full one: 16 bytes
 // a thread where the layouts allow it, and a turn through shared memory for an input that runs the other way.
+#include "cuda/elementwise/launchers.h"
 #include "cuda/elementwise/sweep.cuh"
-#include "cuda/kernels.h"
 #include "cuda/ptx/async_copy.cuh"
 
 namespace {

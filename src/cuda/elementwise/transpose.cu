@@ -1,7 +1,7 @@
 // Transposes square matrices in place. A block swaps a tile with its mirror image through shared memory, so that both
 // are read and written along their columns.
+#include "cuda/elementwise/launchers.h"
 #include "cuda/elementwise/sweep.cuh"
-#include "cuda/kernels.h"
 #include "cuda/ptx/async_copy.cuh"
 
 namespace {

@@ -1,5 +1,5 @@
 /* Carries out the plan for a product. */
-#include "cuda/gemm/multiply.h"
+#include "cuda/primitives.h"
 
 #include "cuda/batched/small.h"
 #include "cuda/gemm/multiply_split.h"
@@ -15,8 +15,8 @@ static void multiply_boxed(queue *q, product p, seating seats)
     cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->streams_busy ? NULL : &corner), "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
-        cuda_multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
-                      col_range(p.b, left, p.c.cols), p.beta);
+        cuda_gemm.multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
+                           col_range(p.b, left, p.c.cols), p.beta);
 }
 
 static bool multiply_whole(queue *q, product p, product_plan plan)
@@ -72,7 +72,7 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
     return true;
 }
 
-void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+static void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
     if (cuda_multiply_small(q, c, alpha, a, b, beta))
         return;
@@ -80,3 +80,5 @@ void cuda_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
     if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
         multiply_by_plan(q, p, plan_product(q, p, false));
 }
+
+const gemm_primitives cuda_gemm = {.multiply = multiply};

@@ -6,8 +6,8 @@
 //    the one row that is sent catches up on the way.
 //  - Rows stay in their threads and track their positions. They move once, when the panel is written back.
 //  - The registers shift left a column a step, so the loop needs no unrolling and stays in the instruction cache.
-#include "cuda/kernels.h"
 #include "cuda/launch.cuh"
+#include "cuda/lu/launchers.h"
 #include "cuda/lu/pivot.cuh"
 #include "cuda/ptx/async_copy.cuh"
 #include "cuda/ptx/cluster.cuh"

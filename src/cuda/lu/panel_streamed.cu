@@ -1,8 +1,8 @@
 // Factors a narrow panel of any height where it lies, in global memory. A column takes two launches: the whole grid
 // eliminates the column before and nominates pivots, then one block picks among them and swaps. This is for panels
 // that don't fit in the registers of a cluster, or of a block where there are no clusters.
-#include "cuda/kernels.h"
 #include "cuda/launch.cuh"
+#include "cuda/lu/launchers.h"
 #include "cuda/lu/pivot.cuh"
 
 namespace {

@@ -1,6 +1,6 @@
 // Row swaps. They are sequential as pivots, so they are first composed into moves, which can all happen at once.
 #include "cuda/elementwise/sweep.cuh"
-#include "cuda/kernels.h"
+#include "cuda/lu/launchers.h"
 #include "cuda/ptx/async_copy.cuh"
 
 namespace {

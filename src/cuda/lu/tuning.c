@@ -9,8 +9,7 @@ enum {
     WIDE_STRIP = 128, /* for products that are worth their traffic, where the panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
     BY_ROWS_FROM = 1500, /* from where swapping whole cache lines pays for two transpositions */
-    SMALL_PANEL_THREADS = 128,
-    MAX_CHAINED_COLUMNS = 32
+    SMALL_PANEL_THREADS = 128
 };
 
 static int64_t outer_block(int64_t size)
@@ -61,13 +60,4 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
             return large;
     }
     return (panel_shape){STREAMED_PANEL_WIDTH, 0, 0, 0};
-}
-
-bool solve_in_one_launch(const launch_target *target, view b)
-{
-    int64_t leaf = solve_leaf_size(target, b.type);
-    /* Each group of four columns reads the whole triangle, so many of them are better served by products. */
-    return b.count == 1 && leaf > 32 && b.rows > 2 * leaf &&
-           (b.cols <= 4 || (b.cols <= MAX_CHAINED_COLUMNS &&
-                            divide_up(b.rows, leaf) * divide_up(b.cols, 4) <= 2 * target->multiprocessors));
 }

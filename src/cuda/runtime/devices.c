@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "cuda/cuda.h"
-#include "cuda/kernels.h"
 #include "cuda/runtime/stream.h"
 
 #include <pthread.h>

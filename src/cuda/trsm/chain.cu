@@ -1,7 +1,7 @@
 // Solves with a large triangle and few columns in one launch. Each block owns a band of rows. It takes out the bands
 // above as their blocks publish them, with the next tile of the matrix already in its registers, then substitutes and
 // publishes in turn. Bands are handed out by an atomic ticket, so a block only ever waits for blocks that are running.
-#include "cuda/kernels.h"
+#include "cuda/trsm/launchers.h"
 #include "cuda/trsm/triangle.cuh"
 
 #include <cstring>

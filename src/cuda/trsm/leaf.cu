@@ -2,7 +2,7 @@
 // in turn, a column a lane, and after each turn those below take the solved strip out of their own.
 // For LU it makes the row swaps on the way in, so that the rows of U are read and written once, and it swaps the
 // columns left of the triangle in the same launch.
-#include "cuda/kernels.h"
+#include "cuda/trsm/launchers.h"
 #include "cuda/trsm/strip.cuh"
 #include "cuda/trsm/triangle.cuh"
 

@@ -1,4 +1,5 @@
 /* Looking for NaN, Inf and zero pivots, and delivering verdicts and determinants. */
+#include "cpu/checks/checks.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/threads.h"

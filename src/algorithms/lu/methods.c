@@ -1,0 +1,90 @@
+/* LU as a factorisation: what is done with L, U and the row swaps once they are there. */
+#include "algorithms/lu/lu.h"
+#include "algorithms/triangular.h"
+
+enum { MIN_PRODUCT_BYTES = 28 << 20 };
+
+static factored shapes(queue *q, view a)
+{
+    bool by_rows = !is_empty(a) && q->backend->lu->tune(q, a).by_rows;
+    view column = shaped(CROUT_I32, a.rows, 1, a.count, false);
+    return (factored){.method = &lu_factorization,
+                      .packed = padded(shaped(a.type, a.rows, a.cols, a.count, by_rows)),
+                      .pivots = column,
+                      .order = column,
+                      .findings = shaped(CROUT_I32, 1, 1, a.count, false)};
+}
+
+/* Fills in f.findings and, unless it is nothing(), f.order. */
+static void examine(queue *q, factored f, inspection kind)
+{
+    fill(q, f.findings, FOUND_NOTHING);
+    inspect(q, f.packed, kind, f.findings);
+    if (has_work(q, f.order))
+        q->backend->lu->order_rows(q, f.pivots, f.order, f.findings);
+}
+
+static void factor(queue *q, factored f, factor_use use)
+{
+    factor_in_place(q, f.packed, f.pivots, use);
+    if (use == FOR_DETERMINANT)
+        f.order = nothing();
+    examine(q, f, INSPECT_NEW_FACTORS);
+}
+
+static void substitute_both(queue *q, factored f, unsigned flags, view b)
+{
+    view packed = flags & CROUT_CONJUGATE ? conjugated(f.packed) : f.packed;
+    if (flags & CROUT_TRANSPOSE) {
+        substitute(q, CROUT_LOWER, transposed(packed), b);
+        substitute(q, CROUT_UPPER | CROUT_UNIT, transposed(packed), b);
+    } else {
+        substitute(q, CROUT_LOWER | CROUT_UNIT, packed, b);
+        substitute(q, CROUT_UPPER, packed, b);
+    }
+}
+
+/* As LAPACK's getri: solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
+static void invert(queue *q, factored f, view x, view spare)
+{
+    /* This keeps the products' scratch, LU's included, within a quarter of a large matrix. Less would be slow. */
+    q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
+    invert_by_substitution(q, CROUT_UPPER, f.packed, x);
+    substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.packed, x);
+    q->product_bytes = 0;
+    if (runs_along_rows(spare) != runs_along_rows(x))
+        spare = transposed(spare);
+    copy(q, spare, x);
+    permute_rows(q, transposed(x), transposed(spare), f.order, true);
+}
+
+static void determinant(queue *q, factored f, view exponents, determinant_sink sink)
+{
+    if (has_work(q, f.findings))
+        q->backend->checks->determinant(q, diagonal(f.packed), f.pivots, exponents, f.findings, sink);
+}
+
+static const fused_operations *fused(const backend *table)
+{
+    return &table->lu->fused;
+}
+
+const factorization lu_factorization = {shapes, factor, substitute_both, invert, determinant, fused};
+
+factored borrow_lu(queue *q, view packed, view pivots)
+{
+    factored f = {.method = &lu_factorization, .packed = packed, .pivots = pivots};
+    f.order = scratch_integers(q, packed.rows, 1, packed.count);
+    f.findings = scratch_integers(q, 1, 1, packed.count);
+    examine(q, f, INSPECT_FACTORS);
+    return f;
+}
+
+factored copy_lu(queue *q, view packed, view pivots, allocator from)
+{
+    factored f = allocate_factors(q, &lu_factorization, packed, from);
+    copy(q, f.packed, packed);
+    copy(q, f.pivots, pivots);
+    examine(q, f, INSPECT_FACTORS);
+    return f;
+}

@@ -1,0 +1,49 @@
+#include "checking/kept.h"
+
+#include "checking/checked.h"
+
+static bool was_checked(scaled_factors s)
+{
+    return s.a.data != NULL;
+}
+
+scaled_factors keep_unchecked(queue *q, factored f, verdict_sink sink)
+{
+    conclude(q, f.findings, nothing(), sink);
+    return (scaled_factors){.f = f};
+}
+
+scaled_factors factor_to_keep(queue *q, const factorization *method, view a, allocator from, verdict_sink sink)
+{
+    if (!is_checked(q, a))
+        return keep_unchecked(q, factor_copy(q, method, a, FOR_ANY_USE, from), sink);
+    view own = from.take(q, padded(shaped_like(a)), from.owner);
+    scaled_factors s = allocate_scaled_factors(q, method, own, from);
+    copy(q, own, a);
+    factor_checked(q, s, sink);
+    return s;
+}
+
+void solve_with_kept(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink)
+{
+    if (was_checked(s))
+        solve_with_scaled(q, s, flags, b, x, sink);
+    else
+        solve_factored(q, s.f, flags, b, x, sink);
+}
+
+void invert_with_kept(queue *q, scaled_factors s, view x, verdict_sink sink)
+{
+    if (was_checked(s))
+        invert_with_scaled(q, s, x, sink);
+    else
+        invert_factored(q, s.f, x, sink);
+}
+
+void determinant_of_kept(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink)
+{
+    if (was_checked(s))
+        determinant_of_scaled(q, s, determinants, sink);
+    else
+        determinant_factored(q, s.f, determinants, sink);
+}

@@ -1,0 +1,21 @@
+/* The launchers of the elementwise kernels, whose contracts are those of the back end's slots. */
+#ifndef CROUT_CUDA_ELEMENTWISE_LAUNCHERS_H
+#define CROUT_CUDA_ELEMENTWISE_LAUNCHERS_H
+
+#include "cuda/arch/target.h"
+
+/* With no inputs, alpha itself; with one, alpha a; with two, alpha a + beta b. */
+typedef struct combination {
+    int inputs;
+    scalar alpha, beta;
+} combination;
+
+BEGIN_C_LINKAGE
+
+/* Only a copy may have types that differ. */
+cudaError_t launch_entrywise(const launch_target *target, view out, combination sum, view a, view b);
+cudaError_t launch_transpose(const launch_target *target, view a);
+
+END_C_LINKAGE
+
+#endif

@@ -1,0 +1,38 @@
+/* The launchers of LU's kernels, whose contracts are those of the back end's slots. */
+#ifndef CROUT_CUDA_LU_LAUNCHERS_H
+#define CROUT_CUDA_LU_LAUNCHERS_H
+
+#include "cuda/arch/target.h"
+
+/* How a panel is spread over the registers of one cluster. */
+typedef struct panel_shape {
+    int width, rows_per_thread, threads;
+    int64_t blocks;
+} panel_shape;
+
+enum {
+    PANEL_THREADS = 256,
+    MAX_PANEL_BLOCKS = 16,
+    SENDS_PER_WARP = 4, /* a cluster has a multiple of this many blocks */
+    MAX_PANEL_ROWS_PER_THREAD = 16,
+    STREAMED_PANEL_WIDTH = 8
+};
+
+BEGIN_C_LINKAGE
+
+/* 0 if a thread can't hold so many rows. */
+int widest_panel(int type, int rows_per_thread);
+size_t panel_shared_bytes(int type, panel_shape shape);
+cudaError_t launch_register_panel(const launch_target *target, panel_shape shape, view panel, view pivots,
+                                  int64_t offset, view moves);
+size_t streamed_panel_scratch_bytes(view panel);
+cudaError_t launch_streamed_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
+
+/* Fills the one or two columns of `moves`. With `findings`, which may be empty, it also checks the pivots. */
+cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves, view findings);
+cudaError_t launch_move_rows(const launch_target *target, view a, view moves);
+cudaError_t launch_permute_rows(const launch_target *target, view out, view in, view order, bool backwards);
+
+END_C_LINKAGE
+
+#endif

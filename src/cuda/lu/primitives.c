@@ -1,0 +1,71 @@
+/* The GPU's primitives for LU. */
+#include "cuda/primitives.h"
+#include "cuda/batched/small.h"
+#include "cuda/lu/tuning.h"
+#include "cuda/runtime/stream.h"
+#include "cuda/trsm/launchers.h"
+
+static void compose_moves(queue *q, view pivots, int64_t offset, view moves)
+{
+    cuda_check(q, launch_trace_rows(cuda_target(q), pivots, offset, moves, col_range(moves, 0, 0)), "composing swaps");
+}
+
+static void order_rows(queue *q, view pivots, view order, view findings)
+{
+    cuda_check(q, launch_trace_rows(cuda_target(q), pivots, 0, order, findings), "composing swaps");
+}
+
+static int64_t panel_width(queue *q, view a)
+{
+    return a.rows <= cuda_small_panel_size(q, a) ? a.rows : choose_panel_shape(cuda_target(q), a).width;
+}
+
+static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves)
+{
+    const launch_target *target = cuda_target(q);
+    panel_shape shape = choose_panel_shape(target, panel);
+    if (panel.cols > shape.width) {
+        cuda_small_panel(q, panel, pivots, offset);
+        compose_moves(q, pivots, offset, moves);
+        return;
+    }
+    if (shape.blocks > 0) {
+        cuda_check(q, launch_register_panel(target, shape, panel, pivots, offset, moves), "factoring a panel");
+        return;
+    }
+    int mark = scratch_mark(q);
+    void *candidates = scratch_take(q, streamed_panel_scratch_bytes(panel));
+    if (candidates &&
+        cuda_check(q, launch_streamed_panel(target, panel, pivots, offset, candidates), "factoring a panel"))
+        compose_moves(q, pivots, offset, moves);
+    scratch_release(q, mark);
+}
+
+static void move_rows(queue *q, view a, view moves)
+{
+    cuda_check(q, launch_move_rows(cuda_target(q), a, moves), "swapping rows");
+}
+
+static void move_and_solve(queue *q, view unit_lower, view moves, view left, view right)
+{
+    cuda_check(q, launch_solve_leaf(cuda_target(q), unit_lower, true, moves, left, right), "solving with a triangle");
+}
+
+static void permute_rows(queue *q, view out, view in, view order, bool backwards)
+{
+    cuda_check(q, launch_permute_rows(cuda_target(q), out, in, order, backwards), "permuting rows");
+}
+
+const lu_primitives cuda_lu = {
+    .tune = cuda_tune_lu,
+    .panel_width = panel_width,
+    .factor_panel = factor_panel,
+    .compose_moves = compose_moves,
+    .move_rows = move_rows,
+    .move_and_solve = move_and_solve,
+    .order_rows = order_rows,
+    .permute_rows = permute_rows,
+    .fast_factor = cuda_small_factor,
+    .fast_lu = cuda_small_lu,
+    .fused = {cuda_small_solve, cuda_small_invert, cuda_small_determinant},
+};
