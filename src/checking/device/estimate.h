@@ -3,7 +3,7 @@
 #ifndef CROUT_CHECKING_DEVICE_ESTIMATE_H
 #define CROUT_CHECKING_DEVICE_ESTIMATE_H
 
-#include "checking/device/team.h"
+#include "checking/device/block.h"
 
 TEAM_FUNCTION void start_search(const task *t, int64_t member)
 {

@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_DEVICE_JUDGE_H
 #define CROUT_CHECKING_DEVICE_JUDGE_H
 
-#include "checking/device/team.h"
+#include "checking/device/block.h"
 
 TEAM_FUNCTION void judge_condition(const task *t, int64_t member)
 {

@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_DEVICE_REFINE_H
 #define CROUT_CHECKING_DEVICE_REFINE_H
 
-#include "checking/device/team.h"
+#include "checking/device/block.h"
 
 enum { MAX_MIXED_CORRECTIONS = 30, MIXED_ROUNDOFFS_ALLOWED = 16 };
 

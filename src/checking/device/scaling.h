@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_DEVICE_SCALING_H
 #define CROUT_CHECKING_DEVICE_SCALING_H
 
-#include "checking/device/team.h"
+#include "checking/device/block.h"
 
 /* Rows come before columns, so their task starts the assessment. An even shift keeps the condition number. */
 TEAM_FUNCTION void choose_shifts(const task *t, int64_t member)

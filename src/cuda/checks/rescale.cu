@@ -1,6 +1,6 @@
 // A copy that scales by powers of two and converts. Tiles pass through shared memory, so that both sides are read and
 // written as they run. In place, a tile with no shifts is left alone.
-#include "cuda/checks/sweep.cuh"
+#include "cuda/checks/row_sweep.cuh"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // R = B - A X and W = |B| + |A| |X| in double precision, from one pass over A for each column. A is scaled as it is
 // read, so that no scaled copy is kept.
-#include "cuda/checks/sweep.cuh"
+#include "cuda/checks/row_sweep.cuh"
 
 namespace {
 

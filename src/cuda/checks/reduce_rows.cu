@@ -1,5 +1,5 @@
 // A measure of each row, in one pass at the speed of memory.
-#include "cuda/checks/sweep.cuh"
+#include "cuda/checks/row_sweep.cuh"
 
 namespace {
 

@@ -1,6 +1,6 @@
 /* What a back end defines for the tasks. Every thread of a team must make the same calls. */
-#ifndef CROUT_CHECKING_DEVICE_TEAM_H
-#define CROUT_CHECKING_DEVICE_TEAM_H
+#ifndef CROUT_CHECKING_DEVICE_BLOCK_H
+#define CROUT_CHECKING_DEVICE_BLOCK_H
 
 #include "checking/device/column.h"
 #include "checking/device/task.h"
