@@ -5,9 +5,9 @@
 #include "algorithms/steps.h"
 #include "checking/device/task.h"
 
-static inline line_shifts no_shifts(void)
+static inline scale_exponents unscaled(void)
 {
-    return (line_shifts){nothing(), nothing()};
+    return (scale_exponents){nothing(), nothing()};
 }
 
 static inline view records_shape(size_t record_bytes, int64_t each_member, int64_t count)
@@ -20,7 +20,7 @@ static inline view scratch_records(queue *q, size_t record_bytes, int64_t each_m
     return scratch_view(q, records_shape(record_bytes, each_member, count));
 }
 
-/* One team for each member, which shares this many rows. */
+/* One block for each member, which shares this many rows. */
 static inline view each_member(int64_t rows, int64_t count)
 {
     return shaped(CROUT_I32, rows, 1, count, false);
@@ -34,30 +34,31 @@ static inline void run_task(queue *q, task *t, task_kind kind)
 }
 
 /* A new column with a measure of each row. */
-static inline view survey(queue *q, measure kind, view a, line_shifts s)
+static inline view reduce_rows(queue *q, row_reduction kind, view a, scale_exponents s)
 {
     view out = scratch_view(q, shaped(CROUT_F64, a.rows, 1, a.count, false));
     if (has_work(q, a))
-        q->backend->checks->survey(q, out, kind, a, s);
+        q->backend->checks->reduce_rows(q, out, kind, a, s);
     return out;
 }
 
 /* Surveys the rows of `a`, and runs a task on the outcome. */
-static inline void digest_survey(queue *q, task t, task_kind kind, measure what, view a, line_shifts by)
+static inline void reduce_rows_for_task(queue *q, task t, task_kind kind, row_reduction what, view a,
+                                        scale_exponents by)
 {
     int mark = scratch_mark(q);
-    t.extent = t.scaling.measures = survey(q, what, a, by);
+    t.extent = t.scaling.reductions = reduce_rows(q, what, a, by);
     run_task(q, &t, kind);
     scratch_release(q, mark);
 }
 
-static inline void rescale(queue *q, view out, view in, line_shifts s)
+static inline void rescale(queue *q, view out, view in, scale_exponents s)
 {
     if (has_work(q, out))
         q->backend->checks->rescale(q, out, in, s, false);
 }
 
-static inline void take_sizes(queue *q, view out, view in, line_shifts s)
+static inline void take_sizes(queue *q, view out, view in, scale_exponents s)
 {
     if (has_work(q, out))
         q->backend->checks->rescale(q, out, in, s, true);

@@ -5,11 +5,11 @@
 /* The squares are taken near 1, where they neither overflow nor vanish. */
 static void frobenius_norm(queue *q, view a, view out)
 {
-    line_shifts even = {scratch_integers(q, a.rows, 1, a.count), nothing()};
-    task t = {.type = CROUT_F64, .scaling = {.shifts = even.rows, .out = out}};
-    t.assessments = scratch_records(q, sizeof(assessment), 1, a.count);
-    digest_survey(q, t, TASK_SHIFT_EVENLY, MEASURE_EXPONENT, a, no_shifts());
-    digest_survey(q, t, TASK_DELIVER_ROOT, MEASURE_SQUARES, a, even);
+    scale_exponents even = {scratch_integers(q, a.rows, 1, a.count), nothing()};
+    task t = {.type = CROUT_F64, .scaling = {.scales = even.rows, .out = out}};
+    t.conditions = scratch_records(q, sizeof(condition_state), 1, a.count);
+    reduce_rows_for_task(q, t, TASK_SCALE_EVENLY, REDUCE_EXPONENT, a, unscaled());
+    reduce_rows_for_task(q, t, TASK_DELIVER_ROOT, REDUCE_SQUARES, a, even);
 }
 
 void matrix_norm(queue *q, crout_norm_kind kind, view a, view out)
@@ -21,7 +21,8 @@ void matrix_norm(queue *q, crout_norm_kind kind, view a, view out)
     else if (kind == CROUT_NORM_FROBENIUS)
         frobenius_norm(q, wide, out);
     else if (kind == CROUT_NORM_MAX)
-        digest_survey(q, t, TASK_DELIVER_LARGEST, MEASURE_LARGEST, wide, no_shifts());
+        reduce_rows_for_task(q, t, TASK_DELIVER_LARGEST, REDUCE_LARGEST, wide, unscaled());
     else
-        digest_survey(q, t, TASK_DELIVER_LARGEST, MEASURE_SUM, kind == CROUT_NORM_ONE ? transposed(a) : a, no_shifts());
+        reduce_rows_for_task(q, t, TASK_DELIVER_LARGEST, REDUCE_SUM, kind == CROUT_NORM_ONE ? transposed(a) : a,
+                             unscaled());
 }

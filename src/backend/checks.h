@@ -18,23 +18,23 @@ typedef enum inspection {
 } inspection;
 
 /* Entry (i, j) counts as multiplied by 2^(rows(i) + cols(j)). Each is a column of CROUT_I32, or nothing(). */
-typedef struct line_shifts {
+typedef struct scale_exponents {
     view rows, cols;
-} line_shifts;
+} scale_exponents;
 
-static inline line_shifts exchanged(line_shifts s)
+static inline scale_exponents exchanged(scale_exponents s)
 {
-    line_shifts other = {s.cols, s.rows};
+    scale_exponents other = {s.cols, s.rows};
     return other;
 }
 
 /* What a row is reduced to. NaN comes through all but the first. */
-typedef enum measure {
-    MEASURE_EXPONENT, /* the exponent_of its largest real or imaginary part */
-    MEASURE_LARGEST,  /* its largest modulus */
-    MEASURE_SUM,      /* the sum of its moduli */
-    MEASURE_SQUARES   /* the sum of their squares */
-} measure;
+typedef enum row_reduction {
+    REDUCE_EXPONENT, /* the exponent_of its largest real or imaginary part */
+    REDUCE_LARGEST,  /* its largest modulus */
+    REDUCE_SUM,      /* the sum of its moduli */
+    REDUCE_SQUARES   /* the sum of their squares */
+} row_reduction;
 
 enum { MAX_RESIDUAL_COLUMNS = 8 };
 
@@ -57,11 +57,11 @@ typedef struct check_primitives {
     void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
 
     /* `out` is a column of CROUT_F64, with an entry for each row. */
-    void (*survey)(queue *q, view out, measure kind, view a, line_shifts s);
+    void (*reduce_rows)(queue *q, view out, row_reduction kind, view a, scale_exponents s);
     /* Converts as it scales, rounding once. With `sizes`, a real `out` gets |re| + |im|. `out` may be `in`. */
-    void (*rescale)(queue *q, view out, view in, line_shifts s, bool sizes);
+    void (*rescale)(queue *q, view out, view in, scale_exponents s, bool sizes);
     /* For up to MAX_RESIDUAL_COLUMNS columns. */
-    void (*residual)(queue *q, view a, line_shifts s, residual_views v);
+    void (*residual)(queue *q, view a, scale_exponents s, residual_views v);
     /* Calls perform_task for each column of each member of t->extent. */
     void (*run)(queue *q, const struct task *t);
 } check_primitives;

@@ -50,8 +50,8 @@ void solve_checked(queue *q, const factorization *method, view a, view b, view x
 static void finish_inverse(queue *q, scaled_factors s, view x, verdict_sink sink)
 {
     if (q->settings.check)
-        note_norm(q, s.scaling.assessments, TASK_NOTE_INVERSE_NORM, x, no_shifts());
-    rescale(q, x, x, exchanged(s.scaling.shifts));
+        note_norm(q, s.scaling.conditions, TASK_NOTE_INVERSE_NORM, x, unscaled());
+    rescale(q, x, x, exchanged(s.scaling.scales));
     judge(q, judging(s, s.f.findings, sink), TASK_JUDGE_CONDITION, x);
 }
 
@@ -67,14 +67,14 @@ void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink)
     s = broadcast_scaled_factors(s, x.count);
     s.f.method->invert(q, s.f, x, scratch_view(q, shaped_like(x)));
     s.f.findings = scratch_copy(q, s.f.findings);
-    s.scaling.assessments = scratch_copy(q, s.scaling.assessments);
+    s.scaling.conditions = scratch_copy(q, s.scaling.conditions);
     finish_inverse(q, s, x, sink);
 }
 
 void determinant_of_scaled(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink)
 {
-    int64_t word = offsetof(assessment, exponent) / sizeof(int32_t);
-    s.f.method->determinant(q, s.f, row_range(s.scaling.assessments, word, word + 1), determinants);
+    int64_t word = offsetof(condition_state, exponent) / sizeof(int32_t);
+    s.f.method->determinant(q, s.f, row_range(s.scaling.conditions, word, word + 1), determinants);
     judge(q, judging(s, s.f.findings, sink), TASK_JUDGE_CONDITION, nothing());
 }
 

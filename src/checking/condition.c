@@ -17,18 +17,18 @@ scaled_factors broadcast_scaled_factors(scaled_factors s, int64_t count)
     return (scaled_factors){broadcast(s.a, count), broadcast_scaling(s.scaling, count), broadcast_factors(s.f, count)};
 }
 
-static void factor_shifted(queue *q, scaled_factors s, bool for_condition)
+static void factor_scaled(queue *q, scaled_factors s, bool for_condition)
 {
     if (for_condition)
-        note_norm(q, s.scaling.assessments, TASK_NOTE_NORM, s.a, s.scaling.shifts);
-    rescale(q, s.f.packed, s.a, s.scaling.shifts);
+        note_norm(q, s.scaling.conditions, TASK_NOTE_NORM, s.a, s.scaling.scales);
+    rescale(q, s.f.packed, s.a, s.scaling.scales);
     s.f.method->factor(q, s.f, FOR_ANY_USE);
 }
 
 void scale_and_factor(queue *q, scaled_factors s, bool for_condition)
 {
     equilibrate(q, s.scaling, s.a, s.f.packed.type);
-    factor_shifted(q, s, for_condition);
+    factor_scaled(q, s, for_condition);
 }
 
 /* The row swaps only reorder the columns of the inverse, so its 1-norm can do without them. */
@@ -37,7 +37,7 @@ void estimate_condition(queue *q, scaled_factors s)
     int mark = scratch_mark(q);
     view both = scratch_view(q, shaped(s.f.packed.type, s.f.packed.rows, 2, s.f.packed.count, false)),
          v = col_range(both, 0, 1);
-    task t = {.extent = v, .assessments = s.scaling.assessments, .findings = s.f.findings, .estimate = {both}};
+    task t = {.extent = v, .conditions = s.scaling.conditions, .findings = s.f.findings, .estimate = {both}};
     t.settled = scratch_flags(q, 2 * MAX_SEARCH_ROUNDS + 1);
 
     run_task(q, &t, TASK_START_SEARCH);
@@ -57,7 +57,7 @@ task judging(scaled_factors s, view findings, verdict_sink sink)
 {
     return (task){.type = s.a.type,
                   .extent = findings,
-                  .assessments = broadcast(s.scaling.assessments, findings.count),
+                  .conditions = broadcast(s.scaling.conditions, findings.count),
                   .findings = findings,
                   .judge = {.sink = sink}};
 }
@@ -70,9 +70,9 @@ void reciprocal_condition_number(queue *q, const factorization *method, view a, 
         return;
     }
     scaled_factors s = allocate_scaled_factors(q, method, distinct_members(a), scratch_allocator);
-    s.scaling.shifts.cols = nothing();
-    shift_evenly(q, s.scaling, s.a, a.type);
-    factor_shifted(q, s, true);
+    s.scaling.scales.cols = nothing();
+    scale_evenly(q, s.scaling, s.a, a.type);
+    factor_scaled(q, s, true);
     estimate_condition(q, s);
 
     task t = judging(s, broadcast(s.f.findings, a.count), sink);

@@ -11,7 +11,7 @@ enum { PANEL_COLUMNS = 256, MIN_COLUMNS_AT_ONCE = 256, MIN_ENTRIES_AT_ONCE = 1 <
 typedef struct scaled_system {
     view a;
     factored f;
-    line_shifts shifts;
+    scale_exponents scales;
     unsigned flags;
 } scaled_system;
 
@@ -49,7 +49,7 @@ static int64_t columns_at_once(const queue *q, scaled_system s)
     return block_size(q, s.f.packed.type != s.a.type ? thrifty_width(n) : usual_width(n));
 }
 
-static view shifts_within(view all, int64_t first, int64_t end)
+static view scales_within(view all, int64_t first, int64_t end)
 {
     return is_empty(all) ? all : row_range(all, first, end);
 }
@@ -67,15 +67,15 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
     view x_sizes = scratch_view(q, v.w);
 
     copy(q, v.r, v.b);
-    take_sizes(q, v.w, v.b, no_shifts());
-    take_sizes(q, x_sizes, v.x, no_shifts());
+    take_sizes(q, v.w, v.b, unscaled());
+    take_sizes(q, x_sizes, v.x, unscaled());
     for (int64_t first = 0; first < n && queue_ok(q); first += width) {
         int64_t end = smaller(first + width, n);
-        line_shifts by = {members(s.shifts.rows, 0, a.count),
-                          members(shifts_within(s.shifts.cols, first, end), 0, a.count)};
+        scale_exponents by = {members(s.scales.rows, 0, a.count),
+                              members(scales_within(s.scales.cols, first, end), 0, a.count)};
         view entries = col_range(panel, 0, end - first), sizes = col_range(panel_sizes, 0, end - first);
         rescale(q, entries, col_range(a, first, end), by);
-        take_sizes(q, sizes, entries, no_shifts());
+        take_sizes(q, sizes, entries, unscaled());
         subtract_product(q, v.r, broadcast(entries, count), row_range(v.x, first, end));
         multiply(q, v.w, real_scalar(1), broadcast(sizes, count), row_range(x_sizes, first, end), real_scalar(1));
     }
@@ -84,17 +84,17 @@ static void residual_by_products(queue *q, scaled_system s, residual_views v)
 
 static void find_residual(queue *q, scaled_system s, const refine_task *t)
 {
-    residual_views v = {t->sides, t->solution, t->residual, t->size};
+    residual_views v = {t->scaled_b, t->solution, t->residual, t->size};
     if (v.x.cols > (q->settings.shrunk_block ? 1 : MAX_RESIDUAL_COLUMNS))
         residual_by_products(q, s, v);
     else if (queue_ok(q))
-        q->backend->checks->residual(q, s.a, s.shifts, v);
+        q->backend->checks->residual(q, s.a, s.scales, v);
 }
 
 static void take_workspace(queue *q, refine_task *t, int factor_type)
 {
     view wide = shaped(double_type(t->b.type), t->b.rows, t->b.cols, t->b.count, false), other = wide;
-    t->sides = scratch_view(q, wide);
+    t->scaled_b = scratch_view(q, wide);
     t->solution = scratch_view(q, wide);
     t->residual = scratch_view(q, wide);
     other.type = CROUT_F64;
@@ -132,13 +132,13 @@ static scaled_system system_of(scaled_factors s, unsigned flags)
 {
     view a = flags & CROUT_CONJUGATE ? conjugated(s.a) : s.a;
     if (flags & CROUT_TRANSPOSE)
-        return (scaled_system){transposed(a), s.f, exchanged(s.scaling.shifts), flags};
-    return (scaled_system){a, s.f, s.scaling.shifts, flags};
+        return (scaled_system){transposed(a), s.f, exchanged(s.scaling.scales), flags};
+    return (scaled_system){a, s.f, s.scaling.scales, flags};
 }
 
 static task refining(scaled_factors s, unsigned flags, solution_records records)
 {
-    task t = {.type = s.a.type, .assessments = s.scaling.assessments, .findings = records.findings};
+    task t = {.type = s.a.type, .conditions = s.scaling.conditions, .findings = records.findings};
     t.refine = (refine_task){.qualities = records.qualities};
     *(flags & CROUT_TRANSPOSE ? &t.refine.order_after : &t.refine.order_before) = s.f.order;
     return t;
@@ -156,8 +156,8 @@ void solve_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, so
     s = broadcast_scaled_factors(s, x.count);
     scaled_system system = system_of(s, flags);
     task t = refining(s, flags, records);
-    t.refine.b_shifts = system.shifts.rows;
-    t.refine.x_shifts = system.shifts.cols;
+    t.refine.b_scales = system.scales.rows;
+    t.refine.x_scales = system.scales.cols;
     copy(q, records.findings, s.f.findings);
 
     int64_t step = columns_at_once(q, system);

@@ -3,33 +3,34 @@
 scaling allocate_scaling(queue *q, view a, allocator from)
 {
     scaling s;
-    s.assessments = from.take(q, records_shape(sizeof(assessment), 1, a.count), from.owner);
-    s.shifts.rows = from.take(q, each_member(a.rows, a.count), from.owner);
-    s.shifts.cols = from.take(q, each_member(a.cols, a.count), from.owner);
+    s.conditions = from.take(q, records_shape(sizeof(condition_state), 1, a.count), from.owner);
+    s.scales.rows = from.take(q, each_member(a.rows, a.count), from.owner);
+    s.scales.cols = from.take(q, each_member(a.cols, a.count), from.owner);
     return s;
 }
 
 scaling broadcast_scaling(scaling s, int64_t count)
 {
-    return (scaling){{broadcast(s.shifts.rows, count), broadcast(s.shifts.cols, count)},
-                     broadcast(s.assessments, count)};
+    return (scaling){{broadcast(s.scales.rows, count), broadcast(s.scales.cols, count)},
+                     broadcast(s.conditions, count)};
 }
 
 void equilibrate(queue *q, scaling s, view a, int type)
 {
-    task t = {.type = type, .assessments = s.assessments, .scaling = {.shifts = s.shifts.rows}};
-    digest_survey(q, t, TASK_SHIFT_ROWS, MEASURE_EXPONENT, a, no_shifts());
-    t.scaling.shifts = s.shifts.cols;
-    digest_survey(q, t, TASK_SHIFT_COLUMNS, MEASURE_EXPONENT, transposed(a), (line_shifts){nothing(), s.shifts.rows});
+    task t = {.type = type, .conditions = s.conditions, .scaling = {.scales = s.scales.rows}};
+    reduce_rows_for_task(q, t, TASK_SCALE_ROWS, REDUCE_EXPONENT, a, unscaled());
+    t.scaling.scales = s.scales.cols;
+    reduce_rows_for_task(q, t, TASK_SCALE_COLUMNS, REDUCE_EXPONENT, transposed(a),
+                         (scale_exponents){nothing(), s.scales.rows});
 }
 
-void shift_evenly(queue *q, scaling s, view a, int type)
+void scale_evenly(queue *q, scaling s, view a, int type)
 {
-    task t = {.type = type, .assessments = s.assessments, .scaling = {.shifts = s.shifts.rows}};
-    digest_survey(q, t, TASK_SHIFT_EVENLY, MEASURE_EXPONENT, a, no_shifts());
+    task t = {.type = type, .conditions = s.conditions, .scaling = {.scales = s.scales.rows}};
+    reduce_rows_for_task(q, t, TASK_SCALE_EVENLY, REDUCE_EXPONENT, a, unscaled());
 }
 
-void note_norm(queue *q, view assessments, task_kind as, view a, line_shifts by)
+void note_norm(queue *q, view conditions, task_kind as, view a, scale_exponents by)
 {
-    digest_survey(q, (task){.assessments = assessments}, as, MEASURE_SUM, transposed(a), exchanged(by));
+    reduce_rows_for_task(q, (task){.conditions = conditions}, as, REDUCE_SUM, transposed(a), exchanged(by));
 }

@@ -45,14 +45,14 @@ HOST_AND_DEVICE int64_t integer_or(column c, int64_t row, int64_t otherwise)
     return c.data ? ((const int32_t *)c.data)[row * c.stride] : otherwise;
 }
 
-HOST_AND_DEVICE int shift_at(column shifts, int64_t row)
+HOST_AND_DEVICE int scale_at(column scales, int64_t row)
 {
-    return (int)integer_or(shifts, row, 0);
+    return (int)integer_or(scales, row, 0);
 }
 
-HOST_AND_DEVICE scalar shifted_scalar(scalar x, int shift)
+HOST_AND_DEVICE scalar scalar_ldexp(scalar x, int scale)
 {
-    scalar made = {shifted(x.re, shift), shifted(x.im, shift)};
+    scalar made = {fast_ldexp(x.re, scale), fast_ldexp(x.im, scale)};
     return made;
 }
 

@@ -5,37 +5,37 @@
 
 #include "checking/device/block.h"
 
-TEAM_FUNCTION void start_search(const task *t, int64_t member)
+TASK_FUNCTION void start_search(const task *t, int64_t member)
 {
     column v = column_of(&t->estimate.vectors, 0, member), other = column_of(&t->estimate.vectors, 1, member);
     double n = (double)t->extent.rows;
-    for (int64_t i = team_rank(); i < t->extent.rows; i += team_size()) {
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         put(v, i, real_scalar(1 / n));
         put(other, i, real_scalar((i % 2 ? -1 : 1) * (1 + (double)i / fmax(n - 1, 1.0)) / (1.5 * n)));
     }
-    if (leads_team()) {
-        assessment *a = assessment_of(t, member);
+    if (is_first_thread()) {
+        condition_state *a = condition_of(t, member);
         a->searching = *finding_of(t, member) == FOUND_NOTHING;
         a->inverse_norm = a->searching ? 0 : INFINITY;
     }
 }
 
-TEAM_FUNCTION void note_search(const task *t, assessment *a, bool goes_on)
+TASK_FUNCTION void note_search(const task *t, condition_state *a, bool goes_on)
 {
     a->searching = goes_on;
     if (goes_on)
-        team_clear(t->settled);
+        clear_flag(t->settled);
 }
 
 /* After a solve. The search ends when the norm stops growing or the signs repeat. */
-TEAM_FUNCTION void take_signs(const task *t, int64_t member)
+TASK_FUNCTION void take_signs(const task *t, int64_t member)
 {
-    assessment *a = assessment_of(t, member);
+    condition_state *a = condition_of(t, member);
     if (!a->searching)
         return;
     column v = column_of(&t->estimate.vectors, 0, member), other = column_of(&t->estimate.vectors, 1, member);
     double norm = 0, alternating = 0, changed = 0;
-    for (int64_t i = team_rank(); i < t->extent.rows; i += team_size()) {
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         scalar x = get(v, i), before = get(other, i), sign = {1, 0};
         double size = modulus(x);
         if (size > 0) {
@@ -48,9 +48,9 @@ TEAM_FUNCTION void take_signs(const task *t, int64_t member)
         put(v, i, sign);
         put(other, i, sign);
     }
-    norm = overflow_if_nan(team_sum(norm));
-    double second = team_sum(t->round == 0 ? alternating : changed);
-    if (!leads_team())
+    norm = overflow_if_nan(block_sum(norm));
+    double second = block_sum(t->round == 0 ? alternating : changed);
+    if (!is_first_thread())
         return;
     a->inverse_norm = worse(a->inverse_norm, t->round == 0 ? worse(norm, overflow_if_nan(second)) : norm);
     bool gains = t->round == 0 || (norm > a->searched && second > 0);
@@ -59,24 +59,24 @@ TEAM_FUNCTION void take_signs(const task *t, int64_t member)
 }
 
 /* After a solve with the adjoint. The search ends when that points to the same column again. */
-TEAM_FUNCTION void pick_column(const task *t, int64_t member)
+TASK_FUNCTION void pick_column(const task *t, int64_t member)
 {
-    assessment *a = assessment_of(t, member);
+    condition_state *a = condition_of(t, member);
     if (!a->searching)
         return;
     column v = column_of(&t->estimate.vectors, 0, member);
     double mine = -1, at_last_pick = t->round == 0 ? -1 : modulus(get(v, a->picked));
     int64_t my_row = 0;
-    for (int64_t i = team_rank(); i < t->extent.rows; i += team_size()) {
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         double size = overflow_if_nan(modulus(get(v, i)));
         my_row = size > mine ? i : my_row;
         mine = worse(mine, size);
     }
-    double largest = team_worst(mine);
-    int64_t picked = (int64_t)-team_worst(mine == largest ? -(double)my_row : -INFINITY);
-    for (int64_t i = team_rank(); i < t->extent.rows; i += team_size())
+    double largest = block_max(mine);
+    int64_t picked = (int64_t)-block_max(mine == largest ? -(double)my_row : -INFINITY);
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count())
         put(v, i, real_scalar(i == picked));
-    if (leads_team()) {
+    if (is_first_thread()) {
         a->picked = (int32_t)picked;
         /* No entry of this vector is larger than the norm of the column that it stands for. */
         a->inverse_norm = worse(a->inverse_norm, largest);

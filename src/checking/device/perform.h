@@ -1,4 +1,4 @@
-/* For the one file of each back end that defines team.h's functions. */
+/* For the one file of each back end that defines block.h's functions. */
 #ifndef CROUT_CHECKING_DEVICE_PERFORM_H
 #define CROUT_CHECKING_DEVICE_PERFORM_H
 
@@ -7,7 +7,7 @@
 #include "checking/device/refine.h"
 #include "checking/device/scaling.h"
 
-TEAM_FUNCTION void perform_as_leader(const task *t, int64_t member)
+TASK_FUNCTION void perform_alone(const task *t, int64_t member)
 {
     switch (t->kind) {
     case TASK_JUDGE_CONDITION: judge_condition(t, member); break;
@@ -17,12 +17,12 @@ TEAM_FUNCTION void perform_as_leader(const task *t, int64_t member)
     }
 }
 
-TEAM_FUNCTION void perform_task(const task *t, int64_t col, int64_t member)
+TASK_FUNCTION void perform_task(const task *t, int64_t col, int64_t member)
 {
     switch (t->kind) {
-    case TASK_SHIFT_ROWS:
-    case TASK_SHIFT_COLUMNS:
-    case TASK_SHIFT_EVENLY: choose_shifts(t, member); break;
+    case TASK_SCALE_ROWS:
+    case TASK_SCALE_COLUMNS:
+    case TASK_SCALE_EVENLY: choose_scales(t, member); break;
     case TASK_NOTE_NORM:
     case TASK_NOTE_INVERSE_NORM:
     case TASK_DELIVER_LARGEST: take_largest(t, member); break;
@@ -38,8 +38,8 @@ TEAM_FUNCTION void perform_task(const task *t, int64_t col, int64_t member)
     case TASK_MERGE_COLUMNS: merge_columns(t, member); break;
     case TASK_RESTORE: restore(t, col, member); break;
     default:
-        if (leads_team())
-            perform_as_leader(t, member);
+        if (is_first_thread())
+            perform_alone(t, member);
     }
 }
 

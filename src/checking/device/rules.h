@@ -3,7 +3,7 @@
  * A checked operation works on S = R A C, with powers of two in R and C, and everything here is measured on S.
  *   solve:        scale; factor; estimate rcond; refine each column; solution_report
  *   inverse:      scale; factor; invert; rcond from the two 1-norms; condition_report; X = C inv(S) R
- *   determinant:  scale; factor; estimate rcond; condition_report; the exponent less the sum of all the shifts */
+ *   determinant:  scale; factor; estimate rcond; condition_report; the exponent less the sum of all the scales */
 #ifndef CROUT_CHECKING_DEVICE_RULES_H
 #define CROUT_CHECKING_DEVICE_RULES_H
 
@@ -33,11 +33,11 @@ HOST_AND_DEVICE int exponent_of(double size)
 }
 
 /* ldexp, but quick for the usual exponents. */
-HOST_AND_DEVICE double shifted(double x, int shift)
+HOST_AND_DEVICE double fast_ldexp(double x, int scale)
 {
-    if (shift < -1022 || shift > 1023)
-        return ldexp(x, shift);
-    uint64_t bits = (uint64_t)(shift + 1023) << 52;
+    if (scale < -1022 || scale > 1023)
+        return ldexp(x, scale);
+    uint64_t bits = (uint64_t)(scale + 1023) << 52;
     double power = 0;
     memcpy(&power, &bits, sizeof power);
     return x * power;
@@ -54,16 +54,16 @@ HOST_AND_DEVICE bool lines_need_scaling(int type, int least, int greatest)
     return greatest - least > MAX_UNSCALED_SPREAD || greatest > safe_exponent(type) || least < -safe_exponent(type);
 }
 
-/* Then every line gets this shift, which brings its largest entry into [1, 2). Apply a row's and a column's as one. */
-HOST_AND_DEVICE int line_shift(int exponent)
+/* Then every line gets this scale, which brings its largest entry into [1, 2). Apply a row's and a column's as one. */
+HOST_AND_DEVICE int line_scale(int exponent)
 {
     return exponent == NO_EXPONENT ? 0 : -exponent;
 }
 
 /* A column of R B, by the exponent of its largest entry, is lifted clear of underflow. It is never lowered. */
-HOST_AND_DEVICE int right_side_shift(int type, int exponent)
+HOST_AND_DEVICE int rhs_scale(int type, int exponent)
 {
-    return exponent < -safe_exponent(type) ? line_shift(exponent) : 0;
+    return exponent < -safe_exponent(type) ? line_scale(exponent) : 0;
 }
 
 /* ---- Condition ---- */

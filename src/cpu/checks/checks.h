@@ -10,27 +10,27 @@
 void cpu_inspect(queue *q, view a, inspection kind, view findings);
 void cpu_conclude(queue *q, view findings, view result, verdict_sink sink);
 void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
-void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s);
-void cpu_rescale(queue *q, view out, view in, line_shifts s, bool sizes);
-void cpu_residual(queue *q, view a, line_shifts s, residual_views v);
+void cpu_reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s);
+void cpu_rescale(queue *q, view out, view in, scale_exponents s, bool sizes);
+void cpu_residual(queue *q, view a, scale_exponents s, residual_views v);
 
 enum { STRIP = 512 };
 
-/* One member, turned so that memory runs down its columns. Shifts that are all zero have no data. */
+/* One member, turned so that memory runs down its columns. ScaleExponents that are all zero have no data. */
 typedef struct strip_source {
     view a;
-    column row_shifts, col_shifts;
+    column row_scales, col_scales;
     bool turned;
 } strip_source;
 
-strip_source strip_source_of(view a, line_shifts s, int64_t member);
+strip_source strip_source_of(view a, scale_exponents s, int64_t member);
 
-static inline bool has_shifts(const strip_source *source)
+static inline bool has_scales(const strip_source *source)
 {
-    return source->row_shifts.data || source->col_shifts.data;
+    return source->row_scales.data || source->col_scales.data;
 }
 
-/* Up to STRIP shifted entries of a column as doubles, parts side by side: where they lie, or else in `room`. */
+/* Up to STRIP scaled entries of a column as doubles, parts side by side: where they lie, or else in `room`. */
 const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double room[2 * STRIP]);
 
 #endif

@@ -1,29 +1,29 @@
-/* The CPU's primitives for checks, and its tasks, for which a team is one thread. */
+/* The CPU's primitives for checks, and its tasks, for which a block is one thread. */
+#include "cpu/primitives.h"
 #include "checking/device/perform.h"
 #include "cpu/checks/checks.h"
-#include "cpu/primitives.h"
 
-TEAM_FUNCTION int64_t team_rank(void)
+TASK_FUNCTION int64_t thread_rank(void)
 {
     return 0;
 }
 
-TEAM_FUNCTION int64_t team_size(void)
+TASK_FUNCTION int64_t thread_count(void)
 {
     return 1;
 }
 
-TEAM_FUNCTION double team_worst(double mine)
+TASK_FUNCTION double block_max(double mine)
 {
     return mine;
 }
 
-TEAM_FUNCTION double team_sum(double mine)
+TASK_FUNCTION double block_sum(double mine)
 {
     return mine;
 }
 
-TEAM_FUNCTION void team_clear(int32_t *flag)
+TASK_FUNCTION void clear_flag(int32_t *flag)
 {
     __atomic_store_n(flag, 0, __ATOMIC_RELAXED);
 }
@@ -44,7 +44,7 @@ const check_primitives cpu_checks = {
     .inspect = cpu_inspect,
     .conclude = cpu_conclude,
     .determinant = cpu_determinant,
-    .survey = cpu_survey,
+    .reduce_rows = cpu_reduce_rows,
     .rescale = cpu_rescale,
     .residual = cpu_residual,
     .run = run,

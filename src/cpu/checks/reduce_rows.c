@@ -1,33 +1,33 @@
 /* A measure of each row. Threads share out whole rows, so no sum depends on their number. */
 #include "cpu/checks/checks.h"
 
-typedef struct surveying {
+typedef struct reducing {
     view out, a;
-    measure kind;
-    line_shifts shifts;
-} surveying;
+    row_reduction kind;
+    scale_exponents scales;
+} reducing;
 
-static bool takes_largest(measure kind)
+static bool takes_largest(row_reduction kind)
 {
-    return kind == MEASURE_EXPONENT || kind == MEASURE_LARGEST;
+    return kind == REDUCE_EXPONENT || kind == REDUCE_LARGEST;
 }
 
-/* A shifted entry may be out of range, so shifts are added to its exponent instead. */
+/* A scaled entry may be out of range, so scales are added to its exponent instead. */
 static void measure_exponents(const strip_source *source, int64_t row, int64_t col, int64_t length, double *values)
 {
     column entries = column_of(&source->a, col, 0);
-    int shift = shift_at(source->col_shifts, col);
+    int scale = scale_at(source->col_scales, col);
     for (int64_t i = 0; i < length; i++) {
         double size = larger_part(get(entries, row + i));
-        values[i] = size == 0 ? NO_EXPONENT : exponent_of(size) + shift + shift_at(source->row_shifts, row + i);
+        values[i] = size == 0 ? NO_EXPONENT : exponent_of(size) + scale + scale_at(source->row_scales, row + i);
     }
 }
 
-/* Without shifts, MEASURE_EXPONENT gives sizes, since the exponent of the largest will do. */
-static void measure_strip(const strip_source *source, measure kind, int64_t row, int64_t col, int64_t length,
+/* Without scales, REDUCE_EXPONENT gives sizes, since the exponent of the largest will do. */
+static void measure_strip(const strip_source *source, row_reduction kind, int64_t row, int64_t col, int64_t length,
                           double *values)
 {
-    if (kind == MEASURE_EXPONENT && has_shifts(source)) {
+    if (kind == REDUCE_EXPONENT && has_scales(source)) {
         measure_exponents(source, row, col, length, values);
         return;
     }
@@ -37,7 +37,7 @@ static void measure_strip(const strip_source *source, measure kind, int64_t row,
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
             values[i] = fabs(x[i]);
-    } else if (kind == MEASURE_EXPONENT) {
+    } else if (kind == REDUCE_EXPONENT) {
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
             values[i] = fabs(x[2 * i]) > fabs(x[2 * i + 1]) ? fabs(x[2 * i]) : fabs(x[2 * i + 1]);
@@ -45,17 +45,17 @@ static void measure_strip(const strip_source *source, measure kind, int64_t row,
         for (int64_t i = 0; i < length; i++)
             values[i] = modulus((scalar){x[2 * i], x[2 * i + 1]});
     }
-    for (int64_t i = 0; kind == MEASURE_SQUARES && i < length; i++)
+    for (int64_t i = 0; kind == REDUCE_SQUARES && i < length; i++)
         values[i] *= values[i];
 }
 
-static void accumulate(measure kind, double *totals, const double *values, int64_t length)
+static void accumulate(row_reduction kind, double *totals, const double *values, int64_t length)
 {
-    if (kind == MEASURE_EXPONENT) {
+    if (kind == REDUCE_EXPONENT) {
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
             totals[i] = values[i] > totals[i] ? values[i] : totals[i];
-    } else if (kind == MEASURE_LARGEST) {
+    } else if (kind == REDUCE_LARGEST) {
         for (int64_t i = 0; i < length; i++)
             totals[i] = worse(totals[i], values[i]);
     } else {
@@ -66,7 +66,7 @@ static void accumulate(measure kind, double *totals, const double *values, int64
 }
 
 /* Of a row that is a column of the source. Folding a strip in halves keeps the work in vectors. */
-static void measure_along(const strip_source *source, measure kind, int64_t line, double *total)
+static void measure_along(const strip_source *source, row_reduction kind, int64_t line, double *total)
 {
     double values[STRIP];
     for (int64_t first = 0; first < source->a.rows; first += STRIP) {
@@ -78,7 +78,8 @@ static void measure_along(const strip_source *source, measure kind, int64_t line
     }
 }
 
-static void measure_across(const strip_source *source, measure kind, int64_t first, int64_t length, double *totals)
+static void measure_across(const strip_source *source, row_reduction kind, int64_t first, int64_t length,
+                           double *totals)
 {
     double values[STRIP];
     for (int64_t j = 0; j < source->a.cols; j++) {
@@ -90,11 +91,11 @@ static void measure_across(const strip_source *source, measure kind, int64_t fir
 /* The piece's columns are rows of the matrix. */
 static void survey_piece(const void *data, piece p)
 {
-    const surveying *job = data;
+    const reducing *job = data;
     int64_t end = p.col + p.cols;
     for (int64_t member = p.member; member < p.member + p.count; member++) {
-        strip_source source = strip_source_of(job->a, job->shifts, member);
-        bool of_sizes = job->kind == MEASURE_EXPONENT && !has_shifts(&source);
+        strip_source source = strip_source_of(job->a, job->scales, member);
+        bool of_sizes = job->kind == REDUCE_EXPONENT && !has_scales(&source);
         double *totals = entry_address(job->out, 0, 0, member);
         for (int64_t i = p.col; i < end; i++)
             totals[i] = takes_largest(job->kind) && !of_sizes ? NO_EXPONENT : 0;
@@ -109,8 +110,8 @@ static void survey_piece(const void *data, piece p)
     }
 }
 
-void cpu_survey(queue *q, view out, measure kind, view a, line_shifts s)
+void cpu_reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
-    surveying job = {out, a, kind, s};
+    reducing job = {out, a, kind, s};
     run_pieces(q, transposed(a), (piece_work){survey_piece, CUT_COLUMNS, 1, 0}, &job);
 }

@@ -5,7 +5,7 @@ enum { RUN = 64 };
 
 typedef struct subtracting {
     view a;
-    line_shifts shifts;
+    scale_exponents scales;
     residual_views v;
 } subtracting;
 
@@ -96,7 +96,7 @@ static void subtract_piece(const void *data, piece p)
                 put(w, i, real_scalar(size_of_parts(get(b, i))));
             }
         }
-        strip_source source = strip_source_of(job->a, job->shifts, member);
+        strip_source source = strip_source_of(job->a, job->scales, member);
         for (int64_t i = p.col; i < end; i += source.turned ? 1 : STRIP) {
             if (source.turned)
                 subtract_row(&source, v, i, member);
@@ -106,7 +106,7 @@ static void subtract_piece(const void *data, piece p)
     }
 }
 
-void cpu_residual(queue *q, view a, line_shifts s, residual_views v)
+void cpu_residual(queue *q, view a, scale_exponents s, residual_views v)
 {
     subtracting job = {a, s, v};
     run_pieces(q, a, (piece_work){subtract_piece, CUT_COLUMNS, (double)v.x.cols, 0}, &job);

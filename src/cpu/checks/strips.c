@@ -1,36 +1,36 @@
-/* Reading a matrix through its shifts, and copying it that way. */
+/* Reading a matrix through its scales, and copying it that way. */
 #include "cpu/checks/checks.h"
 #include "cpu/primitives.h"
 
-static bool all_zero(view shifts)
+static bool all_zero(view scales)
 {
     int32_t any = 0;
-    for (int64_t member = 0; shifts.data && member < distinct_members(shifts).count; member++) {
-        const int32_t *each = entry_address(shifts, 0, 0, member);
-        for (int64_t i = 0; i < shifts.rows; i++)
+    for (int64_t member = 0; scales.data && member < distinct_members(scales).count; member++) {
+        const int32_t *each = entry_address(scales, 0, 0, member);
+        for (int64_t i = 0; i < scales.rows; i++)
             any |= each[i];
     }
     return any == 0;
 }
 
-static column shifts_unless_zero(view shifts, int64_t member)
+static column scales_unless_zero(view scales, int64_t member)
 {
-    return all_zero(members(shifts, member, 1)) ? (column){0} : column_of(&shifts, 0, member);
+    return all_zero(members(scales, member, 1)) ? (column){0} : column_of(&scales, 0, member);
 }
 
-strip_source strip_source_of(view a, line_shifts s, int64_t member)
+strip_source strip_source_of(view a, scale_exponents s, int64_t member)
 {
     bool turned = runs_along_rows(a);
     s = turned ? exchanged(s) : s;
-    return (strip_source){members(turned ? transposed(a) : a, member, 1), shifts_unless_zero(s.rows, member),
-                          shifts_unless_zero(s.cols, member), turned};
+    return (strip_source){members(turned ? transposed(a) : a, member, 1), scales_unless_zero(s.rows, member),
+                          scales_unless_zero(s.cols, member), turned};
 }
 
 const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double room[2 * STRIP])
 {
     const view *a = &source->a;
     int64_t parts = is_complex(a->type) ? 2 : 1;
-    if (a->row_stride == 1 && !is_conjugated(*a) && !has_shifts(source)) {
+    if (a->row_stride == 1 && !is_conjugated(*a) && !has_scales(source)) {
         const void *first = entry_address(*a, row, col, 0);
         if (!is_single(a->type))
             return first;
@@ -40,9 +40,9 @@ const double *read_strip(const strip_source *source, int64_t row, int64_t col, i
         return room;
     }
     column entries = column_of(a, col, 0);
-    int shift = shift_at(source->col_shifts, col);
+    int scale = scale_at(source->col_scales, col);
     for (int64_t i = 0; i < length; i++) {
-        scalar x = shifted_scalar(get(entries, row + i), shift + shift_at(source->row_shifts, row + i));
+        scalar x = scalar_ldexp(get(entries, row + i), scale + scale_at(source->row_scales, row + i));
         room[i * parts + parts - 1] = x.im;
         room[i * parts] = x.re;
     }
@@ -51,7 +51,7 @@ const double *read_strip(const strip_source *source, int64_t row, int64_t col, i
 
 typedef struct rescaling {
     view out, in;
-    line_shifts shifts;
+    scale_exponents scales;
     bool sizes;
 } rescaling;
 
@@ -61,20 +61,20 @@ static void rescale_piece(const void *data, piece p)
     const rescaling *job = data;
     int64_t band = runs_along_rows(job->in) ? 32 : p.rows;
     for (int64_t member = p.member; member < p.member + p.count; member++) {
-        column rows = column_of(&job->shifts.rows, 0, member), cols = column_of(&job->shifts.cols, 0, member);
+        column rows = column_of(&job->scales.rows, 0, member), cols = column_of(&job->scales.cols, 0, member);
         for (int64_t top = p.row; top < p.row + p.rows; top += band)
             for (int64_t j = p.col; j < p.col + p.cols; j++) {
                 column from = column_of(&job->in, j, member), to = column_of(&job->out, j, member);
-                int shift = shift_at(cols, j);
+                int scale = scale_at(cols, j);
                 for (int64_t i = top; i < smaller(top + band, p.row + p.rows); i++) {
-                    scalar x = shifted_scalar(get(from, i), shift + shift_at(rows, i));
+                    scalar x = scalar_ldexp(get(from, i), scale + scale_at(rows, i));
                     put(to, i, job->sizes ? real_scalar(size_of_parts(x)) : x);
                 }
             }
     }
 }
 
-void cpu_rescale(queue *q, view out, view in, line_shifts s, bool sizes)
+void cpu_rescale(queue *q, view out, view in, scale_exponents s, bool sizes)
 {
     if (!sizes && all_zero(s.rows) && all_zero(s.cols)) {
         if (is_conjugated(in) || !same_entries(out, in))

@@ -1,4 +1,4 @@
-/* The scaling of checking/device/rules.h, a matrix a lane. Exponents and shifts are whole numbers, kept as reals. */
+/* The scaling of checking/device/rules.h, a matrix a lane. Exponents and scales are whole numbers, kept as reals. */
 #pragma once
 
 #include "checking/device/rules.h"
@@ -32,56 +32,56 @@ INLINE vector line_scales(vector exponents)
     return choose(equal(exponents, splat(NO_EXPONENT)), splat(0), -exponents);
 }
 
-static vector shifted_far(vector x, vector shifts)
+static vector lanewise_ldexp(vector x, vector scales)
 {
     for (int slot = 0; slot < LANES; slot++)
-        x[slot] = (real)shifted(x[slot], (int)shifts[slot]);
+        x[slot] = (real)fast_ldexp(x[slot], (int)scales[slot]);
     return x;
 }
 
-/* g(i, j) times 2^(row_shifts[i] + col_shifts[j]), rounded once. */
-static void shift_grid(grid g, const vector *row_shifts, const vector *col_shifts)
+/* g(i, j) times 2^(row_scales[i] + col_scales[j]), rounded once. */
+static void scale_grid(grid g, const vector *row_scales, const vector *col_scales)
 {
     for (int64_t j = 0; j < g.cols; j++) {
         for (int64_t i = 0; i < g.rows; i++) {
-            vector shifts = row_shifts[i] + col_shifts[j];
-            vector powers = (vector)((bit_patterns)(shifts + (UNITS_IN_LAST_PLACE + EXPONENT_BIAS)) << FRACTION_BITS);
-            bool far = any(less(splat(EXPONENT_BIAS - 1), magnitude(shifts)));
+            vector scales = row_scales[i] + col_scales[j];
+            vector powers = (vector)((bit_patterns)(scales + (UNITS_IN_LAST_PLACE + EXPONENT_BIAS)) << FRACTION_BITS);
+            bool far = any(less(splat(EXPONENT_BIAS - 1), magnitude(scales)));
             for (int part = 0; part < PARTS; part++) {
                 vector *x = &cell(g, i, j)->part[part];
-                *x = far ? shifted_far(*x, shifts) : *x * powers;
+                *x = far ? lanewise_ldexp(*x, scales) : *x * powers;
             }
         }
     }
 }
 
-/* Of the largest entry of each column, after `row_shifts`, which may be NULL. */
-static void find_column_exponents(vector *exponents, grid g, const vector *row_shifts)
+/* Of the largest entry of each column, after `row_scales`, which may be NULL. */
+static void find_column_exponents(vector *exponents, grid g, const vector *row_scales)
 {
     for (int64_t j = 0; j < g.cols; j++) {
-        vector largest = splat(row_shifts ? NO_EXPONENT : 0);
+        vector largest = splat(row_scales ? NO_EXPONENT : 0);
         for (int64_t i = 0; i < g.rows; i++) {
             vector size = larger_parts(*cell(g, i, j));
-            if (row_shifts)
-                size = choose(equal(size, splat(0)), largest, exponents_of(size) + row_shifts[i]);
+            if (row_scales)
+                size = choose(equal(size, splat(0)), largest, exponents_of(size) + row_scales[i]);
             largest = maximum(largest, size);
         }
-        exponents[j] = row_shifts ? largest : exponents_of(largest);
+        exponents[j] = row_scales ? largest : exponents_of(largest);
     }
 }
 
-/* Returns the lanes whose columns need scaling, as lines_need_scaling has it. The others get shifts of 0. */
-static mask choose_column_shifts(vector *shifts, grid g, const vector *row_shifts)
+/* Returns the lanes whose columns need scaling, as lines_need_scaling has it. The others get scales of 0. */
+static mask choose_column_scales(vector *scales, grid g, const vector *row_scales)
 {
-    find_column_exponents(shifts, g, row_shifts);
+    find_column_exponents(scales, g, row_scales);
     vector greatest = splat(NO_EXPONENT), minus_least = greatest, safe = splat((real)safe_exponent(REAL_TYPE));
     for (int64_t j = 0; j < g.cols; j++) {
-        greatest = maximum(greatest, shifts[j]);
-        minus_least = choose(equal(shifts[j], splat(NO_EXPONENT)), minus_least, maximum(minus_least, -shifts[j]));
+        greatest = maximum(greatest, scales[j]);
+        minus_least = choose(equal(scales[j], splat(NO_EXPONENT)), minus_least, maximum(minus_least, -scales[j]));
     }
     mask needed = less(splat(MAX_UNSCALED_SPREAD), greatest + minus_least) | less(safe, maximum(greatest, minus_least));
     for (int64_t j = 0; j < g.cols; j++)
-        shifts[j] = choose(needed, line_scales(shifts[j]), splat(0));
+        scales[j] = choose(needed, line_scales(scales[j]), splat(0));
     return needed;
 }
 
@@ -92,14 +92,14 @@ typedef struct lane_scaling {
 
 static void equilibrate_grid(lane_scaling *s, grid a)
 {
-    s->rows_scaled = choose_column_shifts(s->rows, flipped_grid(a), NULL);
-    s->scaled = s->rows_scaled | choose_column_shifts(s->cols, a, any(s->rows_scaled) ? s->rows : NULL);
+    s->rows_scaled = choose_column_scales(s->rows, flipped_grid(a), NULL);
+    s->scaled = s->rows_scaled | choose_column_scales(s->cols, a, any(s->rows_scaled) ? s->rows : NULL);
     if (any(s->scaled))
-        shift_grid(a, s->rows, s->cols);
+        scale_grid(a, s->rows, s->cols);
 }
 
 /* Scales the rows of B, and lifts its columns clear of underflow. Returns whether any is lifted. */
-static bool scale_right_sides(const lane_scaling *s, grid b, vector *lifts)
+static bool scale_rhs(const lane_scaling *s, grid b, vector *lifts)
 {
     mask lifted = no_lanes();
     find_column_exponents(lifts, b, any(s->rows_scaled) ? s->rows : NULL);
@@ -109,6 +109,6 @@ static bool scale_right_sides(const lane_scaling *s, grid b, vector *lifts)
         lifted |= less(splat(0), lifts[j]);
     }
     if (any(s->rows_scaled | lifted))
-        shift_grid(b, s->rows, lifts);
+        scale_grid(b, s->rows, lifts);
     return any(lifted);
 }

@@ -104,7 +104,7 @@ static void solve_with_checks(checked_group *c, grid a)
     small_group *g = c->g;
     grid b = loaded_grid(g, g->job->b);
     vector *lifts = (vector *)take_packs(g, b.cols);
-    bool lifted = scale_right_sides(&c->scaling, b, lifts);
+    bool lifted = scale_rhs(&c->scaling, b, lifts);
     grid x = copied_grid(g, b);
     solve_grid(&c->factors, x);
 
@@ -120,7 +120,7 @@ static void solve_with_checks(checked_group *c, grid a)
     if (lifted || any(c->scaling.scaled)) {
         for (int64_t j = 0; j < x.cols; j++)
             lifts[j] = -lifts[j];
-        shift_grid(x, c->scaling.cols, lifts);
+        scale_grid(x, c->scaling.cols, lifts);
     }
     deliver_result(g, x);
 }
@@ -131,7 +131,7 @@ static void invert_with_checks(checked_group *c)
     invert_grid(&c->factors, x);
     c->condition = one_norm(x, c->norm);
     if (any(c->scaling.scaled))
-        shift_grid(x, c->scaling.cols, c->scaling.rows);
+        scale_grid(x, c->scaling.cols, c->scaling.rows);
     deliver_result(c->g, x);
 }
 

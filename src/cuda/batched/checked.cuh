@@ -18,7 +18,7 @@ template <class S> constexpr bool KEEPS_ORIGINAL = sizeof(Tile<S>) <= 48 << 10;
 // Only a solve is given memory from `sides` on.
 template <class S> struct CheckedRoom {
     Room<S> plain;
-    Shifts<S> shifts;
+    ScaleExponents<S> scales;
     double rconds[S::MEMBERS];
     SideTile<S> sides;
     solution_quality qualities[S::WARPS][S::MEMBERS];
@@ -47,8 +47,8 @@ template <class S> struct Column {
             source[r] = room.plain.order[seat.row(r)][seat.team];
             b[r] = seat.row(r) < job.rows ? conjugate_if(job.b.conjugated, room.sides(seat.team, source[r], col)) : T{};
         }
-        const bool is_small = largest_of(b) < R(shifted(2, -safe_exponent(TYPE)));
-        if (__any_sync(ALL_LANES, is_small || room.shifts.scaled[seat.team]))
+        const bool is_small = largest_of(b) < R(fast_ldexp(2, -safe_exponent(TYPE)));
+        if (__any_sync(ALL_LANES, is_small || room.scales.scaled[seat.team]))
             scale();
     }
 
@@ -58,11 +58,11 @@ template <class S> struct Column {
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
             if (!(b[r] == T{}))
-                exponent = max(exponent, entry_exponent(b[r]) + room.shifts.of_row[source[r]][seat.team]);
-        lift = right_side_shift(TYPE, team_signed_max<S::LANES>(exponent));
+                exponent = max(exponent, entry_exponent(b[r]) + room.scales.of_row[source[r]][seat.team]);
+        lift = rhs_scale(TYPE, team_signed_max<S::LANES>(exponent));
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
-            b[r] = shifted_entry(b[r], room.shifts.of_row[source[r]][seat.team] + lift);
+            b[r] = entry_ldexp(b[r], room.scales.of_row[source[r]][seat.team] + lift);
     }
 
     __device__ static R largest_of(const T (&vector)[ROWS])
@@ -102,7 +102,7 @@ template <class S> struct Column {
             const auto stored = [&](int r, int k) { return *reinterpret_cast<const T *>(rows[r] + int64_t(k) * step); };
             constexpr int AT_ONCE = 128 / ROWS / sizeof(T);
             int k = 0;
-            for (; k + AT_ONCE <= job.rows && !room.shifts.scaled[0]; k += AT_ONCE) {
+            for (; k + AT_ONCE <= job.rows && !room.scales.scaled[0]; k += AT_ONCE) {
                 T entries[AT_ONCE][ROWS];
 #pragma unroll
                 for (int e = 0; e < AT_ONCE * ROWS; e++)
@@ -114,7 +114,7 @@ template <class S> struct Column {
 #pragma unroll 1
             for (; k < job.rows; k++)
                 take_column(k, [&](int r) {
-                    return shifted_entry(stored(r, k), room.shifts.of_row[source[r]][0] + room.shifts.of_col[k][0]);
+                    return entry_ldexp(stored(r, k), room.scales.of_row[source[r]][0] + room.scales.of_col[k][0]);
                 });
         }
     }
@@ -179,10 +179,10 @@ template <class S> struct Column {
     __device__ void scale_back(FiniteWatch<T> &watch)
     {
         __syncwarp();
-        if (lift != 0 || room.shifts.scaled[seat.team]) {
+        if (lift != 0 || room.scales.scaled[seat.team]) {
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
-                x[r] = shifted_entry(x[r], room.shifts.of_col[seat.row(r)][seat.team] - lift);
+                x[r] = entry_ldexp(x[r], room.scales.of_col[seat.row(r)][seat.team] - lift);
         }
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -244,7 +244,7 @@ __global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THR
     const int n = job.rows;
     const bool solving = job.goal == SMALL_SOLUTION, estimates = seat.warp == S::WARPS - 1;
     load_job(seat, tile, room.sides, job);
-    const double norm = estimates ? scale_tile(seat, tile, room.shifts, n) : 0;
+    const double norm = estimates ? scale_tile(seat, tile, room.scales, n) : 0;
     seat.sync();
     if (solving && KEEPS_ORIGINAL<S>)
         room.original.copy_from(seat, tile);
@@ -271,7 +271,7 @@ __global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THR
             break;
         postponed = false;
     }
-    const bool scaled = room.shifts.scaled[seat.team];
+    const bool scaled = room.scales.scaled[seat.team];
     crout_report report;
     if (solving) {
         report = solution_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team], quality);
@@ -279,7 +279,7 @@ __global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THR
         int exponent = 0;
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++)
-            exponent -= room.shifts.of_row[seat.row(r)][seat.team] + room.shifts.of_col[seat.row(r)][seat.team];
+            exponent -= room.scales.of_row[seat.row(r)][seat.team] + room.scales.of_col[seat.row(r)][seat.team];
         conclude_determinant(seat, room.plain, n, exponent, job.determinants);
         seat.sync();
         report = condition_report(TYPE_OF<T>, finding, scaled, room.rconds[seat.team]);

@@ -18,7 +18,7 @@ template <class T> struct InvertJob {
 
 // There is memory for the rest only when checking.
 template <class S> struct InvertRoom : Room<S> {
-    Shifts<S> shifts;
+    ScaleExponents<S> scales;
     double norms[S::MEMBERS];
 };
 
@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     await_loads(seat);
     if (job.check) {
         if (seat.warp == 0)
-            room.norms[seat.team] = scale_tile(seat, room.tile, room.shifts, job.n);
+            room.norms[seat.team] = scale_tile(seat, room.tile, room.scales, job.n);
         seat.sync();
     }
     Elimination<S, Method::GAUSS_JORDAN> done(seat, room, job.n, job.n, job.a.conjugated);
@@ -57,15 +57,15 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     double rcond = 0;
     if (job.check && seat.warp == 0) {
         rcond = reciprocal_condition(room.norms[seat.team], one_norm(seat, room.tile, job.n));
-        if (__any_sync(ALL_LANES, room.shifts.scaled[seat.team]))
-            shift_tile(seat, room.tile, job.n, room.shifts.of_col, room.shifts.of_row,
-                       [&](T entry) { watch.see(entry); });
+        if (__any_sync(ALL_LANES, room.scales.scaled[seat.team]))
+            apply_scales(seat, room.tile, job.n, room.scales.of_col, room.scales.of_row,
+                         [&](T entry) { watch.see(entry); });
     }
     watch.report(finding, FOUND_BAD_RESULT);
     room.tile.store(seat, job.x, job.n, job.n);
     if (seat.leads())
         deliver_report(job.sink, seat.member(),
-                       job.check ? condition_report(TYPE_OF<T>, finding, room.shifts.scaled[seat.team], rcond)
+                       job.check ? condition_report(TYPE_OF<T>, finding, room.scales.scaled[seat.team], rcond)
                                  : report_of(finding));
 }
 

@@ -7,7 +7,7 @@
 
 namespace small {
 
-template <class S> struct Shifts {
+template <class S> struct ScaleExponents {
     int16_t of_row[S::SIZE][S::MEMBERS], of_col[S::SIZE][S::MEMBERS];
     bool scaled[S::MEMBERS];
 };
@@ -29,12 +29,12 @@ template <class T> __device__ inline int entry_exponent(T x)
         return exponent_of(fabs(double(x)));
 }
 
-template <class T> __device__ inline T shifted_entry(T x, int shift)
+template <class T> __device__ inline T entry_ldexp(T x, int scale)
 {
     if constexpr (IS_COMPLEX<T>)
-        return {shifted_entry(x.re, shift), shifted_entry(x.im, shift)};
+        return {entry_ldexp(x.re, scale), entry_ldexp(x.im, scale)};
     else
-        return T(shifted(x, shift));
+        return T(fast_ldexp(x, scale));
 }
 
 // Squares overflow only in the inverse of a matrix that is singular to working precision.
@@ -103,26 +103,26 @@ template <class S> __device__ inline double one_norm(const Seat<S> &seat, Tile<S
 
 // Multiplies entry (i, j) by 2^(left[i] + right[j]), and shows it to `see`.
 template <class S, class Table, class See>
-__device__ inline void shift_tile(const Seat<S> &seat, Tile<S> &tile, int n, const Table &left, const Table &right,
-                                  See see)
+__device__ inline void apply_scales(const Seat<S> &seat, Tile<S> &tile, int n, const Table &left, const Table &right,
+                                    See see)
 {
 #pragma unroll 1
     for (int i = 0; i < n * S::ROWS; i++) {
         const int row = seat.row(i % S::ROWS), col = i / S::ROWS;
         typename S::T &entry = tile(seat.team, row, col);
-        entry = shifted_entry(entry, left[row][seat.team] + right[col][seat.team]);
+        entry = entry_ldexp(entry, left[row][seat.team] + right[col][seat.team]);
         see(entry);
     }
     __syncwarp();
 }
 
 // The rare, exact way: rows, then the columns of the result.
-template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &tile, Shifts<S> &shifts, int n)
+template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &tile, ScaleExponents<S> &scales, int n)
 {
     bool scaled = false;
 #pragma unroll 1
     for (int of_cols = 0; of_cols < 2; of_cols++) {
-        auto &table = of_cols ? shifts.of_col : shifts.of_row;
+        auto &table = of_cols ? scales.of_col : scales.of_row;
         int least = -NO_EXPONENT, greatest = NO_EXPONENT;
 #pragma unroll 1
         for (int r = 0; r < S::ROWS; r++) {
@@ -131,11 +131,11 @@ template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &
 #pragma unroll 1
             for (int k = 0; k < n; k++) {
                 const int found = entry_exponent(of_cols ? tile(seat.team, k, line) : tile(seat.team, line, k));
-                exponent = max(exponent, of_cols && found != NO_EXPONENT ? found + shifts.of_row[k][seat.team] : found);
+                exponent = max(exponent, of_cols && found != NO_EXPONENT ? found + scales.of_row[k][seat.team] : found);
             }
             least = exponent == NO_EXPONENT ? least : min(least, exponent);
             greatest = max(greatest, exponent);
-            table[line][seat.team] = int16_t(line_shift(exponent));
+            table[line][seat.team] = int16_t(line_scale(exponent));
         }
         const bool needed = lines_need_scaling(TYPE_OF<typename S::T>, -team_signed_max<S::LANES>(-least),
                                                team_signed_max<S::LANES>(greatest));
@@ -146,12 +146,13 @@ template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &
         scaled |= needed;
         __syncwarp();
     }
-    shifts.scaled[seat.team] = scaled;
-    shift_tile(seat, tile, n, shifts.of_row, shifts.of_col, [](typename S::T) {});
+    scales.scaled[seat.team] = scaled;
+    apply_scales(seat, tile, n, scales.of_row, scales.of_col, [](typename S::T) {});
 }
 
 // Scales the members that need it, and returns the 1-norm of the result.
-template <class S> __device__ inline double scale_tile(const Seat<S> &seat, Tile<S> &tile, Shifts<S> &shifts, int n)
+template <class S>
+__device__ inline double scale_tile(const Seat<S> &seat, Tile<S> &tile, ScaleExponents<S> &scales, int n)
 {
     using T = typename S::T;
     unsigned row_sizes[S::ROWS] = {}, col_sizes[S::ROWS] = {};
@@ -164,9 +165,9 @@ template <class S> __device__ inline double scale_tile(const Seat<S> &seat, Tile
     for (int r = 0; r < S::ROWS; r++) {
         least = seat.row(r) < n ? min(least, min(row_sizes[r], col_sizes[r])) : least;
         greatest = max(greatest, row_sizes[r]);
-        shifts.of_row[seat.row(r)][seat.team] = shifts.of_col[seat.row(r)][seat.team] = 0;
+        scales.of_row[seat.row(r)][seat.team] = scales.of_col[seat.row(r)][seat.team] = 0;
     }
-    shifts.scaled[seat.team] = false;
+    scales.scaled[seat.team] = false;
     const auto exponent = [](unsigned size) {
         return sizeof(Real<T>) == 4 ? int(size >> 23) - 127 : int(size >> 20) - 1023;
     };
@@ -174,7 +175,7 @@ template <class S> __device__ inline double scale_tile(const Seat<S> &seat, Tile
         lines_need_scaling(TYPE_OF<T>, exponent(team_min<S::LANES>(least)), exponent(team_max<S::LANES>(greatest)));
     if (!__any_sync(ALL_LANES, uneven && seat.team < seat.members))
         return norm;
-    rescale(seat, tile, shifts, n);
+    rescale(seat, tile, scales, n);
     return one_norm(seat, tile, n);
 }
 

@@ -19,17 +19,17 @@ static void determinant(queue *q, view diagonal, view pivots, view exponents, vi
                "multiplying the pivots");
 }
 
-static void survey(queue *q, view out, measure kind, view a, line_shifts s)
+static void reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
-    cuda_check(q, launch_survey(cuda_target(q), out, kind, a, s), "measuring a matrix");
+    cuda_check(q, launch_reduce_rows(cuda_target(q), out, kind, a, s), "measuring a matrix");
 }
 
-static void rescale(queue *q, view out, view in, line_shifts s, bool sizes)
+static void rescale(queue *q, view out, view in, scale_exponents s, bool sizes)
 {
     cuda_check(q, launch_rescale(cuda_target(q), out, in, s, sizes, q->skip), "scaling a matrix");
 }
 
-static void residual(queue *q, view a, line_shifts s, residual_views v)
+static void residual(queue *q, view a, scale_exponents s, residual_views v)
 {
     cuda_check(q, launch_residual(cuda_target(q), a, s, v, q->skip), "finding a residual");
 }
@@ -43,7 +43,7 @@ const check_primitives cuda_checks = {
     .inspect = inspect,
     .conclude = conclude,
     .determinant = determinant,
-    .survey = survey,
+    .reduce_rows = reduce_rows,
     .rescale = rescale,
     .residual = residual,
     .run = run,

@@ -3,41 +3,42 @@
 
 namespace {
 
-template <class T> __device__ double largest_exponent(const Sweep<T> &sweep)
+template <class T> __device__ double largest_exponent(const RowSweep<T> &sweep)
 {
     int largest = NO_EXPONENT;
-    sweep.for_each([&](T x, int shift, int64_t) {
+    sweep.for_each([&](T x, int scale, int64_t) {
         const double size = IS_COMPLEX<T> ? larger_part(to_scalar(x)) : pivot_size(x);
-        largest = size == 0 ? largest : max(largest, exponent_of(size) + shift);
+        largest = size == 0 ? largest : max(largest, exponent_of(size) + scale);
     });
     return largest;
 }
 
 template <class T>
-__global__ __launch_bounds__(Sweep<T>::THREADS, 2) void survey(Matrix<double> out, measure kind, Sweep<T> sweep)
+__global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void reduce_rows(Matrix<double> out, row_reduction kind,
+                                                                       RowSweep<T> sweep)
 {
     await_previous_kernel();
     double total = 0;
-    if (kind == MEASURE_EXPONENT) {
+    if (kind == REDUCE_EXPONENT) {
         total = largest_exponent(sweep);
     } else {
-        sweep.for_each([&](T x, int shift, int64_t) {
-            const auto wide = widened(x, shift);
+        sweep.for_each([&](T x, int scale, int64_t) {
+            const auto wide = widened(x, scale);
             const double size = IS_COMPLEX<T> ? modulus(to_scalar(wide)) : pivot_size(wide);
-            total = kind == MEASURE_LARGEST ? worse(total, size) : fma(size, kind == MEASURE_SUM ? 1.0 : size, total);
+            total = kind == REDUCE_LARGEST ? worse(total, size) : fma(size, kind == REDUCE_SUM ? 1.0 : size, total);
         });
     }
-    total = sweep.combine(total, kind == MEASURE_EXPONENT || kind == MEASURE_LARGEST);
+    total = sweep.combine(total, kind == REDUCE_EXPONENT || kind == REDUCE_LARGEST);
     if (sweep.delivers())
         out.member(sweep.member())(sweep.row()) = total;
 }
 
 } // namespace
 
-cudaError_t launch_survey(const launch_target *target, view out, measure kind, view a, line_shifts s)
+cudaError_t launch_reduce_rows(const launch_target *target, view out, row_reduction kind, view a, scale_exponents s)
 {
     return for_type(a.type, [&](auto zero) {
-        const Sweep<decltype(zero)> sweep(a, s);
-        return launch<survey<decltype(zero)>>(target, sweep.grid(), Matrix<double>(out), kind, sweep);
+        const RowSweep<decltype(zero)> sweep(a, s);
+        return launch<reduce_rows<decltype(zero)>>(target, sweep.grid(), Matrix<double>(out), kind, sweep);
     });
 }

@@ -1,5 +1,5 @@
 // A copy that scales by powers of two and converts. Tiles pass through shared memory, so that both sides are read and
-// written as they run. In place, a tile with no shifts is left alone.
+// written as they run. In place, a tile with no scales is left alone.
 #include "cuda/checks/row_sweep.cuh"
 
 namespace {
@@ -8,14 +8,14 @@ constexpr int TILE = 32, THREADS = 128, PASSES = TILE * TILE / THREADS;
 
 // `out` runs down its columns.
 struct Rescaling {
-    view out, row_shifts, col_shifts;
+    view out, row_scales, col_scales;
     bool sizes, in_place;
 };
 
 template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> in, Rescaling job, const int32_t *skip)
 {
     __shared__ T tile[TILE][TILE + 1];
-    __shared__ int col_shifts[TILE];
+    __shared__ int col_scales[TILE];
     await_previous_kernel();
     if (skip && *skip)
         return;
@@ -25,9 +25,9 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
     const int rows = int(smaller(TILE, in.rows - top)), cols = int(smaller(TILE, in.cols - left));
     const int fast = threadIdx.x % TILE, slow = threadIdx.x / TILE;
 
-    const int row_shift = fast < rows ? shift_at(column_of(&job.row_shifts, 0, member), top + fast) : 0;
-    const int col_shift = fast < cols ? shift_at(column_of(&job.col_shifts, 0, member), left + fast) : 0;
-    if (job.in_place && !__any_sync(ALL_LANES, row_shift || col_shift))
+    const int row_scale = fast < rows ? scale_at(column_of(&job.row_scales, 0, member), top + fast) : 0;
+    const int col_scale = fast < cols ? scale_at(column_of(&job.col_scales, 0, member), left + fast) : 0;
+    if (job.in_place && !__any_sync(ALL_LANES, row_scale || col_scale))
         return;
     in = in.member(member);
     T entries[PASSES];
@@ -43,12 +43,12 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
         (in.along_rows ? tile[fast][other] : tile[other][fast]) = conjugate_if(in.conjugated, entries[pass]);
     }
     if (slow == 0)
-        col_shifts[fast] = col_shift;
+        col_scales[fast] = col_scale;
     __syncthreads();
 
     column out = column_of(&job.out, left, member);
     for (int j = slow; j < cols && fast < rows; j += THREADS / TILE) {
-        const auto x = widened(tile[j][fast], row_shift + col_shifts[j]);
+        const auto x = widened(tile[j][fast], row_scale + col_scales[j]);
         store_scalar(out.data, out.type, (top + fast) * out.stride + j * job.out.col_stride,
                      job.sizes ? real_scalar(pivot_size(x)) : to_scalar(x));
     }
@@ -56,7 +56,7 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
 
 } // namespace
 
-cudaError_t launch_rescale(const launch_target *target, view out, view in, line_shifts s, bool sizes,
+cudaError_t launch_rescale(const launch_target *target, view out, view in, scale_exponents s, bool sizes,
                            const int32_t *skip)
 {
     if (runs_along_rows(out))

@@ -10,7 +10,8 @@ template <class T> struct Residual {
 };
 
 template <class T>
-__global__ __launch_bounds__(Sweep<T>::THREADS, 2) void residual(Sweep<T> sweep, Residual<T> v, const int32_t *skip)
+__global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void residual(RowSweep<T> sweep, Residual<T> v,
+                                                                    const int32_t *skip)
 {
     await_previous_kernel();
     if (skip && *skip)
@@ -20,8 +21,8 @@ __global__ __launch_bounds__(Sweep<T>::THREADS, 2) void residual(Sweep<T> sweep,
         const Wide<T> *x = &v.x.member(member)(0, k);
         Wide<T> sum{};
         double size = 0;
-        sweep.for_each([&](T entry, int shift, int64_t col) {
-            const Wide<T> a = widened(entry, shift);
+        sweep.for_each([&](T entry, int scale, int64_t col) {
+            const Wide<T> a = widened(entry, scale);
             sum = multiply_add(a, x[col], sum);
             size = fma(pivot_size(a), pivot_size(x[col]), size);
         });
@@ -38,12 +39,13 @@ __global__ __launch_bounds__(Sweep<T>::THREADS, 2) void residual(Sweep<T> sweep,
 
 } // namespace
 
-cudaError_t launch_residual(const launch_target *target, view a, line_shifts s, residual_views v, const int32_t *skip)
+cudaError_t launch_residual(const launch_target *target, view a, scale_exponents s, residual_views v,
+                            const int32_t *skip)
 {
     return for_type(a.type, [&](auto zero) {
         using T = decltype(zero);
         using Columns = Matrix<Wide<T>>;
-        const Sweep<T> sweep(a, s);
+        const RowSweep<T> sweep(a, s);
         const Residual<T> columns{Columns(v.b), Columns(v.x), Columns(v.r), Matrix<double>(v.w)};
         return launch<residual<T>>(target, sweep.grid(), sweep, columns, skip);
     });

@@ -1,4 +1,4 @@
-// Reducing each row of a shifted matrix, for surveys and residuals.
+// Reducing each row of a scaled matrix, for surveys and residuals.
 //
 // A block takes 16 rows, and 32 threads share each one, laid out so that neighbouring threads read neighbouring memory
 // whichever way the matrix runs. Each thread has several loads in flight. The order of a sum depends on nothing but
@@ -9,14 +9,14 @@
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 
-template <class T> struct Sweep {
+template <class T> struct RowSweep {
     static constexpr int ROWS = 16, SLICES = 32, THREADS = ROWS * SLICES;
     static constexpr int IN_FLIGHT = sizeof(T) == 16 ? 4 : 8;
 
     Matrix<T> a;
-    view row_shifts, col_shifts;
+    view row_scales, col_scales;
 
-    Sweep(view matrix, line_shifts s) : a(matrix), row_shifts(s.rows), col_shifts(s.cols) {}
+    RowSweep(view matrix, scale_exponents s) : a(matrix), row_scales(s.rows), col_scales(s.cols) {}
 
     Grid grid() const { return {divide_up(a.rows, ROWS) * a.count, THREADS}; }
 
@@ -27,31 +27,31 @@ template <class T> struct Sweep {
     __device__ int64_t row() const { return int64_t(blockIdx.x % blocks_a_member()) * ROWS + line(); }
     __device__ bool delivers() const { return slice() == 0 && row() < a.rows; }
 
-    // Calls visit(entry, shift, column) for this thread's share of its row.
+    // Calls visit(entry, scale, column) for this thread's share of its row.
     template <class Visit> __device__ void for_each(Visit visit) const
     {
         if (row() >= a.rows)
             return;
         const T *next = &a.member(member())(row(), slice());
         const int64_t step = SLICES * a.col_stride;
-        const column shifts = column_of(&col_shifts, 0, member());
-        const int row_shift = shift_at(column_of(&row_shifts, 0, member()), row());
+        const column scales = column_of(&col_scales, 0, member());
+        const int row_scale = scale_at(column_of(&row_scales, 0, member()), row());
         int64_t col = slice();
         for (; col + (IN_FLIGHT - 1) * SLICES < a.cols; col += IN_FLIGHT * SLICES, next += IN_FLIGHT * step) {
             T entries[IN_FLIGHT];
-            int shift[IN_FLIGHT];
+            int scale[IN_FLIGHT];
 #pragma unroll
             for (int k = 0; k < IN_FLIGHT; k++) {
                 entries[k] = next[k * step];
-                shift[k] = row_shift + shift_at(shifts, col + k * SLICES);
+                scale[k] = row_scale + scale_at(scales, col + k * SLICES);
             }
 #pragma unroll
             for (int k = 0; k < IN_FLIGHT; k++)
-                visit(conjugate_if(a.conjugated, entries[k]), shift[k], col + k * SLICES);
+                visit(conjugate_if(a.conjugated, entries[k]), scale[k], col + k * SLICES);
         }
 #pragma unroll 1
         for (; col < a.cols; col += SLICES, next += step)
-            visit(conjugate_if(a.conjugated, *next), row_shift + shift_at(shifts, col), col);
+            visit(conjugate_if(a.conjugated, *next), row_scale + scale_at(scales, col), col);
     }
 
     // The whole block calls it. The result is for the threads that deliver.
@@ -68,10 +68,10 @@ template <class T> struct Sweep {
 };
 
 // In double precision, with no arithmetic on the imaginary part of a real entry.
-template <class T> __device__ inline auto widened(T x, int shift)
+template <class T> __device__ inline auto widened(T x, int scale)
 {
     if constexpr (IS_COMPLEX<T>)
-        return Complex<double>{widened(x.re, shift), widened(x.im, shift)};
+        return Complex<double>{widened(x.re, scale), widened(x.im, scale)};
     else
-        return shift == 0 ? double(x) : shifted(double(x), shift);
+        return scale == 0 ? double(x) : fast_ldexp(double(x), scale);
 }

@@ -1,4 +1,4 @@
-// base/tasks on a GPU, with a block for each team. They are short, so what counts is that none needs the host.
+// base/tasks on a GPU, with a block for each block. They are short, so what counts is that none needs the host.
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 
@@ -17,7 +17,7 @@ __device__ double across_warp(double mine, bool takes_largest)
     return mine;
 }
 
-__device__ double across_team(double mine, bool takes_largest)
+__device__ double across_block(double mine, bool takes_largest)
 {
     __shared__ double parts[MAX_THREADS / WARP];
     const unsigned lane = threadIdx.x % WARP;
@@ -38,27 +38,27 @@ __global__ __launch_bounds__(MAX_THREADS) void perform(const __grid_constant__ t
 
 } // namespace
 
-TEAM_FUNCTION int64_t team_rank(void)
+TASK_FUNCTION int64_t thread_rank(void)
 {
     return threadIdx.x;
 }
 
-TEAM_FUNCTION int64_t team_size(void)
+TASK_FUNCTION int64_t thread_count(void)
 {
     return blockDim.x;
 }
 
-TEAM_FUNCTION double team_worst(double mine)
+TASK_FUNCTION double block_max(double mine)
 {
-    return across_team(mine, true);
+    return across_block(mine, true);
 }
 
-TEAM_FUNCTION double team_sum(double mine)
+TASK_FUNCTION double block_sum(double mine)
 {
-    return across_team(mine, false);
+    return across_block(mine, false);
 }
 
-TEAM_FUNCTION void team_clear(int32_t *flag)
+TASK_FUNCTION void clear_flag(int32_t *flag)
 {
     *flag = 0;
 }
