@@ -3,6 +3,7 @@
 
 #include "algorithms/steps.h"
 #include "base/error.h"
+#include "base/fp_mode.h"
 #include "dispatch/placement.h"
 #include "dispatch/staging.h"
 
@@ -113,7 +114,7 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     return result;
 }
 
-crout_status run_job(crout_context *context, job *j)
+static crout_status place_and_run(crout_context *context, job *j)
 {
     require_consistent(j);
     if (!job_ok(j))
@@ -134,4 +135,12 @@ crout_status run_job(crout_context *context, job *j)
     if (result.failure != CROUT_OK)
         return result.failure;
     return explain_verdict(result.verdict.key, j->operands[0].name, j->count > 1);
+}
+
+crout_status run_job(crout_context *context, job *j)
+{
+    fp_mode callers = use_default_fp_mode();
+    crout_status status = place_and_run(context, j);
+    restore_fp_mode(callers);
+    return status;
 }
