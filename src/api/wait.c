@@ -16,11 +16,17 @@ crout_status explain_verdict(unsigned long long key, const char *matrix, bool in
     if (key == NO_VERDICT)
         return CROUT_OK;
     crout_status status = (crout_status)take_bits(&key, KEY_STATUS_BITS);
+    bool growth = take_bits(&key, 1);
     long long pivot = take_bits(&key, KEY_PIVOT_BITS) - 1, member = take_bits(&key, KEY_MEMBER_BITS);
     char where[48] = "";
     if (in_batch || member > 0)
         (void)snprintf(where, sizeof where, " in member %lld of the batch", member);
 
+    if (growth)
+        return fail(status,
+                    "pivot growth in the elimination of %s%s has spoilt the result, though the matrix need not be "
+                    "nearly singular; another order of its columns may help",
+                    matrix, where);
     switch (status) {
     case CROUT_SINGULAR:
         if (pivot < 0)

@@ -27,15 +27,17 @@ typedef struct verdict_sink {
     bool singular_is_fine;    /* as for a determinant: reported, but no bad verdict */
 } verdict_sink;
 
-/* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, and the status. */
-enum { KEY_STATUS_BITS = 5, KEY_PIVOT_BITS = 22, KEY_MEMBER_BITS = 36 };
+/* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, a bit for pivot
+ * growth, and the status. */
+enum { KEY_STATUS_BITS = 5, KEY_PIVOT_BITS = 21, KEY_MEMBER_BITS = 36 };
 
-HOST_AND_DEVICE unsigned long long verdict_key(int64_t member, int verdict, int64_t pivot)
+HOST_AND_DEVICE unsigned long long verdict_key(int64_t member, crout_report report)
 {
-    unsigned long long key = verdict == CROUT_NEARLY_SINGULAR;
+    unsigned long long key = report.verdict == CROUT_NEARLY_SINGULAR;
     key = key << KEY_MEMBER_BITS | (unsigned long long)smaller(member, (1LL << KEY_MEMBER_BITS) - 1);
-    key = key << KEY_PIVOT_BITS | (unsigned long long)(pivot + 1 < 1 << KEY_PIVOT_BITS ? pivot + 1 : 0);
-    return key << KEY_STATUS_BITS | (unsigned)verdict;
+    key = key << KEY_PIVOT_BITS | (unsigned long long)(report.pivot + 1 < 1 << KEY_PIVOT_BITS ? report.pivot + 1 : 0);
+    key = key << 1 | ((report.flags & CROUT_REPORT_GROWTH) != 0);
+    return key << KEY_STATUS_BITS | (unsigned)report.verdict;
 }
 
 /* Whether the solution or inverse is to be NaN. */
@@ -80,13 +82,14 @@ HOST_AND_DEVICE void keep_if_first(first_verdict *first, unsigned long long call
 /* Once for each member, from any thread. A good member with no report to fill costs no memory traffic. */
 HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_report report)
 {
-    bool singular = report.verdict == CROUT_SINGULAR || report.verdict == CROUT_NEARLY_SINGULAR;
+    bool singular = report.verdict == CROUT_SINGULAR ||
+                    (report.verdict == CROUT_NEARLY_SINGULAR && !(report.flags & CROUT_REPORT_GROWTH));
     if (sink.pivots_reversed_from && report.pivot >= 0)
         report.pivot = sink.pivots_reversed_from - 1 - report.pivot;
     if (sink.reports)
         sink.reports[member] = report;
     if (report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))
-        keep_if_first(sink.first, sink.call, verdict_key(sink.members_before + member, report.verdict, report.pivot));
+        keep_if_first(sink.first, sink.call, verdict_key(sink.members_before + member, report));
 }
 
 #endif
