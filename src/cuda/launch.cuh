@@ -44,7 +44,7 @@ cudaError_t launch(const launch_target *target, Grid grid, Arguments... argument
 
     cudaLaunchAttribute attributes[2] = {};
     unsigned count = 0;
-    if (target->early_launch) {
+    if (target->dependent_launch) {
         attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
         attributes[count++].val.programmaticStreamSerializationAllowed = 1;
     }

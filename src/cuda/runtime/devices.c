@@ -83,17 +83,8 @@ crout_status cuda_describe(int device, crout_device_info *info)
     info->capability_major = properties.major;
     info->capability_minor = properties.minor;
     info->processors = target.multiprocessors;
-    info->tuned = target.hopper;
+    info->tuned = has_tuned_kernels(&target);
     return CROUT_OK;
-}
-
-cudaError_t describe_target(int device, launch_target *target)
-{
-    *target = (launch_target){.device = device, .largest_cluster = 1};
-    cudaError_t error = cudaDeviceGetAttribute(&target->multiprocessors, cudaDevAttrMultiProcessorCount, device);
-    if (error == cudaSuccess)
-        error = cudaDeviceGetAttribute(&target->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-    return error == cudaSuccess ? probe_loaded_code(target) : error;
 }
 
 crout_status cuda_allocate(int device, size_t bytes, void **memory)

@@ -147,9 +147,7 @@ void cuda_enter(queue *q, void *stream)
         launch_target *target = &c->targets[each];
         *target = c->offered;
         target->stream = c->streams[each];
-        target->hopper = target->hopper && !q->settings.portable;
-        target->largest_cluster = target->hopper ? target->largest_cluster : 1;
-        target->early_launch = target->hopper;
+        hold_to_settings(target, q->settings);
     }
 }
 

@@ -40,7 +40,4 @@ typedef struct visit {
 cudaError_t visit_device(int device, visit *v);
 void end_visit(visit *v);
 
-/* What the current device offers, with no stream yet. */
-cudaError_t describe_target(int device, launch_target *target);
-
 #endif
