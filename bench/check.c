@@ -3,7 +3,7 @@
 
 #include <complex.h>
 
-enum { SAMPLED_MEMBERS = 24, SAMPLED_COLUMNS = 4, MOST_HOST_TERMS = 1 << 24 };
+enum { SAMPLED_MEMBERS = 24, SAMPLED_COLUMNS = 4, MAX_HOST_TERMS = 1 << 24 };
 
 /* One member of a batch. */
 typedef struct sample {
@@ -59,7 +59,7 @@ static crout_view every_nth_row(crout_view a, int64_t step)
 
 static double product_columns_error(const sample *s)
 {
-    int64_t step = s->a.device == CROUT_CPU ? s->a.rows * s->a.cols / MOST_HOST_TERMS + 1 : 1;
+    int64_t step = s->a.device == CROUT_CPU ? s->a.rows * s->a.cols / MAX_HOST_TERMS + 1 : 1;
     double worst = 0;
     for (int i = 0; i < SAMPLED_COLUMNS && i < s->x.cols; i++) {
         int64_t col = sampled(i, SAMPLED_COLUMNS, s->x.cols);

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int THREADS = 128, MOST_BLOCKS = 1 << 13;
+constexpr int THREADS = 128, MAX_BLOCKS = 1 << 13;
 
 template <class Work> __global__ void for_each_kernel(int64_t count, Work work)
 {
@@ -16,7 +16,7 @@ template <class Work> __global__ void for_each_kernel(int64_t count, Work work)
 template <class Work> void for_each(int64_t count, Work work)
 {
     cudaLaunchConfig_t config = {};
-    config.gridDim = dim3(count / THREADS < MOST_BLOCKS ? unsigned(count / THREADS + 1) : MOST_BLOCKS);
+    config.gridDim = dim3(count / THREADS < MAX_BLOCKS ? unsigned(count / THREADS + 1) : MAX_BLOCKS);
     config.blockDim = dim3(THREADS);
     config.stream = static_cast<cudaStream_t>(gpu_stream());
     gpu_require(cudaLaunchKernelEx(&config, for_each_kernel<Work>, count, work), "launching a kernel of the benchmark");

@@ -23,7 +23,7 @@ static struct {
     void (*set_threads)(int);
     int (*threads)(void);
     char *work; /* pivots, then getri's, for each thread */
-    size_t pivot_bytes, bytes_a_thread;
+    size_t pivot_bytes, bytes_per_thread;
 } lapack;
 
 static any_function *find(const char *letter, const char *name)
@@ -87,7 +87,7 @@ static bool run(const side *s)
     lapack.set_threads(1);
 #pragma omp parallel for num_threads(loop_threads)
     for (int64_t member = 0; member < s->task.count; member++)
-        run_member(s, member, lapack.work + (size_t)omp_get_thread_num() * lapack.bytes_a_thread);
+        run_member(s, member, lapack.work + (size_t)omp_get_thread_num() * lapack.bytes_per_thread);
     lapack.set_threads(blas_threads);
     return true;
 }
@@ -105,8 +105,8 @@ int lapack_sides(const bench_case *c, side *sides)
     BIND(set_threads, "", "openblas_set_num_threads");
     BIND(threads, "", "openblas_get_num_threads");
     lapack.pivot_bytes = ((size_t)c->m * sizeof(int) / CACHE_LINE + 1) * CACHE_LINE;
-    lapack.bytes_a_thread = lapack.pivot_bytes + (size_t)c->m * GETRI_BLOCK * crout_type_size(c->type) + CACHE_LINE;
-    lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_a_thread);
+    lapack.bytes_per_thread = lapack.pivot_bytes + (size_t)c->m * GETRI_BLOCK * crout_type_size(c->type) + CACHE_LINE;
+    lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_per_thread);
 
     start from = solves(c) ? FROM_B : c->operation != MUL ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
     sides[0] = (side){"OpenBLAS", *c, operands_of(c), from, .spoils_a = c->operation == SOLVE, .run = run};

@@ -31,11 +31,11 @@ static const char USAGE[] =
     "  --seconds   how long to repeat each case, beyond three times; default 0.1\n"
     "  --timeout   when to give up on a case; default 120\n";
 
-enum { MOST_CASES = 4096 };
+enum { MAX_CASES = 4096 };
 
 static struct {
-    bench_case cases[MOST_CASES];
-    const char *groups[MOST_CASES]; /* NULL for a case that was named in full */
+    bench_case cases[MAX_CASES];
+    const char *groups[MAX_CASES]; /* NULL for a case that was named in full */
     int count;
     unsigned variants;
     bool list;
@@ -61,7 +61,7 @@ void give_up(const char *format, ...)
 
 static bool add_case(const char *name, const char *group)
 {
-    if (plan.count == MOST_CASES || !parse_case(name, &plan.cases[plan.count]))
+    if (plan.count == MAX_CASES || !parse_case(name, &plan.cases[plan.count]))
         return false;
     plan.groups[plan.count++] = group;
     return true;

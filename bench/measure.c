@@ -6,21 +6,21 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LEAST_ROUNDS = 3, STEADY_ROUNDS = 15, MOST_ROUNDS = 201 };
+enum { MIN_ROUNDS = 3, STEADY_ROUNDS = 15, MAX_ROUNDS = 201 };
 static const size_t LARGE_OPERAND_BYTES = (size_t)4 << 30;
 
-typedef struct entrant {
+typedef struct timed_side {
     side side;
-    double times[MOST_ROUNDS];
+    double times[MAX_ROUNDS];
     int timed;
     bool out;
-} entrant;
+} timed_side;
 
-typedef struct contest {
-    entrant ours, peers[MOST_PEERS];
+typedef struct comparison {
+    timed_side ours, peers[MAX_PEERS];
     int peer_count;
     const side *last_run;
-} contest;
+} comparison;
 
 static double wall_seconds(void)
 {
@@ -96,7 +96,7 @@ static void spoil_outputs(const side *s)
     }
 }
 
-static void time_once(contest *all, entrant *e)
+static void time_once(comparison *all, timed_side *e)
 {
     const side *s = &e->side;
     bool on_device = s->task.place == ON_DEVICE;
@@ -116,7 +116,7 @@ static void time_once(contest *all, entrant *e)
     e->timed = 0;
 }
 
-static void run_round(contest *all, bool last)
+static void run_round(comparison *all, bool last)
 {
     for (int i = 0; i < all->peer_count; i++) {
         if (!all->peers[i].out)
@@ -129,7 +129,7 @@ static void run_round(contest *all, bool last)
 
 /* A long run's time varies little, so one is enough to show that a peer is not the fastest. Beside the automatic
  * choice, a far slower CPU would also leave the threads of its BLAS spinning through the others' turns. */
-static void drop_slow_peers(contest *all)
+static void drop_slow_peers(comparison *all)
 {
     double best = INFINITY;
     for (int i = 0; i < all->peer_count; i++)
@@ -145,13 +145,13 @@ static int by_value(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double median(entrant *e)
+static double median(timed_side *e)
 {
     qsort(e->times, (size_t)e->timed, sizeof *e->times, by_value);
     return (e->times[(e->timed - 1) / 2] + e->times[e->timed / 2]) / 2;
 }
 
-static void rank_peers(contest *all, result *r)
+static void rank_peers(comparison *all, result *r)
 {
     r->peer = r->next_peer = (timing){"none", NAN};
     for (int i = 0; i < all->peer_count; i++) {
@@ -171,7 +171,7 @@ static void rank_peers(contest *all, result *r)
  */
 static double against_usual_solve(bench_case c, double error)
 {
-    side usual[MOST_PEERS];
+    side usual[MAX_PEERS];
     c.operation = SOLVE;
     c.variants = 0;
     (void)outside_peers(&c, usual);
@@ -190,8 +190,8 @@ static double against_usual_solve(bench_case c, double error)
 
 result measure(const bench_case *c, double seconds)
 {
-    side peers[MOST_PEERS];
-    contest all = {.ours.side = our_side("crout", c, 0)};
+    side peers[MAX_PEERS];
+    comparison all = {.ours.side = our_side("crout", c, 0)};
     all.peer_count = choose_peers(c, peers);
     for (int i = 0; i < all.peer_count; i++)
         all.peers[i].side = peers[i];
@@ -206,7 +206,7 @@ result measure(const bench_case *c, double seconds)
     drop_slow_peers(&all);
     /* The clocks of a hot card swing, so a steady median is worth up to six times as long. */
     double fitting = seconds / (wall_seconds() - started), wanted = fmax(fitting, fmin(6 * fitting, STEADY_ROUNDS));
-    result r = {.rounds = (int)fmin(fmax(wanted, LEAST_ROUNDS), MOST_ROUNDS)};
+    result r = {.rounds = (int)fmin(fmax(wanted, MIN_ROUNDS), MAX_ROUNDS)};
     for (int round = 2; round <= r.rounds; round++)
         run_round(&all, round == r.rounds);
     our_wait(&all.ours.side);

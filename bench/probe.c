@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { COLUMNS_A_SLICE = 2048, HOST_BAND = 256 };
+enum { COLUMNS_PER_SLICE = 2048, HOST_BAND = 256 };
 
 typedef struct allocation {
     struct allocation *next;
@@ -73,7 +73,7 @@ static vector times_on_host(crout_view a, part taken, vector x)
 
 static vector times_on_gpu(crout_view a, part taken, vector x)
 {
-    int slices = (int)(a.cols / COLUMNS_A_SLICE) + 1;
+    int slices = (int)(a.cols / COLUMNS_PER_SLICE) + 1;
     vector sums = zeros(a.rows * slices), y = {sums.entries, a.rows};
     size_t x_bytes = (size_t)x.length * sizeof(wide), sum_bytes = (size_t)sums.length * sizeof(wide);
     wide *device_x = buffer(0, SLOT_PROBE, x_bytes), *device_sums = buffer(0, SLOT_SUMS, sum_bytes);

@@ -4,7 +4,7 @@
 
 #include "operands.h"
 
-enum { MOST_PEERS = 5 };
+enum { MAX_PEERS = 5 };
 
 typedef struct side side;
 struct side {
