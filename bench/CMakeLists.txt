@@ -17,6 +17,9 @@ else()
     target_sources(crout-bench PRIVATE no_gpu.c)
 endif()
 target_compile_options(crout-bench PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off>)
+# A new operation must not compile until it has every trait, and a case in every switch.
+target_compile_options(crout-bench PRIVATE
+    "$<$<COMPILE_LANGUAGE:C>:-Werror=switch;-Werror=switch-enum;-Werror=missing-field-initializers>")
 
 add_test(NAME bench COMMAND crout-bench --seconds 0 cpu-add-transposed,c64,33x20,1 cpu-mul,f32,40x30x20,1
     cpu-mul-graded,f32,50,1 cpu-trsm,c128,40x3,1 cpu-lu-rowmajor,f64,50x30,1 cpu-lu-zero,f64,20,1 cpu-det,c64,9,50

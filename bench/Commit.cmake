@@ -1,4 +1,4 @@
-# Run at each build, so that results name the commit that was measured.
+# Writes commit.h. This script runs at each build, so that results name the commit that was measured.
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${SOURCE}
     OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 if(NOT commit)

@@ -4,25 +4,57 @@
 #include <string.h>
 
 static const char *const PLACES[] = {"device", "host", "capped", "cpu", "auto", NULL};
-static const char *const OPERATIONS[] = {"add", "copy", "mul", "trsm", "lu-solve", "lu", "det", "solve", "inv", NULL};
 static const char *const VARIANTS[] = {"transposed", "rowmajor", "graded",   "nan",   "zero", "strict",
                                        "checked",    "mixed",    "portable", "alone", NULL};
 static const char *const TYPES[] = {"f32", "f64", "c64", "c128", NULL};
 
-/* Passes one of `words` and the separator after it, and returns its index; or -1. */
+operation_traits traits_of(operation op)
+{
+    switch (op) {
+    case ADD: return (operation_traits){"add", B_IS_TERM, MATRIX, 2, TRANSPOSED, false};
+    case COPY: return (operation_traits){"copy", NO_B, MATRIX, 2, 0, false};
+    case MUL: return (operation_traits){"mul", B_IS_FACTOR, MATRIX, 3, TRANSPOSED | GRADED, false};
+    case TRSM: return (operation_traits){"trsm", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, true};
+    case LU_SOLVE: return (operation_traits){"lu-solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, false};
+    case LU: return (operation_traits){"lu", NO_B, FACTORS_AND_PIVOTS, 2, ALL_NAN | ALL_ZERO, false};
+    case DET: return (operation_traits){"det", NO_B, DETERMINANT, 1, 0, false};
+    case SOLVE: return (operation_traits){"solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, false};
+    case INV: return (operation_traits){"inv", NO_B, MATRIX, 1, 0, false};
+    }
+    return (operation_traits){.name = NULL};
+}
+
+/* Moves `text` past `word` and the separator after it, if it starts with those. */
+static bool take(const char **text, const char *word)
+{
+    size_t length = strlen(word);
+    if (strncmp(*text, word, length) != 0 || ((*text)[length] != '-' && (*text)[length] != ','))
+        return false;
+    *text += length + 1;
+    return true;
+}
+
+/* Takes one of `words`, and returns its index; or -1. */
 static int take_word(const char **text, const char *const *words)
 {
     for (int i = 0; words[i]; i++) {
-        size_t length = strlen(words[i]);
-        if (strncmp(*text, words[i], length) == 0 && ((*text)[length] == '-' || (*text)[length] == ',')) {
-            *text += length + 1;
+        if (take(text, words[i]))
             return i;
-        }
     }
     return -1;
 }
 
-/* Passes a positive number and the character after it, which it returns; or '?'. */
+/* Operations are tried in order, so "lu-solve" must be declared before "lu". */
+static int take_operation(const char **text)
+{
+    for (int i = 0; traits_of((operation)i).name; i++) {
+        if (take(text, traits_of((operation)i).name))
+            return i;
+    }
+    return -1;
+}
+
+/* Takes a positive number and the character after it, and returns that character; or '?'. */
 static char take_number(const char **text, int64_t *number)
 {
     char *end = NULL;
@@ -46,22 +78,18 @@ static bool take_shape(const char **text, bench_case *c)
     c->n = sizes[given > 1];
     c->k = given == 3 ? sizes[2] : solves(c) ? c->m : c->n;
     c->accumulates = given == 3;
-    if (c->operation == MUL)
-        return given != 2;
-    return given <= (c->operation == DET || c->operation == INV ? 1 : 2);
+    return given == 1 || given == traits_of(c->operation).max_sizes;
 }
 
 static bool variants_fit(const bench_case *c)
 {
-    unsigned unfit = (c->operation == MUL ? 0 : GRADED) | (c->operation == LU ? 0 : ALL_NAN | ALL_ZERO) |
-                     (c->operation == MUL || c->operation == ADD ? 0 : TRANSPOSED);
-    return !(c->variants & unfit);
+    return !(c->variants & (TRANSPOSED | GRADED | ALL_NAN | ALL_ZERO) & ~traits_of(c->operation).own_variants);
 }
 
 bool parse_case(const char *name, bench_case *parsed)
 {
     const char *text = name;
-    int where = take_word(&text, PLACES), what = take_word(&text, OPERATIONS);
+    int where = take_word(&text, PLACES), what = take_operation(&text);
     if (what < 0)
         return false;
     *parsed = (bench_case){.name = name, .place = where < 0 ? ON_DEVICE : (place)where, .operation = (operation)what};

@@ -7,21 +7,38 @@
 #include <stdbool.h>
 
 typedef enum place { ON_DEVICE, FROM_HOST, CAPPED, ON_CPU, AUTOMATIC } place;
+/* Whatever depends on the operation is a trait, below, or a switch that names every operation. The build refuses a
+ * switch that leaves one out, with or without a default. */
 typedef enum operation { ADD, COPY, MUL, TRSM, LU_SOLVE, LU, DET, SOLVE, INV } operation;
 
 enum variant {
-    TRANSPOSED = 1 << 0, /* the first operand is */
+    TRANSPOSED = 1 << 0, /* the first operand is transposed */
     ROW_MAJOR = 1 << 1,
-    GRADED = 1 << 2, /* factors on which no entry of a split product can be trusted */
+    GRADED = 1 << 2, /* operands that fail the split product's guard in every entry */
     ALL_NAN = 1 << 3,
     ALL_ZERO = 1 << 4,
     STRICT = 1 << 5,
     CHECKED = 1 << 6,
     MIXED = 1 << 7,
     PORTABLE = 1 << 8,
-    ALONE = 1 << 9, /* no peer */
+    ALONE = 1 << 9, /* no peer is run */
     DATA_VARIANTS = TRANSPOSED | ROW_MAJOR | GRADED | ALL_NAN | ALL_ZERO
 };
+
+typedef enum b_role { NO_B, B_IS_TERM, B_IS_FACTOR, B_IS_RIGHT_HAND_SIDES } b_role;
+typedef enum result_kind { MATRIX, FACTORS_AND_PIVOTS, DETERMINANT } result_kind;
+
+typedef struct operation_traits {
+    const char *name;
+    b_role b;
+    result_kind result;
+    int max_sizes;         /* a shape is N or, if this is 2 or 3, that many sizes */
+    unsigned own_variants; /* which of TRANSPOSED, GRADED, ALL_NAN and ALL_ZERO it takes */
+    bool triangular;       /* only the upper triangle of A counts */
+} operation_traits;
+
+/* The name is NULL for a number past the last operation. */
+operation_traits traits_of(operation op);
 
 typedef struct bench_case {
     const char *name;
@@ -37,15 +54,15 @@ typedef struct listed_case {
     const char *group, *name;
 } listed_case;
 
-/* Ends with a null name. */
+/* The cases of a full run. The list ends with a null name. */
 extern const listed_case CASE_LIST[];
 
-/* Keeps a pointer to `name`. */
+/* Returns whether `name` is that of a case. `parsed` keeps a pointer to it. */
 bool parse_case(const char *name, bench_case *parsed);
 
 static inline bool solves(const bench_case *c)
 {
-    return c->operation == TRSM || c->operation == LU_SOLVE || c->operation == SOLVE;
+    return traits_of(c->operation).b == B_IS_RIGHT_HAND_SIDES;
 }
 
 /* Ends the case with a message. The cases after it run in a new process. */

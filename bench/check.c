@@ -18,7 +18,7 @@ static int64_t sampled(int i, int wanted, int64_t count)
     return count <= wanted || i == 0 ? i : i == 1 ? count - 1 : (int64_t)(scrambled(9, (uint64_t)i) % (uint64_t)count);
 }
 
-/* 0, or NaN if an entry is not finite, as those never written are. */
+/* Returns 0, or NaN if an entry is not finite. Entries that were never written are NaN. */
 static double finite_or_nan(crout_view x)
 {
     return 0 * vector_norm(times(x, WHOLE, random_signs(x.cols)));
@@ -155,7 +155,8 @@ static crout_determinant determinant_of(const operands *o, int64_t member)
     return found;
 }
 
-/* Against factors that pass their own check. The limit is what the error allowed in them does to the least pivot. */
+/* Compares a determinant with the product of the pivots of factors that pass their own check. The limit is what the
+ * error allowed in those factors does to the least pivot. */
 static double determinant_error(const sample *s, crout_determinant found)
 {
     crout_view diagonal = s->x;
@@ -187,7 +188,7 @@ static double member_error(const side *timed, crout_view addend, int64_t member)
         s.b = crout_members(o->b, member, 1);
     if (addend.data)
         s.addend = crout_members(addend, member, 1);
-    if (c->operation == LU || c->operation == DET) {
+    if (o->pivots.data) {
         crout_view pivots = crout_members(o->pivots, member, 1);
         int32_t *on_host = buffer(CROUT_CPU, SLOT_PROBE, bytes_of(pivots));
         fetch(on_host, o->device, pivots.data, bytes_of(pivots));
@@ -202,8 +203,11 @@ static double member_error(const side *timed, crout_view addend, int64_t member)
     case LU: return c->variants & (ALL_NAN | ALL_ZERO) ? 0 : lu_ratio(&s) / RATIO_LIMIT;
     case DET: return worse(lu_ratio(&s) / RATIO_LIMIT, determinant_error(&s, determinant_of(o, member)));
     case INV: return inverse_ratio(&s) / RATIO_LIMIT;
-    default: return solution_ratio(&s, c->operation == TRSM ? UPPER : WHOLE) / RATIO_LIMIT;
+    case TRSM: return solution_ratio(&s, UPPER) / RATIO_LIMIT;
+    case LU_SOLVE:
+    case SOLVE: return solution_ratio(&s, WHOLE) / RATIO_LIMIT;
     }
+    return NAN;
 }
 
 double error_over_limit(const side *s)
@@ -213,7 +217,7 @@ double error_over_limit(const side *s)
         addend = moved_to(SLOT_SPARE, s->operands.x);
         fill(&s->task, addend, FROM_ADDEND);
     }
-    if (s->task.operation == DET)
+    if (traits_of(s->task.operation).result == DETERMINANT)
         our_factors(s, s->operands.x);
     double worst = 0;
     for (int i = 0; i < SAMPLED_MEMBERS && i < s->task.count; i++) {

@@ -27,14 +27,15 @@ ANYWHERE bool has_floats(int type)
 
 typedef enum pattern {
     UNIFORM,
-    HEAVY_DIAGONAL, /* because a uniform triangle's inverse overflows */
-    GRADED_COLUMNS, /* a huge first column and a tiny second one, */
-    GRADED_ROWS,    /* to meet a tiny first row and a huge second one */
+    HEAVY_DIAGONAL, /* for triangles, since a uniform one's inverse overflows */
+    GRADED_COLUMNS, /* the first column is huge and the second tiny */
+    GRADED_ROWS,    /* the first row is tiny and the second huge */
     IDENTITY,
     ZEROS,
     NANS
 } pattern;
 
+/* A counter-based generator, so that threads can make entries in any order. */
 ANYWHERE uint64_t scrambled(uint64_t seed, uint64_t index)
 {
     uint64_t bits = (index + (seed << 40) + 1) * 0x9e3779b97f4a7c15U;
@@ -43,20 +44,40 @@ ANYWHERE uint64_t scrambled(uint64_t seed, uint64_t index)
     return bits ^ bits >> 32;
 }
 
+/* In these functions, `index` counts the real numbers of a packed view. */
+ANYWHERE int64_t row_of(const crout_view *a, int64_t index)
+{
+    return index / parts_of(a->type) / a->row_stride % a->rows;
+}
+
+ANYWHERE int64_t col_of(const crout_view *a, int64_t index)
+{
+    return index / parts_of(a->type) / a->col_stride % a->cols;
+}
+
+ANYWHERE bool on_diagonal(const crout_view *a, int64_t index)
+{
+    return row_of(a, index) == col_of(a, index) && index % parts_of(a->type) == 0;
+}
+
+ANYWHERE double grading(int64_t line)
+{
+    return line == 0 ? 0x1p20 : line == 1 ? 0x1p-20 : 1;
+}
+
 ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int64_t index)
 {
     double uniform = (double)(int64_t)scrambled(seed, (uint64_t)index) * 0x1p-63;
-    if (kind == UNIFORM || kind == ZEROS || kind == NANS)
-        return kind == UNIFORM ? uniform : kind == ZEROS ? 0 : (double)NAN;
-    int64_t entry = index / parts_of(a->type);
-    int64_t row = entry / a->row_stride % a->rows, col = entry / a->col_stride % a->cols;
-    bool diagonal = row == col && index % parts_of(a->type) == 0;
     switch (kind) {
-    case HEAVY_DIAGONAL: return diagonal ? uniform + 2 * sqrt((double)a->rows) : uniform;
-    case GRADED_COLUMNS: return uniform * (col == 0 ? 0x1p20 : col == 1 ? 0x1p-20 : 1);
-    case GRADED_ROWS: return uniform * (row == 0 ? 0x1p-20 : row == 1 ? 0x1p20 : 1);
-    default: return diagonal;
+    case UNIFORM: return uniform;
+    case HEAVY_DIAGONAL: return on_diagonal(a, index) ? uniform + 2 * sqrt((double)a->rows) : uniform;
+    case GRADED_COLUMNS: return uniform * grading(col_of(a, index));
+    case GRADED_ROWS: return uniform / grading(row_of(a, index));
+    case IDENTITY: return on_diagonal(a, index);
+    case ZEROS: return 0;
+    case NANS: break;
     }
+    return (double)NAN;
 }
 
 ANYWHERE int64_t reals_in(const crout_view *a)
@@ -75,7 +96,7 @@ ANYWHERE void fill_real(const crout_view *a, pattern kind, uint64_t seed, int64_
 
 /* ---- Summing ---- */
 
-/* The unevaluated sum of two doubles, good to about 100 bits. */
+/* A double-double: the unevaluated sum of two doubles, good to about 100 bits. */
 typedef struct wide_real {
     double high, low;
 } wide_real;
@@ -87,6 +108,7 @@ typedef struct wide {
 
 typedef enum part { WHOLE, UPPER, LOWER, UNIT_LOWER } part;
 
+/* sum += a x, with the rounding errors recovered by Knuth's TwoSum and a fused multiply-add. */
 ANYWHERE void add_real_product(wide_real *sum, double a, wide_real x)
 {
     double product = a * x.high, total = sum->high + product, taken = total - sum->high;

@@ -11,7 +11,7 @@ enum { GETRI_BLOCK = 64, CACHE_LINE = 128 };
 typedef void any_function(void);
 typedef const int *size;
 
-/* For the current case's type. The trailing size_t are the lengths of Fortran's strings. */
+/* The routines for the current case's type. The trailing size_t are the lengths of Fortran's strings. */
 static struct {
     void (*gemm)(const char *, const char *, size, size, size, const void *, const void *, size, const void *, size,
                  const void *, void *, size, size_t, size_t);
@@ -22,7 +22,7 @@ static struct {
     void (*getri)(size, void *, size, const int *, void *, size, int *);
     void (*set_threads)(int);
     int (*threads)(void);
-    char *work; /* pivots, then getri's, for each thread */
+    char *work; /* for each thread, its pivots and then getri's workspace */
     size_t pivot_bytes, bytes_per_thread;
 } lapack;
 
@@ -71,10 +71,16 @@ static void run_member(const side *s, int64_t member, char *work)
         break;
     case TRSM: lapack.trsm("L", "U", "N", "N", &m, &n, one, a, &m, x, &m, 1, 1, 1, 1); break;
     case SOLVE: lapack.gesv(&m, &n, a, &m, pivots, x, &m, &info); break;
-    default: lapack.getrf(&m, &n, x, &m, pivots, &info);
-    }
-    if (c->operation == INV)
+    case LU:
+    case DET: lapack.getrf(&m, &n, x, &m, pivots, &info); break;
+    case INV:
+        lapack.getrf(&m, &n, x, &m, pivots, &info);
         lapack.getri(&m, x, &m, pivots, work + lapack.pivot_bytes, &work_entries, &info);
+        break;
+    case ADD:
+    case COPY:
+    case LU_SOLVE: give_up("OpenBLAS is no peer for this operation");
+    }
 }
 
 static bool run(const side *s)
@@ -92,10 +98,28 @@ static bool run(const side *s)
     return true;
 }
 
-int lapack_sides(const bench_case *c, side *sides)
+/* Says what X starts from and whether A is overwritten. Returns false if OpenBLAS is no peer for the operation. */
+static bool describe_call(side *s)
 {
-    if (c->operation == ADD || c->operation == COPY || c->operation == LU_SOLVE)
-        return 0;
+    switch (s->task.operation) {
+    case MUL: s->start = s->task.accumulates ? FROM_ADDEND : FROM_NOTHING; return true;
+    case TRSM: s->start = FROM_B; return true;
+    case SOLVE:
+        s->start = FROM_B;
+        s->spoils_a = true;
+        return true;
+    case LU:
+    case DET:
+    case INV: s->start = FROM_A; return true;
+    case ADD:
+    case COPY:
+    case LU_SOLVE: break;
+    }
+    return false;
+}
+
+static void prepare(const bench_case *c)
+{
     const char *letter = (const char *[]){"s", "d", "c", "z"}[c->type - CROUT_F32];
     BIND(gemm, letter, "gemm_");
     BIND(trsm, letter, "trsm_");
@@ -107,8 +131,13 @@ int lapack_sides(const bench_case *c, side *sides)
     lapack.pivot_bytes = ((size_t)c->m * sizeof(int) / CACHE_LINE + 1) * CACHE_LINE;
     lapack.bytes_per_thread = lapack.pivot_bytes + (size_t)c->m * GETRI_BLOCK * crout_type_size(c->type) + CACHE_LINE;
     lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_per_thread);
+}
 
-    start from = solves(c) ? FROM_B : c->operation != MUL ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
-    sides[0] = (side){"OpenBLAS", *c, operands_of(c), from, .spoils_a = c->operation == SOLVE, .run = run};
+int lapack_sides(const bench_case *c, side *sides)
+{
+    sides[0] = (side){"OpenBLAS", *c, operands_of(c), .run = run};
+    if (!describe_call(sides))
+        return 0;
+    prepare(c);
     return 1;
 }

@@ -42,7 +42,7 @@ static struct {
     double seconds, timeout;
 } plan = {.seconds = 0.1, .timeout = 120};
 
-/* Shared with the child. */
+/* How far the run has come, in memory that is shared with the child. */
 static struct {
     int next, bad;
     bool described;

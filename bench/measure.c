@@ -66,7 +66,8 @@ static int choose_peers(const bench_case *c, side *peers)
     return 1;
 }
 
-/* On the device that is cheap, and is always done, so that every side finds the same data in the cache. */
+/* Restores the inputs, and what X starts from. Inputs on the host are filled only if they have changed. On the device
+ * filling is cheap, and is always done, so that every side finds the same data in the cache. */
 static void restore(const side *s, const side *last_run)
 {
     if (s->task.place == ON_DEVICE || !last_run || last_run->spoils_a ||
@@ -76,7 +77,7 @@ static void restore(const side *s, const side *last_run)
         fill(&s->task, s->operands.x, s->start);
 }
 
-/* So that a peer's result, or an earlier one, can't pass for the last one's. */
+/* Sets the outputs to NaN, so that a peer's result, or an earlier one, can't pass for that of the last call. */
 static void spoil_outputs(const side *s)
 {
     const operands *o = &s->operands;
@@ -85,9 +86,9 @@ static void spoil_outputs(const side *s)
                               o->device,       .rows = sizeof *o->determinants / sizeof(double),
                               .cols = 1,       .count = s->task.count};
         fill(&s->task, doubles, FROM_NOTHING);
-    } else if (s->task.operation == DET) {
+    } else if (o->plain_determinants.data) {
         fill(&s->task, o->plain_determinants, FROM_NOTHING);
-    } else if (s->task.operation == LU) {
+    } else if (o->pivots.data) {
         crout_view floats = o->pivots;
         floats.type = CROUT_F32;
         fill(&s->task, floats, FROM_NOTHING);
@@ -167,8 +168,8 @@ static void rank_peers(comparison *all, result *r)
     }
 }
 
-/* Where the usual getrf and getrs pass the limit themselves, as on large random matrices, ours is three times theirs.
- */
+/* Where the peer's getrf and getrs exceed the limit themselves, as on large random matrices, crout's limit is three
+ * times their residual. */
 static double against_usual_solve(bench_case c, double error)
 {
     side usual[MAX_PEERS];
@@ -214,7 +215,7 @@ result measure(const bench_case *c, double seconds)
     r.ours_milliseconds = median(&all.ours);
     rank_peers(&all, &r);
     r.error = error_over_limit(&all.ours.side);
-    if (r.error > 1 && (c->operation == SOLVE || c->operation == LU_SOLVE))
+    if (r.error > 1 && solves(c) && !traits_of(c->operation).triangular)
         r.error = against_usual_solve(*c, r.error);
     if (bytes_of(all.ours.side.operands.a) >= LARGE_OPERAND_BYTES) {
         trim_our_contexts();

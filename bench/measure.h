@@ -11,11 +11,11 @@ typedef struct timing {
 
 typedef struct result {
     double ours_milliseconds, error;
-    timing peer, next_peer; /* the fastest two */
+    timing peer, next_peer; /* the fastest two peers */
     int rounds;
 } result;
 
-/* Repeats for about `seconds`, and at least three times. */
+/* Repeats the case for about `seconds`, and at least three times. */
 result measure(const bench_case *c, double seconds);
 
 #endif

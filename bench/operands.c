@@ -67,19 +67,20 @@ static crout_view packed(int device, const bench_case *c, int64_t rows, int64_t 
 operands operands_on(int device, const bench_case *c)
 {
     bool by_rows = c->variants & ROW_MAJOR, transposed = c->variants & TRANSPOSED;
+    operation_traits traits = traits_of(c->operation);
     operands o = {.device = device};
     o.a = moved_to(SLOT_A, packed(device, c, c->m, c->k, by_rows != transposed));
     o.x = moved_to(SLOT_X, packed(device, c, c->m, c->n, by_rows));
-    if (c->operation == ADD || c->operation == MUL || solves(c))
-        o.b = moved_to(SLOT_B, packed(device, c, c->operation == MUL ? c->k : c->m, c->n, by_rows));
-    if (c->operation == LU || c->operation == DET) {
+    if (traits.b != NO_B)
+        o.b = moved_to(SLOT_B, packed(device, c, traits.b == B_IS_FACTOR ? c->k : c->m, c->n, by_rows));
+    if (traits.result == FACTORS_AND_PIVOTS || traits.result == DETERMINANT) {
         o.pivots = packed(device, c, c->m < c->k ? c->m : c->k, 1, false);
         o.pivots.type = CROUT_I32;
         o.pivots = moved_to(SLOT_PIVOTS, o.pivots);
     }
-    if (c->operation == DET && c->count > 1 && c->m <= 32)
+    if (traits.result == DETERMINANT && c->count > 1 && c->m <= 32)
         o.plain_determinants = moved_to(SLOT_DETERMINANTS, packed(device, c, 1, 1, false));
-    else if (c->operation == DET)
+    else if (traits.result == DETERMINANT)
         o.determinants = buffer(device, SLOT_DETERMINANTS, (size_t)c->count * sizeof *o.determinants);
     return o;
 }
@@ -95,12 +96,13 @@ static pattern pattern_of(const bench_case *c, start contents)
     case FROM_A:
         if (c->variants & (ALL_NAN | ALL_ZERO))
             return c->variants & ALL_NAN ? NANS : ZEROS;
-        return c->variants & GRADED ? GRADED_COLUMNS : c->operation == TRSM ? HEAVY_DIAGONAL : UNIFORM;
+        return c->variants & GRADED ? GRADED_COLUMNS : traits_of(c->operation).triangular ? HEAVY_DIAGONAL : UNIFORM;
     case FROM_B: return c->variants & GRADED ? GRADED_ROWS : UNIFORM;
     case FROM_ADDEND: return UNIFORM;
     case FROM_IDENTITY: return IDENTITY;
-    default: return NANS;
+    case FROM_NOTHING: break;
     }
+    return NANS;
 }
 
 void fill(const bench_case *c, crout_view packed_view, start contents)

@@ -22,16 +22,17 @@ typedef enum slot {
     SLOT_COUNT
 } slot;
 
-/* Asking for more than before moves the buffer, and loses what it held. */
+/* Returns the slot's buffer on that device. Asking for more bytes than before moves it, and loses what it held. */
 void *buffer(int device, slot which, size_t bytes);
 void free_gpu_buffers(void);
+/* Copies from that device's memory to the host. */
 void fetch(void *to, int device, const void *from, size_t bytes);
 
 typedef struct operands {
     int device;
     crout_view a, b, x; /* b has no data where the operation takes none */
-    crout_view pivots;  /* ours */
-    /* Batches of small matrices ask for plain values. Others would overflow, and get mantissas and exponents. */
+    crout_view pivots;  /* crout's; a peer has its own */
+    /* Determinants are plain values for batches of small matrices. Others would overflow, and get exponents. */
     crout_view plain_determinants;
     crout_determinant *determinants;
 } operands;
@@ -45,7 +46,7 @@ operands operands_of(const bench_case *c);
 crout_view moved_to(slot which, crout_view model);
 size_t bytes_of(crout_view packed);
 
-/* The same arguments always give the same entries. FROM_NOTHING gives NaN. */
+/* Fills a view with the same entries whenever the arguments are the same. FROM_NOTHING gives NaN. */
 void fill(const bench_case *c, crout_view packed, start contents);
 void fill_inputs(const bench_case *c, const operands *o);
 

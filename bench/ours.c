@@ -6,7 +6,8 @@ enum { ROLES = 3 };
 static crout_context *contexts[ROLES];
 static crout_factors *kept_factors[ROLES];
 
-/* Verdicts pass: among millions of random matrices a few are singular, and the check judges the result. */
+/* Gives up on a failure but not on a verdict: among millions of random matrices a few are singular, and the check
+ * judges the result. */
 static void require(crout_status status)
 {
     if (status >= CROUT_BAD_ARGUMENT)
@@ -27,8 +28,9 @@ static crout_status call(const side *s)
         return o->determinants ? crout_det(s->context, o->a, o->determinants, NULL)
                                : crout_det_plain(s->context, o->a, o->plain_determinants, NULL);
     case SOLVE: return crout_solve(s->context, o->a, o->b, o->x, NULL);
-    default: return crout_inv(s->context, o->a, o->x, NULL);
+    case INV: return crout_inv(s->context, o->a, o->x, NULL);
     }
+    return CROUT_BAD_ARGUMENT;
 }
 
 static bool run(const side *s)
@@ -39,9 +41,18 @@ static bool run(const side *s)
 
 static start start_of(const bench_case *c)
 {
-    if (c->operation == TRSM)
-        return FROM_B;
-    return c->operation == LU ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+    switch (c->operation) {
+    case MUL: return c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+    case TRSM: return FROM_B;
+    case LU: return FROM_A;
+    case ADD:
+    case COPY:
+    case LU_SOLVE:
+    case DET:
+    case SOLVE:
+    case INV: break;
+    }
+    return FROM_NOTHING;
 }
 
 static void configure(const side *s)
@@ -49,7 +60,7 @@ static void configure(const side *s)
     const bench_case *c = &s->task;
     const operands *o = &s->operands;
     size_t bytes = bytes_of(o->a) + (o->b.data ? bytes_of(o->b) : 0) +
-                   (c->operation == LU || c->operation == DET ? 0 : bytes_of(o->x));
+                   (traits_of(c->operation).result == MATRIX ? bytes_of(o->x) : 0);
     int device = c->place == ON_CPU ? CROUT_CPU : c->place == AUTOMATIC ? CROUT_AUTO : 0;
     if (c->place == CAPPED)
         require(crout_trim(s->context));

@@ -1,4 +1,5 @@
-/* One way to do a case's work: ours, or a peer's. All sides of a case share its buffers, and leave the result in X. */
+/* One way to do a case's work: crout's, or a peer's. All sides of a case share its buffers, and leave the result in X.
+ */
 #ifndef CROUT_BENCH_SIDE_H
 #define CROUT_BENCH_SIDE_H
 
@@ -14,12 +15,12 @@ struct side {
     start start;
     bool spoils_a;
     bool (*run)(const side *);    /* false if a peer can't do it */
-    crout_context *context;       /* ours */
-    const crout_factors *factors; /* ours, for lu-solve */
+    crout_context *context;       /* crout's only */
+    const crout_factors *factors; /* crout's, for lu-solve */
     int route;                    /* a peer's choice among its ways */
 };
 
-/* Sides with one `role`, from 0 to 2, share a context, so only one of them can be in use. */
+/* Makes crout's side. Sides with one `role`, from 0 to 2, share a context, so only one of them can be in use. */
 side our_side(const char *name, const bench_case *c, int role);
 /* Factors A into `lu` and the side's pivots. */
 void our_factors(const side *ours, crout_view lu);
@@ -27,7 +28,8 @@ void our_factors(const side *ours, crout_view lu);
 void our_wait(const side *ours);
 void trim_our_contexts(void);
 
-/* Each gets its workspace, and returns how many sides it made. The first is the plainest. Column-major data only. */
+/* These make a peer's sides and their workspace, for column-major data, and return how many there are. The first side
+ * is the usual route. */
 int vendor_sides(const bench_case *c, side *sides);
 int lapack_sides(const bench_case *c, side *sides);
 

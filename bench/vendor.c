@@ -18,7 +18,7 @@ static cublasHandle_t blas;
 static cusolverDnHandle_t solver;
 static cusolverDnParams_t solver_defaults;
 
-/* Of the current case, all on the device but for host_work. */
+/* The current case's arguments and workspace, all on the device but for host_work. */
 static struct {
     operands o;
     int m, n, k, count;
@@ -111,14 +111,16 @@ static bool run_on_device(const side *s)
     case LU_SOLVE: return substitute(c, s->route);
     case LU:
     case DET: return factor(c);
-    default: return factor(c) && substitute(c, s->route);
+    case SOLVE:
+    case INV: return factor(c) && substitute(c, s->route);
     }
+    return false;
 }
 
 static bool run_from_host(const side *s)
 {
     const operands *host = &s->operands;
-    if (s->task.operation != LU)
+    if (s->start != FROM_A)
         gpu_copy(now.o.a.data, host->a.data, bytes_of(host->a));
     if (host->b.data && s->start != FROM_B)
         gpu_copy(now.o.b.data, host->b.data, bytes_of(host->b));
@@ -127,7 +129,7 @@ static bool run_from_host(const side *s)
     else if (s->start != FROM_NOTHING)
         gpu_copy(now.o.x.data, host->x.data, bytes_of(host->x));
     bool done = run_on_device(s);
-    if (s->task.operation != DET)
+    if (traits_of(s->task.operation).result != DETERMINANT)
         gpu_copy(host->x.data, now.o.x.data, bytes_of(host->x));
     gpu_wait();
     return done;
@@ -180,11 +182,9 @@ static void prepare_solver(const bench_case *c)
     now.host_work = buffer(CROUT_CPU, SLOT_PEER_WORK, now.host_work_bytes + 1);
 }
 
-static void prepare_factors(const bench_case *c)
+/* Prepares for factors, or a triangle, that lie in `factors`. */
+static void prepare_factors(const bench_case *c, crout_view factors)
 {
-    crout_view factors = c->operation == LU         ? now.o.x
-                         : c->operation == LU_SOLVE ? moved_to(SLOT_PEER_FACTORS, now.o.a)
-                                                    : now.o.a;
     size_t count = (size_t)c->count;
     now.factors = factors.data;
     now.pivots = buffer(0, SLOT_PEER_PIVOTS, count * (size_t)c->m * sizeof(int64_t));
@@ -194,13 +194,17 @@ static void prepare_factors(const bench_case *c)
         now.x_pointers = (void **)now.factor_pointers + count;
         gpu_point_at_members(now.factor_pointers, factors);
         gpu_point_at_members(now.x_pointers, now.o.x);
-    } else if (c->operation != TRSM) {
+    } else if (!traits_of(c->operation).triangular) {
         prepare_solver(c);
     }
-    if (c->operation == LU_SOLVE) {
-        fill(c, factors, FROM_A);
-        require(factor(c), "getrf");
-    }
+}
+
+static void factor_in_advance(const bench_case *c)
+{
+    crout_view factors = moved_to(SLOT_PEER_FACTORS, now.o.a);
+    prepare_factors(c, factors);
+    fill(c, factors, FROM_A);
+    require(factor(c), "getrf");
 }
 
 static void prepare(const bench_case *c)
@@ -217,26 +221,56 @@ static void prepare(const bench_case *c)
     now.type = types[c->type - CROUT_F32];
     now.one = has_floats(c->type) ? (const void *)&float_one : &double_one;
     now.zero = &zero;
-    if (c->operation >= TRSM)
-        prepare_factors(c);
+    switch (c->operation) {
+    case ADD:
+    case COPY:
+    case MUL: break;
+    case LU: prepare_factors(c, now.o.x); break;
+    case LU_SOLVE: factor_in_advance(c); break;
+    case TRSM:
+    case DET:
+    case SOLVE:
+    case INV: prepare_factors(c, now.o.a); break;
+    }
+}
+
+static const char *plain_name(const bench_case *c)
+{
+    switch (c->operation) {
+    case COPY: return "cudaMemcpy";
+    case ADD:
+    case MUL:
+    case TRSM: break;
+    case LU_SOLVE:
+    case LU:
+    case DET:
+    case SOLVE:
+    case INV: return c->count > 1 ? "cuBLAS" : "cuSOLVER";
+    }
+    return "cuBLAS";
 }
 
 static const char *name_of(const bench_case *c, int route)
 {
     static const char *const routes[] = {
         NULL, "cuSOLVER with trsv", "cuBLAS matinv", "cuSOLVER IRS f32", "cuSOLVER IRS tf32", "cuSOLVER IRS f16"};
-    if (route != PLAIN)
-        return routes[route];
-    return c->operation == COPY ? "cudaMemcpy" : c->count > 1 || c->operation <= TRSM ? "cuBLAS" : "cuSOLVER";
+    return route == PLAIN ? plain_name(c) : routes[route];
 }
 
 static start start_of(const bench_case *c, int route)
 {
-    if (solves(c))
-        return route >= REFINED_F32 ? FROM_NOTHING : FROM_B;
-    if (c->operation == INV)
-        return c->count == 1 ? FROM_IDENTITY : FROM_NOTHING;
-    return c->operation == LU ? FROM_A : c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+    switch (c->operation) {
+    case MUL: return c->accumulates ? FROM_ADDEND : FROM_NOTHING;
+    case TRSM:
+    case LU_SOLVE:
+    case SOLVE: return route >= REFINED_F32 ? FROM_NOTHING : FROM_B;
+    case LU: return FROM_A;
+    case INV: return c->count == 1 ? FROM_IDENTITY : FROM_NOTHING;
+    case ADD:
+    case COPY:
+    case DET: break;
+    }
+    return FROM_NOTHING;
 }
 
 int vendor_sides(const bench_case *c, side *sides)
