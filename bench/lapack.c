@@ -1,4 +1,5 @@
-/* OpenBLAS and its LAPACK as the peer on the CPU. A batch is an OpenMP loop of single-threaded calls. */
+/* OpenBLAS and its LAPACK as the peer on the CPU, at several numbers of threads. A batch is an OpenMP loop of
+ * single-threaded calls. */
 #include "side.h"
 
 #include <dlfcn.h>
@@ -83,17 +84,29 @@ static void run_member(const side *s, int64_t member, char *work)
     }
 }
 
+/* The whole OpenMP team starts even if only some of it works. A smaller team would end the other threads, and crout,
+ * which runs next, would be timed making them again. */
+static void run_batch(const side *s)
+{
+#pragma omp parallel if (s->threads > 1)
+    {
+        int64_t thread = omp_get_thread_num(), count = s->task.count;
+        int workers = s->threads < omp_get_num_threads() ? s->threads : omp_get_num_threads();
+        int64_t end = thread < workers ? count * (thread + 1) / workers : 0;
+        for (int64_t member = count * thread / workers; member < end; member++)
+            run_member(s, member, lapack.work + (size_t)thread * lapack.bytes_per_thread);
+    }
+}
+
+/* crout uses the same OpenBLAS, so its number of threads is put back. */
 static bool run(const side *s)
 {
-    if (s->task.count == 1) {
+    int blas_threads = lapack.threads();
+    lapack.set_threads(s->task.count == 1 ? s->threads : 1);
+    if (s->task.count == 1)
         run_member(s, 0, lapack.work);
-        return true;
-    }
-    int blas_threads = lapack.threads(), loop_threads = omp_get_max_threads();
-    lapack.set_threads(1);
-#pragma omp parallel for num_threads(loop_threads)
-    for (int64_t member = 0; member < s->task.count; member++)
-        run_member(s, member, lapack.work + (size_t)omp_get_thread_num() * lapack.bytes_per_thread);
+    else
+        run_batch(s);
     lapack.set_threads(blas_threads);
     return true;
 }
@@ -133,11 +146,20 @@ static void prepare(const bench_case *c)
     lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_per_thread);
 }
 
+/* There is a side for all the threads, for half of them, and so on down to one. */
 int lapack_sides(const bench_case *c, side *sides)
 {
-    sides[0] = (side){"OpenBLAS", *c, operands_of(c), .run = run};
-    if (!describe_call(sides))
+    static char names[MAX_PEERS][40];
+    side model = {.task = *c, .operands = operands_of(c), .run = run};
+    if (!describe_call(&model))
         return 0;
     prepare(c);
-    return 1;
+    int made = 0;
+    for (int threads = omp_get_max_threads(); threads > 0 && made < MAX_PEERS; threads /= 2, made++) {
+        (void)snprintf(names[made], sizeof names[made], "OpenBLAS on %d thread%s", threads, threads > 1 ? "s" : "");
+        sides[made] = model;
+        sides[made].name = names[made];
+        sides[made].threads = threads;
+    }
+    return made;
 }

@@ -3,7 +3,9 @@
 #include "commit.h"
 #include "gpu.h"
 #include "measure.h"
+#include "side.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <omp.h>
 #include <stdarg.h>
@@ -16,7 +18,8 @@
 #include <unistd.h>
 
 static const char USAGE[] =
-    "usage: crout-bench [--list] [--alone] [--portable] [--seconds S] [--timeout S] [CASE | GROUP | PATTERN]...\n"
+    "usage: crout-bench [--list] [--alone] [--portable] [--seconds S] [--timeout S] [--resume FILE]\n"
+    "                   [CASE | GROUP | PATTERN]...\n"
     "\n"
     "  CASE        [place-]operation[-variant]...,type,shape,count, listed or not: lu-rowmajor,f64,3000,1\n"
     "    place       host, capped, cpu, auto; without one the data is on the GPU\n"
@@ -29,7 +32,8 @@ static const char USAGE[] =
     "  --alone     runs no peers\n"
     "  --portable  uses the kernels that run on every GPU\n"
     "  --seconds   how long to repeat each case, beyond three times; default 0.1\n"
-    "  --timeout   when to give up on a case; default 120\n";
+    "  --timeout   when to give up on a case; default 120\n"
+    "  --resume    leaves out the cases that have a time in this results file, to which the output can be appended\n";
 
 enum { MAX_CASES = 4096 };
 
@@ -40,6 +44,7 @@ static struct {
     unsigned variants;
     bool list;
     double seconds, timeout;
+    const char *earlier_results;
 } plan = {.seconds = 0.1, .timeout = 120};
 
 /* How far the run has come, in memory that is shared with the child. */
@@ -102,6 +107,8 @@ static const char *read_arguments(char **arguments)
             understood = read_seconds(*++arguments, &plan.seconds);
         else if (strcmp(word, "--timeout") == 0)
             understood = read_seconds(*++arguments, &plan.timeout);
+        else if (strcmp(word, "--resume") == 0)
+            understood = (plan.earlier_results = *++arguments) != NULL;
         else
             understood = add_case(word, NULL) || add_matching(word);
         if (!understood)
@@ -112,6 +119,32 @@ static const char *read_arguments(char **arguments)
     return NULL;
 }
 
+/* Removes the case from the plan if `row` gives a time for it. The row of a case that failed has "nan" there. */
+static void drop_case_of(const char *row)
+{
+    int kept = 0;
+    for (int i = 0; i < plan.count; i++) {
+        size_t length = strlen(plan.cases[i].name);
+        if (strncmp(row, plan.cases[i].name, length) == 0 && row[length] == ',' && isdigit(row[length + 1]))
+            continue;
+        plan.cases[kept] = plan.cases[i];
+        plan.groups[kept++] = plan.groups[i];
+    }
+    plan.count = kept;
+}
+
+static bool drop_measured_cases(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    char row[1024];
+    while (fgets(row, sizeof row, file))
+        drop_case_of(row);
+    return fclose(file) == 0;
+}
+
+/* Each row is flushed whole, so that a run which is cut short leaves a usable file. */
 static void print_result(const bench_case *c, result r)
 {
     printf("%s,%.5g,%s,%.5g,%.3g,%.3f,%d,%s,%.5g\n", c->name, r.ours_milliseconds, r.peer.name, r.peer.milliseconds,
@@ -124,10 +157,12 @@ static void print_result(const bench_case *c, result r)
 static void describe(bool has_gpu)
 {
     progress->described = true;
-    if (has_gpu)
+    if (has_gpu) {
         gpu_describe();
-    else
+        describe_vendor();
+    } else {
         printf("# device: no GPU\n");
+    }
     crout_device_info cpu;
     if (crout_describe_device(CROUT_CPU, &cpu) == CROUT_OK)
         printf("# cpu: %d threads, %s\n", omp_get_max_threads(), cpu.name);
@@ -187,7 +222,11 @@ int main(int count, char **arguments)
         (void)fprintf(stderr, "crout-bench: can't make sense of '%s'\n%s", senseless, USAGE);
         return 2;
     }
-    if (!plan.list)
+    if (plan.earlier_results && !drop_measured_cases(plan.earlier_results)) {
+        perror(plan.earlier_results);
+        return 2;
+    }
+    if (!plan.list && plan.count > 0)
         return run_cases();
     for (int i = 0; i < plan.count; i++)
         printf("%-10s%s\n", plan.groups[i] ? plan.groups[i] : "", plan.cases[i].name);

@@ -12,6 +12,7 @@ static const size_t LARGE_OPERAND_BYTES = (size_t)4 << 30;
 typedef struct timed_side {
     side side;
     double times[MAX_ROUNDS];
+    double turn_seconds; /* of its last turn, with the restoring of inputs */
     int timed;
     bool out;
 } timed_side;
@@ -41,7 +42,8 @@ static side own_peer(const char *name, bench_case c, place where, unsigned remov
     return our_side(name, &c, where == ON_CPU ? 2 : 1);
 }
 
-/* A case that shows what a variant costs has crout without that variant as its peer. */
+/* A case that shows what a variant costs has crout without that variant as its peer. Checking is the default for host
+ * data, so a checked batch from the host is compared with the vendor. */
 static int choose_peers(const bench_case *c, side *peers)
 {
     if (c->variants & ALONE)
@@ -59,7 +61,7 @@ static int choose_peers(const bench_case *c, side *peers)
         peers[0] = own_peer("crout strict", *c, c->place, 0, STRICT);
     else if (c->variants & (ALL_NAN | ALL_ZERO))
         peers[0] = own_peer("crout on random data", *c, c->place, ALL_NAN | ALL_ZERO, 0);
-    else if (c->variants & CHECKED && c->count > 1)
+    else if (c->variants & CHECKED && c->count > 1 && c->place != FROM_HOST)
         peers[0] = own_peer("crout unchecked", *c, c->place, CHECKED, 0);
     else
         return outside_peers(c, peers);
@@ -101,6 +103,7 @@ static void time_once(comparison *all, timed_side *e)
 {
     const side *s = &e->side;
     bool on_device = s->task.place == ON_DEVICE;
+    double turn_started = wall_seconds();
     restore(s, all->last_run);
     all->last_run = s;
     if (on_device)
@@ -108,6 +111,7 @@ static void time_once(comparison *all, timed_side *e)
     double started = wall_seconds();
     bool done = s->run(s);
     double milliseconds = on_device ? gpu_milliseconds() : (wall_seconds() - started) * 1e3;
+    e->turn_seconds = wall_seconds() - turn_started;
     if (done) {
         e->times[e->timed++] = milliseconds;
         return;
@@ -128,16 +132,41 @@ static void run_round(comparison *all, bool last)
     time_once(all, &all->ours);
 }
 
-/* A long run's time varies little, so one is enough to show that a peer is not the fastest. Beside the automatic
- * choice, a far slower CPU would also leave the threads of its BLAS spinning through the others' turns. */
-static void drop_slow_peers(comparison *all)
+/* OpenBLAS's sides share their code and memory, so the first, which has every thread, warms up for all. */
+static void warm_up(comparison *all)
 {
-    double best = INFINITY;
+    for (int i = 0; i < all->peer_count; i++) {
+        if (i == 0 || all->peers[i].side.threads == 0)
+            time_once(all, &all->peers[i]);
+        all->peers[i].timed = 0;
+    }
+    time_once(all, &all->ours);
+    all->ours.timed = 0;
+}
+
+/* The time beyond which one round is enough to show that a peer is not the fastest. */
+static double cutoff_milliseconds(place where, double best)
+{
+    if (where == ON_CPU)
+        return 1.5 * best;
+    if (best > 50) /* a long run's time varies little */
+        return best;
+    /* Beside the automatic choice, a far slower CPU would leave its BLAS spinning through the others' turns. */
+    return where == AUTOMATIC ? 4 * best + 1 : 2 * best + 1;
+}
+
+/* Returns how many seconds a round takes without the peers that were dropped. */
+static double drop_slow_peers(comparison *all)
+{
+    double best = INFINITY, round_seconds = all->ours.turn_seconds;
     for (int i = 0; i < all->peer_count; i++)
         best = all->peers[i].out ? best : fmin(best, all->peers[i].times[0]);
-    double cutoff = best > 50 ? best : all->ours.side.task.place == AUTOMATIC ? 4 * best + 1 : INFINITY;
-    for (int i = 0; i < all->peer_count; i++)
-        all->peers[i].out |= all->peers[i].times[0] > cutoff;
+    for (int i = 0; i < all->peer_count; i++) {
+        timed_side *peer = &all->peers[i];
+        peer->out |= peer->times[0] > cutoff_milliseconds(all->ours.side.task.place, best);
+        round_seconds += peer->out ? 0 : peer->turn_seconds;
+    }
+    return round_seconds;
 }
 
 static int by_value(const void *a, const void *b)
@@ -197,16 +226,11 @@ result measure(const bench_case *c, double seconds)
     for (int i = 0; i < all.peer_count; i++)
         all.peers[i].side = peers[i];
 
-    run_round(&all, false); /* to warm up */
-    all.ours.timed = 0;
-    for (int i = 0; i < all.peer_count; i++)
-        all.peers[i].timed = 0;
-
-    double started = wall_seconds();
+    warm_up(&all);
     run_round(&all, false);
-    drop_slow_peers(&all);
+    double fitting = seconds / drop_slow_peers(&all);
     /* The clocks of a hot card swing, so a steady median is worth up to six times as long. */
-    double fitting = seconds / (wall_seconds() - started), wanted = fmax(fitting, fmin(6 * fitting, STEADY_ROUNDS));
+    double wanted = fmax(fitting, fmin(6 * fitting, STEADY_ROUNDS));
     result r = {.rounds = (int)fmin(fmax(wanted, MIN_ROUNDS), MAX_ROUNDS)};
     for (int round = 2; round <= r.rounds; round++)
         run_round(&all, round == r.rounds);

@@ -22,6 +22,7 @@ void gpu_start_timer(void) { refuse(); }
 double gpu_milliseconds(void) { refuse(); }
 void gpu_fill(crout_view packed, pattern kind, uint64_t seed) { refuse(); }
 void gpu_multiply_wide(wide *sums, crout_view a, part taken, const wide *x, int slices) { refuse(); }
+void describe_vendor(void) { refuse(); }
 int vendor_sides(const bench_case *c, side *sides) { refuse(); }
 /* clang-format on */
 /* NOLINTEND(misc-unused-parameters) */

@@ -5,7 +5,7 @@
 
 #include "operands.h"
 
-enum { MAX_PEERS = 5 };
+enum { MAX_PEERS = 12 };
 
 typedef struct side side;
 struct side {
@@ -17,7 +17,8 @@ struct side {
     bool (*run)(const side *);    /* false if a peer can't do it */
     crout_context *context;       /* crout's only */
     const crout_factors *factors; /* crout's, for lu-solve */
-    int route;                    /* a peer's choice among its ways */
+    int route;                    /* the vendor's choice among its ways */
+    int threads;                  /* OpenBLAS's */
 };
 
 /* Makes crout's side. Sides with one `role`, from 0 to 2, share a context, so only one of them can be in use. */
@@ -32,5 +33,7 @@ void trim_our_contexts(void);
  * is the usual route. */
 int vendor_sides(const bench_case *c, side *sides);
 int lapack_sides(const bench_case *c, side *sides);
+/* Prints a comment line with the versions of cuBLAS and cuSOLVER that are loaded. */
+void describe_vendor(void);
 
 #endif

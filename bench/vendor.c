@@ -4,6 +4,7 @@
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
+#include <stdio.h>
 
 /* Whether cublas?<name> succeeds, for the case's type. */
 #define BLAS(name, ...)                                                                                                \
@@ -12,7 +13,18 @@
       : c->type == CROUT_C64 ? cublasC##name(blas, __VA_ARGS__)                                                        \
                              : cublasZ##name(blas, __VA_ARGS__)) == CUBLAS_STATUS_SUCCESS)
 
-enum route { PLAIN, BY_TRSV, BY_MATINV, REFINED_F32, REFINED_TF32, REFINED_F16, ROUTE_COUNT };
+enum route {
+    PLAIN,
+    BY_TRSV,
+    BY_TRSM,            /* PyTorch's route to the inverse of a column-major matrix */
+    BY_TRANSPOSED_TRSM, /* and of a row-major one, which it factors as the transpose */
+    BY_MATINV,
+    REFINED_F32, /* cuSOLVER's iterative refinement. These routes come last. */
+    REFINED_TF32,
+    REFINED_F16,
+    ROUTE_COUNT
+};
+_Static_assert((int)ROUTE_COUNT <= (int)MAX_PEERS, "every route needs room for its side");
 
 static cublasHandle_t blas;
 static cusolverDnHandle_t solver;
@@ -53,13 +65,20 @@ static bool multiply(const bench_case *c)
     return BLAS(gemm, form, CUBLAS_OP_N, m, n, k, now.one, a, leading, b, k, beta, x, m);
 }
 
+/* Solves in X with one triangle of the packed factors, or with the upper one that a trsm case has in their place. */
+static bool solve_with_factor(const bench_case *c, cublasFillMode_t triangle, cublasOperation_t form)
+{
+    cublasDiagType_t diagonal = triangle == CUBLAS_FILL_MODE_LOWER ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+    return BLAS(trsm, CUBLAS_SIDE_LEFT, triangle, form, diagonal, now.m, now.n, now.one, now.factors, now.m,
+                now.o.x.data, now.m);
+}
+
 static bool solve_triangular(const bench_case *c)
 {
     if (now.count > 1)
         return BLAS(trsmBatched, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, now.m,
                     now.n, now.one, now.factor_pointers, now.m, now.x_pointers, now.m, now.count);
-    return BLAS(trsm, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, now.m, now.n,
-                now.one, now.factors, now.m, now.o.x.data, now.m);
+    return solve_with_factor(c, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N);
 }
 
 static bool factor(const bench_case *c)
@@ -70,7 +89,7 @@ static bool factor(const bench_case *c)
                              now.work, now.work_bytes, now.host_work, now.host_work_bytes, now.info);
 }
 
-/* The trsv route is spared the row swaps. */
+/* The routes through trsv and trsm are spared the row swaps, which favours the peer. */
 static bool substitute(const bench_case *c, int route)
 {
     int m = now.m, refused = 0;
@@ -83,6 +102,12 @@ static bool substitute(const bench_case *c, int route)
     if (route == BY_TRSV)
         return BLAS(trsv, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, m, now.factors, m, x, 1) &&
                BLAS(trsv, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, m, now.factors, m, x, 1);
+    if (route == BY_TRSM)
+        return solve_with_factor(c, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N) &&
+               solve_with_factor(c, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N);
+    if (route == BY_TRANSPOSED_TRSM)
+        return solve_with_factor(c, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T) &&
+               solve_with_factor(c, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T);
     return !cusolverDnXgetrs(solver, solver_defaults, CUBLAS_OP_N, m, now.n, now.type, now.factors, m, now.pivots,
                              now.type, x, m, now.info);
 }
@@ -155,15 +180,22 @@ static size_t prepare_refinement(const bench_case *c, int route)
     return bytes;
 }
 
-static bool offers(const bench_case *c, int route)
+static bool offers(const bench_case *c, enum route route)
 {
-    bool one_column = c->count == 1 && c->n == 1;
+    bool single = c->count == 1, substitutes = c->operation == SOLVE || c->operation == LU_SOLVE;
     switch (route) {
-    case PLAIN: return c->operation != ADD || c->count == 1 || !(c->variants & TRANSPOSED);
-    case BY_TRSV: return one_column && (c->operation == SOLVE || c->operation == LU_SOLVE);
-    case BY_MATINV: return c->operation == INV && c->count > 1 && c->m <= 32;
-    default: return one_column && c->operation == SOLVE && c->variants & (CHECKED | MIXED) && !has_floats(c->type);
+    case PLAIN: return c->operation != ADD || single || !(c->variants & TRANSPOSED);
+    case BY_TRSV: return single && substitutes && c->n == 1;
+    case BY_TRSM: return single && (c->operation == INV || (substitutes && c->n > 1));
+    case BY_TRANSPOSED_TRSM: return single && c->operation == INV;
+    case BY_MATINV: return !single && c->operation == INV && c->m <= 32;
+    case REFINED_F32:
+    case REFINED_TF32:
+    case REFINED_F16:
+        return single && c->operation == SOLVE && c->n == 1 && c->variants & (CHECKED | MIXED) && !has_floats(c->type);
+    case ROUTE_COUNT: break;
     }
+    return false;
 }
 
 static void prepare_solver(const bench_case *c)
@@ -252,8 +284,15 @@ static const char *plain_name(const bench_case *c)
 
 static const char *name_of(const bench_case *c, int route)
 {
-    static const char *const routes[] = {
-        NULL, "cuSOLVER with trsv", "cuBLAS matinv", "cuSOLVER IRS f32", "cuSOLVER IRS tf32", "cuSOLVER IRS f16"};
+    static const char *const routes[ROUTE_COUNT] = {
+        [BY_TRSV] = "cuSOLVER with trsv",
+        [BY_TRSM] = "cuSOLVER with trsm",
+        [BY_TRANSPOSED_TRSM] = "cuSOLVER with transposed trsm",
+        [BY_MATINV] = "cuBLAS matinv",
+        [REFINED_F32] = "cuSOLVER IRS f32",
+        [REFINED_TF32] = "cuSOLVER IRS tf32",
+        [REFINED_F16] = "cuSOLVER IRS f16",
+    };
     return route == PLAIN ? plain_name(c) : routes[route];
 }
 
@@ -287,4 +326,15 @@ int vendor_sides(const bench_case *c, side *sides)
                                    .route = route};
     }
     return made;
+}
+
+void describe_vendor(void)
+{
+    const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
+    int of_blas[3], of_solver[3];
+    for (int i = 0; i < 3; i++)
+        require(!cublasGetProperty(parts[i], &of_blas[i]) && !cusolverGetProperty(parts[i], &of_solver[i]),
+                "asking for the versions of cuBLAS and cuSOLVER");
+    printf("# vendor: cuBLAS %d.%d.%d and cuSOLVER %d.%d.%d\n", of_blas[0], of_blas[1], of_blas[2], of_solver[0],
+           of_solver[1], of_solver[2]);
 }
