@@ -34,6 +34,7 @@ if(CROUT_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Ccache.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)

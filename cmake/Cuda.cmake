@@ -1,6 +1,8 @@
 # Settles CROUT_CUDA into CROUT_HAS_CUDA, and sets how kernels are compiled.
 
 set(CROUT_HAS_CUDA OFF)
+set(gpu_coverage none)
+set(gpu_targets "")
 if(CROUT_CUDA STREQUAL "AUTO")
     find_program(CROUT_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
     if(CROUT_NVCC AND NOT CMAKE_CUDA_COMPILER)
@@ -25,15 +27,25 @@ if(CROUT_HAS_CUDA)
     enable_language(CUDA)
     find_package(CUDAToolkit 12 REQUIRED)
 
-    # sm_90a code runs on compute capability 9.0 alone. Other GPUs compile the PTX when they first use a kernel.
-    set(cuda_code arch=compute_90a,code=sm_90a arch=compute_75,code=compute_75)
+    include(${CMAKE_CURRENT_LIST_DIR}/GpuTargets.cmake)
+    set(CROUT_CUDA_CODE native CACHE STRING
+        "The GPUs to compile for: native (this machine's, or all if it has none), all, or a list of -gencode values")
+    crout_gpu_targets(gpu_targets "${CROUT_CUDA_CODE}" ${CMAKE_CUDA_COMPILER} ${CMAKE_CUDA_COMPILER_VERSION})
+    crout_gpu_targets(missing_targets all ${CMAKE_CUDA_COMPILER} ${CMAKE_CUDA_COMPILER_VERSION})
+    list(JOIN gpu_targets " and " targets_text)
+    message(STATUS "Compiling the kernels for ${targets_text}")
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
         message(STATUS "nvcc 12.0 lacks st.async: leaving out the kernels that are tuned for Hopper")
-        list(POP_FRONT cuda_code)
     endif()
-    set(CROUT_CUDA_CODE "${cuda_code}" CACHE STRING "A -gencode value for each target")
+    list(REMOVE_ITEM missing_targets ${gpu_targets})
+    if(missing_targets)
+        message(STATUS "This build may not suit other GPUs; -DCROUT_CUDA_CODE=all makes one that runs on every GPU")
+        set(gpu_coverage some)
+    else()
+        set(gpu_coverage all)
+    endif()
 
-    list(TRANSFORM CROUT_CUDA_CODE PREPEND -gencode= OUTPUT_VARIABLE cuda_flags)
+    list(TRANSFORM gpu_targets PREPEND -gencode= OUTPUT_VARIABLE cuda_flags)
     # Without exceptions and guarded statics, the launchers need no C++ runtime.
     list(APPEND cuda_flags -Xfatbin=-compress-all -Xcompiler=-Wall,-fno-exceptions,-fno-threadsafe-statics)
     if(CROUT_WERROR)
@@ -41,3 +53,7 @@ if(CROUT_HAS_CUDA)
     endif()
     add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 endif()
+
+# scripts/package and scripts/gpu-check read these.
+set(CROUT_GPU_COVERAGE ${gpu_coverage} CACHE INTERNAL "Which GPUs the build serves: all, some or none")
+set(CROUT_GPU_TARGETS "${gpu_targets}" CACHE INTERNAL "The -gencode values in use")

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# What the scripts share. Sourcing it moves to the repository's root.
+# Functions that the scripts share. Sourcing this file moves to the repository's root.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 # shellcheck disable=SC2034 # for the scripts that source this
 build=${CROUT_BUILD:-build}
-# nproc would take OpenMP's count for the number of processors.
+# nproc would print OMP_NUM_THREADS in place of the number of processors.
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}
 
 is_installed() {
@@ -43,6 +43,12 @@ configure() {
         generator=(-G Ninja)
     fi
     cmake -S . -B "$folder" "${generator[@]}" "$@"
+}
+
+# usage: cached FOLDER VARIABLE
+# Prints the value that a configured build has for a CMake variable.
+cached() {
+    sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt"
 }
 
 # usage: compile FOLDER [--target NAME...]
