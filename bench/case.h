@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 typedef enum place { ON_DEVICE, FROM_HOST, CAPPED, ON_CPU, AUTOMATIC } place;
-/* Whatever depends on the operation is a trait, below, or a switch that names every operation. The build refuses a
+/* How an operation is run and checked is a trait, below, or a switch that names every operation. The build refuses a
  * switch that leaves one out, with or without a default. */
 typedef enum operation { ADD, COPY, MUL, TRSM, LU_SOLVE, LU, DET, SOLVE, INV } operation;
 

@@ -1,5 +1,4 @@
-/* One way to do a case's work: crout's, or a peer's. All sides of a case share its buffers, and leave the result in X.
- */
+/* A side is crout's way, or a peer's, to do a case's work. All sides share its buffers, and leave the result in X. */
 #ifndef CROUT_BENCH_SIDE_H
 #define CROUT_BENCH_SIDE_H
 
