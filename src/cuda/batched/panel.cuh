@@ -5,7 +5,7 @@
 // or not finite, the step is done again exactly. Both ways give the same bits to a member that needs only the first.
 #pragma once
 
-#include "cuda/batched/room.cuh"
+#include "cuda/batched/shared_storage.cuh"
 
 namespace small {
 

@@ -1,7 +1,7 @@
 // The compiled sizes, and the shape that measured fastest for each.
 #pragma once
 
-#include "cuda/batched/crew.cuh"
+#include "cuda/batched/warp_group.cuh"
 
 #include <algorithm>
 

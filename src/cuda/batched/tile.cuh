@@ -2,7 +2,7 @@
 // is contiguous in global memory, and the tile is always column-major, so the arithmetic never knows the layout.
 #pragma once
 
-#include "cuda/batched/crew.cuh"
+#include "cuda/batched/warp_group.cuh"
 #include "cuda/ptx/async_copy.cuh"
 
 namespace small {
