@@ -4,6 +4,6 @@
 
 cudaError_t launch_small_checked(const launch_target *target, const small_request *request)
 {
-    return small::for_shape(request->a,
-                            [&](auto shape) { return small::launch_checked<decltype(shape)>(target, *request); });
+    return batched::for_shape(request->a,
+                              [&](auto shape) { return batched::launch_checked<decltype(shape)>(target, *request); });
 }

@@ -9,7 +9,7 @@
 #include "cuda/batched/scaling.cuh"
 #include "cuda/batched/substitute.cuh"
 
-namespace small {
+namespace batched {
 
 // Gives the first vector, a row at a time, the right-hand side of 1 or -1 that makes it grow.
 template <class S> struct GrowingDivisors {
@@ -30,7 +30,7 @@ template <class S> struct GrowingDivisors {
 
 // Stops after the first solve if that shows less than `harmless` for all of the warp's members.
 template <class S>
-__device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &factors, int n,
+__device__ inline double estimate_inverse_norm(const ThreadCoords<S> &coords, Tile<S> &factors, int n,
                                                const Divisors<S> &divisors, double harmless)
 {
     using T = typename S::T;
@@ -40,19 +40,19 @@ __device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &fac
     GrowingDivisors<S> growing{divisors, {}};
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
-        const unsigned row = seat.row(r), irregular = (row + 1) * (row + 1) * GOLDEN_RATIO;
-        growing.push[r] = seat.row(r) < n;
+        const unsigned row = coords.row(r), irregular = (row + 1) * (row + 1) * GOLDEN_RATIO;
+        growing.push[r] = coords.row(r) < n;
         x[0][r] = T{};
         x[1][r] = from_real<T>(growing.push[r] * R(__uint_as_float((irregular & 0x807fffff) | 0x3f000000)));
     }
-    substitute<Triangle::LOWER, true>(seat, factors, n, growing, x);
-    substitute<Triangle::UPPER, true>(seat, factors, n, UnitDiagonal{}, x);
+    substitute<Triangle::LOWER, true>(coords, factors, n, growing, x);
+    substitute<Triangle::UPPER, true>(coords, factors, n, UnitDiagonal{}, x);
 
     R sizes[S::ROWS];
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++)
         sizes[r] = pivot_size(x[0][r]) + pivot_size(x[1][r]);
-    if (const double seen = team_largest<S>(sizes); __all_sync(ALL_LANES, seen < harmless))
+    if (const double seen = subwarp_largest<S>(sizes); __all_sync(ALL_LANES, seen < harmless))
         return seen;
 
     int chosen = -1;
@@ -61,14 +61,14 @@ __device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &fac
         unsigned best = 0;
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++)
-            if (seat.row(r) < n && seat.row(r) != chosen)
-                best = max(best, (rough_size(x[v][r]) & ~ROW_BITS) | seat.row(r));
-        chosen = int(team_max<S::LANES>(best) & ROW_BITS);
+            if (coords.row(r) < n && coords.row(r) != chosen)
+                best = max(best, (rough_size(x[v][r]) & ~ROW_BITS) | coords.row(r));
+        chosen = int(subwarp_max<S::LANES>(best) & ROW_BITS);
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++)
-            x[v][r] = from_real<T>(seat.row(r) == chosen);
+            x[v][r] = from_real<T>(coords.row(r) == chosen);
     }
-    solve_factored(seat, factors, n, divisors, x);
+    solve_factored(coords, factors, n, divisors, x);
 
     R sums[2] = {};
 #pragma unroll
@@ -76,9 +76,9 @@ __device__ inline double estimate_inverse_norm(const Seat<S> &seat, Tile<S> &fac
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++)
             sums[v] += modulus(x[v][r]);
-        sums[v] = team_reduce<S::LANES>(sums[v], [](R a, R b) { return a + b; });
+        sums[v] = subwarp_reduce<S::LANES>(sums[v], [](R a, R b) { return a + b; });
     }
     return worse(sums[0], sums[1]);
 }
 
-} // namespace small
+} // namespace batched

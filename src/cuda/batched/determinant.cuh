@@ -1,11 +1,11 @@
-// A team's determinant, from the diagonal and the swaps that elimination leaves in its room.
+// A subwarp's determinant, from the diagonal and the swaps that elimination leaves in its shared storage.
 #pragma once
 
 #include "cuda/batched/eliminate.cuh"
 
 #include "base/determinant.h"
 
-namespace small {
+namespace batched {
 
 template <class T> __device__ inline Wide<T> widened(T x)
 {
@@ -26,28 +26,28 @@ template <class T> __device__ inline T normalised(T x, int &exponent)
 
 // Delivers it times 2^exponent, of which each lane brings a share.
 template <class S>
-__device__ inline void conclude_determinant(const Seat<S> &seat, Room<S> &room, int n, int exponent,
-                                            const determinant_sink &sink)
+__device__ inline void conclude_determinant(const ThreadCoords<S> &coords, SharedStorage<S> &shared, int n,
+                                            int exponent, const determinant_sink &sink)
 {
-    if (seat.warp > 0)
+    if (coords.warp > 0)
         return;
     using W = Wide<typename S::T>;
     static_assert(S::ROWS <= 6, "the product of a lane's single-precision pivots must fit in a double");
     W product = from_real<W>(1);
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
-        const int row = seat.row(r);
-        W pivot = widened(room.diagonal[row][seat.team]);
+        const int row = coords.row(r);
+        W pivot = widened(shared.diagonal[row][coords.subwarp]);
         if constexpr (std::is_same_v<W, typename S::T>)
             pivot = normalised(pivot, exponent);
-        product = product * (row < n && room.swap_of(row, seat.team) != row ? -pivot : pivot);
+        product = product * (row < n && shared.swap_of(row, coords.subwarp) != row ? -pivot : pivot);
     }
     if constexpr (S::LANES > 1) {
-        product = team_reduce<S::LANES>(normalised(product, exponent), [](W x, W y) { return x * y; });
-        exponent = team_reduce<S::LANES>(exponent, [](int x, int y) { return x + y; });
+        product = subwarp_reduce<S::LANES>(normalised(product, exponent), [](W x, W y) { return x * y; });
+        exponent = subwarp_reduce<S::LANES>(exponent, [](int x, int y) { return x + y; });
     }
-    if (seat.leads())
-        deliver_determinant(sink, seat.member(), make_determinant(to_scalar(product), exponent));
+    if (coords.leads())
+        deliver_determinant(sink, coords.member(), make_determinant(to_scalar(product), exponent));
 }
 
-} // namespace small
+} // namespace batched

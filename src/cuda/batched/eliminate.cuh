@@ -8,30 +8,30 @@
 #include "cuda/batched/findings.cuh"
 #include "cuda/batched/panel.cuh"
 
-namespace small {
+namespace batched {
 
 template <class S, Method METHOD> struct Elimination {
     using T = typename S::T;
     static constexpr int ROWS = S::ROWS, PANEL = S::PANEL, CHUNKS = S::CHUNKS, PACKS = Chunk<S>::PACKS;
 
-    const Seat<S> &seat;
-    Room<S> &room;
+    const ThreadCoords<S> &coords;
+    SharedStorage<S> &shared;
     const int rows, steps;
     Chunk<S> a[CHUNKS];
     int position[ROWS]; // of each row after the swaps
 
     // Takes the matrices out of the tile, which is free again afterwards.
-    __device__ Elimination(const Seat<S> &seat, Room<S> &room, int rows, int cols, bool conjugated)
-        : seat(seat), room(room), rows(rows), steps(min(rows, cols))
+    __device__ Elimination(const ThreadCoords<S> &coords, SharedStorage<S> &shared, int rows, int cols, bool conjugated)
+        : coords(coords), shared(shared), rows(rows), steps(min(rows, cols))
     {
         for_entries([&](T &entry, int r, int col) {
-            entry = conjugate_if(conjugated, room.tile(seat.team, seat.row(r), col));
+            entry = conjugate_if(conjugated, shared.tile(coords.subwarp, coords.row(r), col));
         });
-        room.findings[seat.team] = FOUND_NOTHING;
+        shared.findings[coords.subwarp] = FOUND_NOTHING;
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
-            position[r] = seat.row(r) < rows ? seat.row(r) : -1;
-        seat.sync();
+            position[r] = coords.row(r) < rows ? coords.row(r) : -1;
+        coords.sync();
         int rotations;
         if constexpr (S::WARPS > 1)
             rotations = run_in_turns();
@@ -41,7 +41,7 @@ template <class S, Method METHOD> struct Elimination {
         for (; rotations < CHUNKS; rotations++)
             rotate();
         conclude();
-        seat.sync();
+        coords.sync();
     }
 
     // Calls action(entry, which of the lane's rows, column).
@@ -53,38 +53,38 @@ template <class S, Method METHOD> struct Elimination {
             for (int j = 0; j < PANEL; j++)
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
-                    action(a[c][r][j], r, (c * S::WARPS + seat.warp) * PANEL + j);
+                    action(a[c][r][j], r, (c * S::WARPS + coords.warp) * PANEL + j);
     }
 
     __device__ void write_factors()
     {
-        for_entries([&](T entry, int r, int col) { room.tile(seat.team, position[r], col) = entry; });
+        for_entries([&](T entry, int r, int col) { shared.tile(coords.subwarp, position[r], col) = entry; });
     }
 
   private:
     __device__ void eliminate_panel(Chunk<S> &weights, int panel)
     {
-        Panel<S, METHOD>{seat, room, position, weights}.eliminate(a[0], panel * PANEL, steps);
+        Panel<S, METHOD>{coords, shared, position, weights}.eliminate(a[0], panel * PANEL, steps);
     }
 
     // Adds a panel's pivot rows, by their weights, to the chunks from FROM to `end`.
     template <int FROM> __device__ void update(const Chunk<S> &weights, int panel, int end)
     {
-        constexpr int STRIDE = PANEL * Exchange<S>::TEAMS;
-        auto &pivot_rows = room.exchange.pivot_rows[seat.warp];
+        constexpr int STRIDE = PANEL * Exchange<S>::SUBWARPS;
+        auto &pivot_rows = shared.exchange.pivot_rows[coords.warp];
         __syncwarp();
         if ((panel + 1) * PANEL > steps) { // a short panel has fewer pivot rows than are read
             constexpr int COUNT = sizeof pivot_rows / sizeof(Pack<T>);
 #pragma unroll
             for (int i = 0; i < COUNT; i += WARP)
-                reinterpret_cast<Pack<T> *>(pivot_rows)[min(i + seat.thread % WARP, COUNT - 1)] = {};
+                reinterpret_cast<Pack<T> *>(pivot_rows)[min(i + coords.thread % WARP, COUNT - 1)] = {};
             __syncwarp();
         }
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             const unsigned k = position[r] - panel * PANEL;
             if (k < PANEL) {
-                Pack<T> *slot = &pivot_rows[0][0][k][seat.team];
+                Pack<T> *slot = &pivot_rows[0][0][k][coords.subwarp];
 #pragma unroll
                 for (int c = FROM; c < CHUNKS; c++)
                     if (c < end)
@@ -99,7 +99,7 @@ template <class S, Method METHOD> struct Elimination {
 #pragma unroll
             for (int k = 0; k < PANEL; k++) {
                 typename Chunk<S>::Row pivot_row;
-                pivot_row.load(&pivot_rows[c][0][k][seat.team], STRIDE);
+                pivot_row.load(&pivot_rows[c][0][k][coords.subwarp], STRIDE);
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
 #pragma unroll
@@ -143,8 +143,8 @@ template <class S, Method METHOD> struct Elimination {
         const unsigned place = panel % Exchange<S>::PANELS_KEPT, lane = threadIdx.x % WARP;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            room.exchange.positions[place][r][lane] = position[r];
-            weights[r].store(&room.exchange.weights[place][r][0][lane], WARP);
+            shared.exchange.positions[place][r][lane] = position[r];
+            weights[r].store(&shared.exchange.weights[place][r][0][lane], WARP);
         }
     }
 
@@ -154,8 +154,8 @@ template <class S, Method METHOD> struct Elimination {
         Chunk<S> weights;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            position[r] = room.exchange.positions[place][r][lane];
-            weights[r].load(&room.exchange.weights[place][r][0][lane], WARP);
+            position[r] = shared.exchange.positions[place][r][lane];
+            weights[r].load(&shared.exchange.weights[place][r][0][lane], WARP);
         }
         update<0>(weights, panel, end);
     }
@@ -168,7 +168,7 @@ template <class S, Method METHOD> struct Elimination {
         int rotations = 0;
 #pragma unroll 1
         for (int panel = 0; panel < panels; panel++) {
-            const int own_panel = rotations * S::WARPS + seat.warp;
+            const int own_panel = rotations * S::WARPS + coords.warp;
             const bool owner = panel == own_panel, next = panel + 1 == own_panel && own_panel < panels;
             if (owner) {
                 if (panel > 0)
@@ -194,20 +194,20 @@ template <class S, Method METHOD> struct Elimination {
         __syncwarp();
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const unsigned row = seat.row(r);
-            position[r] = seat.row(r) < rows ? position[r] : row;
-            if (seat.warp > 0)
+            const unsigned row = coords.row(r);
+            position[r] = coords.row(r) < rows ? position[r] : row;
+            if (coords.warp > 0)
                 continue;
-            room.order[position[r]][seat.team] = uint8_t(row);
-            T pivot = room.diagonal[row][seat.team];
+            shared.order[position[r]][coords.subwarp] = uint8_t(row);
+            T pivot = shared.diagonal[row][coords.subwarp];
             if constexpr (S::LANES > 1)
-                pivot =
-                    room.exchange.panel_rows[row % PANEL / Pack<T>::SIZE][row][seat.team].entries[row % Pack<T>::SIZE];
-            pivot = seat.row(r) < steps ? pivot : from_real<T>(1);
-            room.diagonal[row][seat.team] = pivot;
-            inspect_pivot(room.findings[seat.team], pivot, row);
+                pivot = shared.exchange.panel_rows[row % PANEL / Pack<T>::SIZE][row][coords.subwarp]
+                            .entries[row % Pack<T>::SIZE];
+            pivot = coords.row(r) < steps ? pivot : from_real<T>(1);
+            shared.diagonal[row][coords.subwarp] = pivot;
+            inspect_pivot(shared.findings[coords.subwarp], pivot, row);
         }
     }
 };
 
-} // namespace small
+} // namespace batched

@@ -4,11 +4,11 @@
 
 cudaError_t launch_small_factor(const launch_target *target, const small_request *request)
 {
-    return small::for_shape(request->a,
-                            [&](auto shape) { return small::launch_factor<decltype(shape)>(target, *request); });
+    return batched::for_shape(request->a,
+                              [&](auto shape) { return batched::launch_factor<decltype(shape)>(target, *request); });
 }
 
 int largest_small_size(int type)
 {
-    return for_type(type, [](auto zero) { return small::largest_of(small::shapes_for<decltype(zero)>()); });
+    return for_type(type, [](auto zero) { return batched::largest_of(batched::shapes_for<decltype(zero)>()); });
 }

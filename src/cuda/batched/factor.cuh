@@ -5,65 +5,66 @@
 
 #include "cuda/batched/factor_job.cuh"
 
-namespace small {
+namespace batched {
 namespace {
 
-// Only a solve is given memory for `sides`.
-template <class S> struct FactorRoom : Room<S> {
-    SideTile<S> sides;
+// Only a solve is given memory for `rhs`.
+template <class S> struct FactorStorage : SharedStorage<S> {
+    RhsTile<S> rhs;
 };
 
 template <class S>
-__device__ void solve_sides(const Seat<S> &seat, FactorRoom<S> &room, const FactorJob<typename S::T> &job)
+__device__ void solve_rhs(const ThreadCoords<S> &coords, FactorStorage<S> &shared, const FactorJob<typename S::T> &job)
 {
     using T = typename S::T;
     const int n = job.rows;
-    const Divisors<S> divisors = pivot_divisors(seat, room);
+    const Divisors<S> divisors = pivot_divisors(coords, shared);
     FiniteWatch<T> watch;
-    for_side_tiles(seat, room.sides, job.b, job.out, n, job.sides, [&](int width) {
+    for_rhs_tiles(coords, shared.rhs, job.b, job.out, n, job.rhs_count, [&](int width) {
 #pragma unroll 1
-        for (int col = seat.warp; col < width; col += S::WARPS) {
+        for (int col = coords.warp; col < width; col += S::WARPS) {
             T x[1][S::ROWS];
 #pragma unroll
             for (int r = 0; r < S::ROWS; r++) {
-                const T entry = room.sides(seat.team, room.order[seat.row(r)][seat.team], col);
-                x[0][r] = seat.row(r) < n ? conjugate_if(job.b.conjugated, entry) : T{};
+                const T entry = shared.rhs(coords.subwarp, shared.order[coords.row(r)][coords.subwarp], col);
+                x[0][r] = coords.row(r) < n ? conjugate_if(job.b.conjugated, entry) : T{};
             }
             __syncwarp();
-            solve_factored(seat, room.tile, n, divisors, x);
+            solve_factored(coords, shared.tile, n, divisors, x);
 #pragma unroll
             for (int r = 0; r < S::ROWS; r++) {
                 watch.see(x[0][r]);
-                room.sides(seat.team, seat.row(r), col) = x[0][r];
+                shared.rhs(coords.subwarp, coords.row(r), col) = x[0][r];
             }
         }
     });
-    watch.report(room.findings[seat.team], FOUND_BAD_RESULT);
-    seat.sync();
+    watch.report(shared.findings[coords.subwarp], FOUND_BAD_RESULT);
+    coords.sync();
 }
 
 template <class S>
-__device__ void store_factors(const Seat<S> &seat, Room<S> &room, const FactorJob<typename S::T> &job)
+__device__ void store_factors(const ThreadCoords<S> &coords, SharedStorage<S> &shared,
+                              const FactorJob<typename S::T> &job)
 {
-    room.tile.store(seat, job.out, job.rows, job.cols);
-    const Matrix<int32_t> pivots = job.pivots.member(seat.member());
+    shared.tile.store(coords, job.out, job.rows, job.cols);
+    const Matrix<int32_t> pivots = job.pivots.member(coords.member());
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++)
-        if (seat.in_first_team() && seat.row(r) < min(job.rows, job.cols))
-            pivots(seat.row(r)) = job.pivot_offset + room.swap_of(seat.row(r), seat.team);
+        if (coords.in_first_subwarp() && coords.row(r) < min(job.rows, job.cols))
+            pivots(coords.row(r)) = job.pivot_offset + shared.swap_of(coords.row(r), coords.subwarp);
 }
 
 template <class S>
 __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
-    factor(const FactorJob<typename S::T> job, int crew_bytes)
+    factor(const FactorJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;
-    const Seat<S> seat(job.count);
-    FactorRoom<S> &room = crew_room<FactorRoom<S>>(seat, crew_bytes);
-    load_job(seat, room.tile, room.sides, job);
-    Elimination<S, Method::LU> done(seat, room, job.rows, job.cols, job.a.conjugated);
+    const ThreadCoords<S> coords(job.count);
+    FactorStorage<S> &shared = group_storage<FactorStorage<S>>(coords, group_bytes);
+    load_job(coords, shared.tile, shared.rhs, job);
+    Elimination<S, Method::LU> done(coords, shared, job.rows, job.cols, job.a.conjugated);
 
-    int32_t &finding = room.findings[seat.team];
+    int32_t &finding = shared.findings[coords.subwarp];
     if (job.rows != job.cols) {
         FiniteWatch<T> watch;
         done.for_entries([&](T entry, int, int) { watch.see(entry); });
@@ -73,22 +74,22 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
         done.write_factors();
 
     if (job.goal == SMALL_FACTORS) {
-        store_factors(seat, room, job);
+        store_factors(coords, shared, job);
     } else if (job.goal == SMALL_SOLUTION) {
-        seat.sync();
-        solve_sides(seat, room, job);
+        coords.sync();
+        solve_rhs(coords, shared, job);
     } else {
-        conclude_determinant(seat, room, job.rows, 0, job.determinants);
+        conclude_determinant(coords, shared, job.rows, 0, job.determinants);
     }
-    if (seat.leads() && job.sink.first)
-        deliver_report(job.sink, seat.member(), report_of(finding));
+    if (coords.leads() && job.sink.first)
+        deliver_report(job.sink, coords.member(), report_of(finding));
 }
 
 template <class S> cudaError_t launch_factor(const launch_target *target, const small_request &request)
 {
-    const size_t bytes = request.goal == SMALL_SOLUTION ? sizeof(FactorRoom<S>) : sizeof(Room<S>);
-    return launch_crews<S, factor<S>>(target, request.a.count, bytes, factor_job<S>(request));
+    const size_t bytes = request.goal == SMALL_SOLUTION ? sizeof(FactorStorage<S>) : sizeof(SharedStorage<S>);
+    return launch_groups<S, factor<S>>(target, request.a.count, bytes, factor_job<S>(request));
 }
 
 } // namespace
-} // namespace small
+} // namespace batched

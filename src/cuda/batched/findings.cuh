@@ -4,7 +4,7 @@
 #include "base/verdict.h"
 #include "cuda/number.cuh"
 
-namespace small {
+namespace batched {
 
 // Collects whether any of many values is NaN or Inf, at one multiply-add each.
 template <class T> struct FiniteWatch {
@@ -41,4 +41,4 @@ template <class T> __device__ inline Divisor<T> divisor_unless_spoilt(T pivot, i
     return divisor;
 }
 
-} // namespace small
+} // namespace batched

@@ -4,6 +4,6 @@
 
 cudaError_t launch_small_invert(const launch_target *target, view a, view x, bool check, verdict_sink sink)
 {
-    return small::for_shape(
-        a, [&](auto shape) { return small::launch_invert<decltype(shape)>(target, a, x, check, sink); });
+    return batched::for_shape(
+        a, [&](auto shape) { return batched::launch_invert<decltype(shape)>(target, a, x, check, sink); });
 }

@@ -4,7 +4,7 @@
 
 cudaError_t launch_small_multiply(const launch_target *target, view c, scalar alpha, view a, view b, scalar beta)
 {
-    using namespace small;
+    using namespace batched;
     return for_type(c.type, [&](auto zero) {
         using T = decltype(zero);
         const ShapeList<ProductShape<T, 4>, ProductShape<T, 8>, ProductShape<T, 16>, ProductShape<T, 32>> shapes;

@@ -4,7 +4,7 @@
 
 #include "cuda/batched/tile.cuh"
 
-namespace small {
+namespace batched {
 namespace {
 
 template <class T> struct MultiplyJob {
@@ -14,64 +14,64 @@ template <class T> struct MultiplyJob {
     T alpha, beta;
 };
 
-// A team is a grid of lanes, SIZE / 4 high.
+// A subwarp is a grid of lanes, SIZE / 4 high.
 template <class Entry, int Size> struct ProductShape {
     using T = Entry;
-    static constexpr int SIZE = Size, WARPS = 1, THREADS = WARP, CREWS = sizeof(T) * SIZE > 256 ? 1 : 2,
-                         BLOCK = CREWS * THREADS;
+    static constexpr int SIZE = Size, WARPS = 1, THREADS = WARP, GROUPS = sizeof(T) * SIZE > 256 ? 1 : 2,
+                         BLOCK = GROUPS * THREADS;
     static constexpr int HEIGHT = SIZE / 4, WIDTH = HEIGHT < 4 ? HEIGHT : 4;
     static constexpr int ROWS = SIZE / HEIGHT, COLS = SIZE / WIDTH;
     static constexpr int LANES = HEIGHT * WIDTH, MEMBERS = WARP / LANES;
 };
 
 // There is memory for `c` only if it is read.
-template <class S> struct ProductRoom {
+template <class S> struct ProductStorage {
     Tile<S> a, b, c;
 };
 
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK) multiply(const MultiplyJob<typename S::T> job, int crew_bytes)
+__global__ void __launch_bounds__(S::BLOCK) multiply(const MultiplyJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;
-    const Seat<S> seat(job.count);
-    ProductRoom<S> &room = crew_room<ProductRoom<S>>(seat, crew_bytes);
+    const ThreadCoords<S> coords(job.count);
+    ProductStorage<S> &shared = group_storage<ProductStorage<S>>(coords, group_bytes);
     await_previous_kernel();
     const bool adding = !(job.beta == T{}), scaling = !(job.alpha == from_real<T>(1));
-    room.a.load(seat, job.a, job.rows, job.depth);
-    room.b.load(seat, job.b, job.depth, job.cols);
+    shared.a.load(coords, job.a, job.rows, job.depth);
+    shared.b.load(coords, job.b, job.depth, job.cols);
     if (adding)
-        room.c.load(seat, job.c, job.rows, job.cols);
-    await_loads(seat);
+        shared.c.load(coords, job.c, job.rows, job.cols);
+    await_loads(coords);
 
     // Sums beyond the edges are made of whatever the tiles held, and are never stored.
-    const int first_row = seat.lane % S::HEIGHT, first_col = seat.lane / S::HEIGHT;
+    const int first_row = coords.lane % S::HEIGHT, first_col = coords.lane / S::HEIGHT;
     T sums[S::COLS][S::ROWS] = {};
 #pragma unroll 2
     for (int k = 0; k < job.depth; k++) {
         T left[S::ROWS];
 #pragma unroll
         for (int i = 0; i < S::ROWS; i++)
-            left[i] = conjugate_if(job.a.conjugated, room.a(seat.team, first_row + i * S::HEIGHT, k));
+            left[i] = conjugate_if(job.a.conjugated, shared.a(coords.subwarp, first_row + i * S::HEIGHT, k));
 #pragma unroll
         for (int j = 0; j < S::COLS; j++) {
-            const T right = conjugate_if(job.b.conjugated, room.b(seat.team, k, first_col + j * S::WIDTH));
+            const T right = conjugate_if(job.b.conjugated, shared.b(coords.subwarp, k, first_col + j * S::WIDTH));
 #pragma unroll
             for (int i = 0; i < S::ROWS; i++)
                 sums[j][i] = multiply_add(left[i], right, sums[j][i]);
         }
     }
-    seat.sync();
+    coords.sync();
 #pragma unroll
     for (int j = 0; j < S::COLS; j++) {
 #pragma unroll
         for (int i = 0; i < S::ROWS; i++) {
             const int row = first_row + i * S::HEIGHT, col = first_col + j * S::WIDTH;
             const T product = scaling ? job.alpha * sums[j][i] : sums[j][i];
-            room.a(seat.team, row, col) =
-                adding ? multiply_add(job.beta, room.c(seat.team, row, col), product) : product;
+            shared.a(coords.subwarp, row, col) =
+                adding ? multiply_add(job.beta, shared.c(coords.subwarp, row, col), product) : product;
         }
     }
-    room.a.store(seat, job.c, job.rows, job.cols);
+    shared.a.store(coords, job.c, job.rows, job.cols);
 }
 
 template <class S>
@@ -87,8 +87,8 @@ cudaError_t launch_multiply(const launch_target *target, view c, scalar alpha, v
                              c.count,
                              from_scalar<T>(alpha),
                              from_scalar<T>(beta)};
-    return launch_crews<S, multiply<S>>(target, c.count, (job.beta == T{} ? 2 : 3) * sizeof(Tile<S>), job);
+    return launch_groups<S, multiply<S>>(target, c.count, (job.beta == T{} ? 2 : 3) * sizeof(Tile<S>), job);
 }
 
 } // namespace
-} // namespace small
+} // namespace batched

@@ -7,7 +7,7 @@
 
 #include "cuda/batched/shared_storage.cuh"
 
-namespace small {
+namespace batched {
 
 enum class Method { LU, GAUSS_JORDAN };
 
@@ -30,8 +30,8 @@ template <class S, Method METHOD> struct Panel {
     using Row = typename Chunk<S>::Row;
     static constexpr int ROWS = S::ROWS, WIDTH = S::PANEL;
 
-    const Seat<S> &seat;
-    Room<S> &room;
+    const ThreadCoords<S> &coords;
+    SharedStorage<S> &shared;
     int (&position)[ROWS]; // negative for padding
     // As each column is eliminated, it becomes the weight by which its pivot row is added to each row.
     Chunk<S> &weights;
@@ -52,7 +52,7 @@ template <class S, Method METHOD> struct Panel {
             }
         }
         if constexpr (METHOD == Method::LU) {
-            room.swaps[unsigned(first) / WIDTH][seat.team] = swaps;
+            shared.swaps[unsigned(first) / WIDTH][coords.subwarp] = swaps;
         } else {
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
@@ -84,7 +84,7 @@ template <class S, Method METHOD> struct Panel {
                 keys[r] = unsigned(size_bits(weights[r][k]) >> shift);
                 best = max(best, in_race[r] ? keys[r] : 0u);
             }
-            best = team_max<S::LANES>(best);
+            best = subwarp_max<S::LANES>(best);
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 in_race[r] &= keys[r] == best;
@@ -93,10 +93,10 @@ template <class S, Method METHOD> struct Panel {
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
             first = min(first, in_race[r] ? unsigned(position[r]) : ~0u);
-        return int(team_min<S::LANES>(first));
+        return int(subwarp_min<S::LANES>(first));
     }
 
-    // Gives the whole team the row that is chosen.
+    // Gives the whole subwarp the row that is chosen.
     template <class Chosen> __device__ Row share_row(int step, Chosen chosen)
     {
         Row row = weights[0];
@@ -107,8 +107,8 @@ template <class S, Method METHOD> struct Panel {
                 for (int j = 0; j < WIDTH; j++)
                     row[j] = chosen(r) ? weights[r][j] : row[j];
         } else {
-            constexpr int STRIDE = S::SIZE * Exchange<S>::TEAMS;
-            Pack<T> *slot = &room.exchange.panel_rows[0][step][seat.team];
+            constexpr int STRIDE = S::SIZE * Exchange<S>::SUBWARPS;
+            Pack<T> *slot = &shared.exchange.panel_rows[0][step][coords.subwarp];
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 if (chosen(r))
@@ -140,7 +140,7 @@ template <class S, Method METHOD> struct Panel {
             keys[r] = position[r] >= step ? (top_size_bits(weights[r][k]) & ~POSITION_BITS) | position[r] : 0;
             best = max(best, keys[r]);
         }
-        best = team_max<S::LANES>(best);
+        best = subwarp_max<S::LANES>(best);
         Step made{int(best & POSITION_BITS), share_row(step, [&](int r) { return keys[r] == best; })};
         const T inverse = moderate_reciprocal(made.pivot_row[k]);
         const bool moderate = is_moderate<T>(best);
@@ -160,7 +160,7 @@ template <class S, Method METHOD> struct Panel {
     {
         const Step made = prepare(k, step);
         if constexpr (S::LANES == 1)
-            room.diagonal[step][seat.team] = made.pivot_row[k];
+            shared.diagonal[step][coords.subwarp] = made.pivot_row[k];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             const bool is_pivot = position[r] == made.at;
@@ -177,4 +177,4 @@ template <class S, Method METHOD> struct Panel {
     }
 };
 
-} // namespace small
+} // namespace batched

@@ -5,7 +5,7 @@
 #include "checking/device/rules.h"
 #include "cuda/batched/tile.cuh"
 
-namespace small {
+namespace batched {
 
 template <class S> struct ScaleExponents {
     int16_t of_row[S::SIZE][S::MEMBERS], of_col[S::SIZE][S::MEMBERS];
@@ -47,22 +47,22 @@ template <class T> __device__ inline Real<T> modulus(T x)
 }
 
 // Of values that aren't negative, or NaN if any is. Doubles keep 20 bits.
-template <class S, class R> __device__ inline R team_largest(const R (&values)[S::ROWS])
+template <class S, class R> __device__ inline R subwarp_largest(const R (&values)[S::ROWS])
 {
     unsigned largest = 0;
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++)
         largest = max(largest, rough_size(values[r]));
-    largest = team_max<S::LANES>(largest);
+    largest = subwarp_max<S::LANES>(largest);
     if constexpr (sizeof(R) == 4)
         return __uint_as_float(largest);
     else
         return __hiloint2double(int(largest), 0);
 }
 
-template <int LANES> __device__ inline int team_signed_max(int value)
+template <int LANES> __device__ inline int subwarp_signed_max(int value)
 {
-    return team_reduce<LANES>(value, [](int a, int b) { return max(a, b); });
+    return subwarp_reduce<LANES>(value, [](int a, int b) { return max(a, b); });
 }
 
 // Calls action(k) for k below n, and a little into the padding.
@@ -78,13 +78,14 @@ template <class S, class Action> __device__ inline void in_groups(int n, Action 
 }
 
 // Calls see(which of the lane's columns, row, entry) on the way.
-template <class S, class See> __device__ inline double one_norm(const Seat<S> &seat, Tile<S> &tile, int n, See see)
+template <class S, class See>
+__device__ inline double one_norm(const ThreadCoords<S> &coords, Tile<S> &tile, int n, See see)
 {
     Real<typename S::T> sums[S::ROWS] = {};
     in_groups<S>(n, [&](int row) {
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++) {
-            const typename S::T entry = tile(seat.team, row, seat.row(r));
+            const typename S::T entry = tile(coords.subwarp, row, coords.row(r));
             sums[r] += modulus(entry);
             see(r, row, entry);
         }
@@ -92,32 +93,33 @@ template <class S, class See> __device__ inline double one_norm(const Seat<S> &s
     double largest = 0;
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++)
-        largest = worse(largest, seat.row(r) < n ? sums[r] : 0);
-    return team_reduce<S::LANES>(largest, [](double a, double b) { return worse(a, b); });
+        largest = worse(largest, coords.row(r) < n ? sums[r] : 0);
+    return subwarp_reduce<S::LANES>(largest, [](double a, double b) { return worse(a, b); });
 }
 
-template <class S> __device__ inline double one_norm(const Seat<S> &seat, Tile<S> &tile, int n)
+template <class S> __device__ inline double one_norm(const ThreadCoords<S> &coords, Tile<S> &tile, int n)
 {
-    return one_norm(seat, tile, n, [](int, int, typename S::T) {});
+    return one_norm(coords, tile, n, [](int, int, typename S::T) {});
 }
 
 // Multiplies entry (i, j) by 2^(left[i] + right[j]), and shows it to `see`.
 template <class S, class Table, class See>
-__device__ inline void apply_scales(const Seat<S> &seat, Tile<S> &tile, int n, const Table &left, const Table &right,
-                                    See see)
+__device__ inline void apply_scales(const ThreadCoords<S> &coords, Tile<S> &tile, int n, const Table &left,
+                                    const Table &right, See see)
 {
 #pragma unroll 1
     for (int i = 0; i < n * S::ROWS; i++) {
-        const int row = seat.row(i % S::ROWS), col = i / S::ROWS;
-        typename S::T &entry = tile(seat.team, row, col);
-        entry = entry_ldexp(entry, left[row][seat.team] + right[col][seat.team]);
+        const int row = coords.row(i % S::ROWS), col = i / S::ROWS;
+        typename S::T &entry = tile(coords.subwarp, row, col);
+        entry = entry_ldexp(entry, left[row][coords.subwarp] + right[col][coords.subwarp]);
         see(entry);
     }
     __syncwarp();
 }
 
 // The rare, exact way: rows, then the columns of the result.
-template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &tile, ScaleExponents<S> &scales, int n)
+template <class S>
+__device__ inline void rescale(const ThreadCoords<S> &coords, Tile<S> &tile, ScaleExponents<S> &scales, int n)
 {
     bool scaled = false;
 #pragma unroll 1
@@ -126,57 +128,59 @@ template <class S> __device__ inline void rescale(const Seat<S> &seat, Tile<S> &
         int least = -NO_EXPONENT, greatest = NO_EXPONENT;
 #pragma unroll 1
         for (int r = 0; r < S::ROWS; r++) {
-            const int line = seat.row(r);
+            const int line = coords.row(r);
             int exponent = NO_EXPONENT;
 #pragma unroll 1
             for (int k = 0; k < n; k++) {
-                const int found = entry_exponent(of_cols ? tile(seat.team, k, line) : tile(seat.team, line, k));
-                exponent = max(exponent, of_cols && found != NO_EXPONENT ? found + scales.of_row[k][seat.team] : found);
+                const int found =
+                    entry_exponent(of_cols ? tile(coords.subwarp, k, line) : tile(coords.subwarp, line, k));
+                exponent =
+                    max(exponent, of_cols && found != NO_EXPONENT ? found + scales.of_row[k][coords.subwarp] : found);
             }
             least = exponent == NO_EXPONENT ? least : min(least, exponent);
             greatest = max(greatest, exponent);
-            table[line][seat.team] = int16_t(line_scale(exponent));
+            table[line][coords.subwarp] = int16_t(line_scale(exponent));
         }
-        const bool needed = lines_need_scaling(TYPE_OF<typename S::T>, -team_signed_max<S::LANES>(-least),
-                                               team_signed_max<S::LANES>(greatest));
+        const bool needed = lines_need_scaling(TYPE_OF<typename S::T>, -subwarp_signed_max<S::LANES>(-least),
+                                               subwarp_signed_max<S::LANES>(greatest));
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++)
             if (!needed)
-                table[seat.row(r)][seat.team] = 0;
+                table[coords.row(r)][coords.subwarp] = 0;
         scaled |= needed;
         __syncwarp();
     }
-    scales.scaled[seat.team] = scaled;
-    apply_scales(seat, tile, n, scales.of_row, scales.of_col, [](typename S::T) {});
+    scales.scaled[coords.subwarp] = scaled;
+    apply_scales(coords, tile, n, scales.of_row, scales.of_col, [](typename S::T) {});
 }
 
 // Scales the members that need it, and returns the 1-norm of the result.
 template <class S>
-__device__ inline double scale_tile(const Seat<S> &seat, Tile<S> &tile, ScaleExponents<S> &scales, int n)
+__device__ inline double scale_tile(const ThreadCoords<S> &coords, Tile<S> &tile, ScaleExponents<S> &scales, int n)
 {
     using T = typename S::T;
     unsigned row_sizes[S::ROWS] = {}, col_sizes[S::ROWS] = {};
-    const double norm = one_norm(seat, tile, n, [&](int r, int k, T entry) {
+    const double norm = one_norm(coords, tile, n, [&](int r, int k, T entry) {
         col_sizes[r] = max(col_sizes[r], rough_size(entry));
-        row_sizes[r] = max(row_sizes[r], rough_size(tile(seat.team, seat.row(r), k)));
+        row_sizes[r] = max(row_sizes[r], rough_size(tile(coords.subwarp, coords.row(r), k)));
     });
     unsigned least = ~0u, greatest = 0;
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
-        least = seat.row(r) < n ? min(least, min(row_sizes[r], col_sizes[r])) : least;
+        least = coords.row(r) < n ? min(least, min(row_sizes[r], col_sizes[r])) : least;
         greatest = max(greatest, row_sizes[r]);
-        scales.of_row[seat.row(r)][seat.team] = scales.of_col[seat.row(r)][seat.team] = 0;
+        scales.of_row[coords.row(r)][coords.subwarp] = scales.of_col[coords.row(r)][coords.subwarp] = 0;
     }
-    scales.scaled[seat.team] = false;
+    scales.scaled[coords.subwarp] = false;
     const auto exponent = [](unsigned size) {
         return sizeof(Real<T>) == 4 ? int(size >> 23) - 127 : int(size >> 20) - 1023;
     };
-    const bool uneven =
-        lines_need_scaling(TYPE_OF<T>, exponent(team_min<S::LANES>(least)), exponent(team_max<S::LANES>(greatest)));
-    if (!__any_sync(ALL_LANES, uneven && seat.team < seat.members))
+    const bool uneven = lines_need_scaling(TYPE_OF<T>, exponent(subwarp_min<S::LANES>(least)),
+                                           exponent(subwarp_max<S::LANES>(greatest)));
+    if (!__any_sync(ALL_LANES, uneven && coords.subwarp < coords.members))
         return norm;
-    rescale(seat, tile, scales, n);
-    return one_norm(seat, tile, n);
+    rescale(coords, tile, scales, n);
+    return one_norm(coords, tile, n);
 }
 
-} // namespace small
+} // namespace batched

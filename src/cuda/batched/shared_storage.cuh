@@ -1,9 +1,9 @@
-// A crew's shared memory during elimination, and the way that rows of a panel go in and out of it.
+// A warp group's shared memory during elimination, and the way that rows of a panel go in and out of it.
 #pragma once
 
 #include "cuda/batched/tile.cuh"
 
-namespace small {
+namespace batched {
 
 // A lane's part of a panel.
 template <class S> struct Chunk {
@@ -57,17 +57,17 @@ template <class S> struct Chunk {
 template <class S> struct Exchange {
     using T = typename S::T;
     static constexpr int PACKS = Chunk<S>::PACKS;
-    static constexpr int TEAMS = S::MEMBERS > 2 ? S::MEMBERS + 1 : S::MEMBERS; // padded against bank conflicts
+    static constexpr int SUBWARPS = S::MEMBERS > 2 ? S::MEMBERS + 1 : S::MEMBERS; // padded against bank conflicts
     static constexpr int SHARERS = S::WARPS > 1 ? WARP : 1;
     static constexpr int PANELS_KEPT = 3; // one is written while two may be read
 
-    Pack<T> panel_rows[PACKS][S::LANES > 1 ? S::SIZE : 1][S::LANES > 1 ? TEAMS : 1]; // each step's pivot row
-    Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][S::PANEL][S::LANES > 1 ? TEAMS : 1];
+    Pack<T> panel_rows[PACKS][S::LANES > 1 ? S::SIZE : 1][S::LANES > 1 ? SUBWARPS : 1]; // each step's pivot row
+    Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][S::PANEL][S::LANES > 1 ? SUBWARPS : 1];
     Pack<T> weights[PANELS_KEPT][S::ROWS][PACKS][SHARERS];
     int positions[PANELS_KEPT][S::ROWS][SHARERS];
 };
 
-template <class S> struct Room {
+template <class S> struct SharedStorage {
     // The tile is idle while its matrices are in registers.
     union {
         Tile<S> tile;
@@ -78,10 +78,10 @@ template <class S> struct Room {
     int32_t findings[S::MEMBERS];
     uint8_t order[S::SIZE][S::MEMBERS]; // the row that ends up at each position
 
-    __device__ int swap_of(int step, int team) const
+    __device__ int swap_of(int step, int subwarp) const
     {
-        return swaps[step / S::PANEL][team] >> step % S::PANEL * 8 & 255;
+        return swaps[step / S::PANEL][subwarp] >> step % S::PANEL * 8 & 255;
     }
 };
 
-} // namespace small
+} // namespace batched

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace small {
+namespace batched {
 
 template <class... Shapes> struct ShapeList {
 };
@@ -45,4 +45,4 @@ template <class Launcher> cudaError_t for_shape(view a, Launcher launcher)
     });
 }
 
-} // namespace small
+} // namespace batched

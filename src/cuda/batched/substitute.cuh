@@ -1,9 +1,9 @@
-// Substitution with a triangle in a tile, on vectors that are spread over a team like the rows of a matrix.
+// Substitution with a triangle in a tile, on vectors that are spread over a subwarp like the rows of a matrix.
 #pragma once
 
 #include "cuda/batched/tile.cuh"
 
-namespace small {
+namespace batched {
 
 enum class Triangle { LOWER, UPPER };
 
@@ -19,7 +19,7 @@ template <class S> struct Divisors {
 
 // Solves in place with a triangle of the tile or, if TRANSPOSED, of its transpose. The padding holds zeros.
 template <Triangle TRIANGLE, bool TRANSPOSED = false, class S, int VECTORS, class Diagonal>
-__device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, const Diagonal &diagonal,
+__device__ inline void substitute(const ThreadCoords<S> &coords, Tile<S> &tile, int n, const Diagonal &diagonal,
                                   typename S::T (&x)[VECTORS][S::ROWS])
 {
     using T = typename S::T;
@@ -46,8 +46,9 @@ __device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, con
                 }
 #pragma unroll
                 for (int r = DOWN ? source : 0; r < (DOWN ? S::ROWS : source + 1); r++) {
-                    const T entry = TRANSPOSED ? tile(seat.team, k, seat.row(r)) : tile(seat.team, seat.row(r), k);
-                    const bool pending = r != source || (DOWN ? seat.lane > lane : seat.lane < lane);
+                    const T entry =
+                        TRANSPOSED ? tile(coords.subwarp, k, coords.row(r)) : tile(coords.subwarp, coords.row(r), k);
+                    const bool pending = r != source || (DOWN ? coords.lane > lane : coords.lane < lane);
 #pragma unroll
                     for (int v = 0; v < VECTORS; v++)
                         x[v][r] = pending ? multiply_add(-entry, solved[v], x[v][r]) : x[v][r];
@@ -62,28 +63,28 @@ __device__ inline void substitute(const Seat<S> &seat, Tile<S> &tile, int n, con
 
 // The right-hand sides are in the order of the factors' rows.
 template <class S, int VECTORS>
-__device__ inline void solve_factored(const Seat<S> &seat, Tile<S> &factors, int n, const Divisors<S> &divisors,
-                                      typename S::T (&x)[VECTORS][S::ROWS])
+__device__ inline void solve_factored(const ThreadCoords<S> &coords, Tile<S> &factors, int n,
+                                      const Divisors<S> &divisors, typename S::T (&x)[VECTORS][S::ROWS])
 {
-    substitute<Triangle::LOWER>(seat, factors, n, UnitDiagonal{}, x);
-    substitute<Triangle::UPPER>(seat, factors, n, divisors, x);
+    substitute<Triangle::LOWER>(coords, factors, n, UnitDiagonal{}, x);
+    substitute<Triangle::UPPER>(coords, factors, n, divisors, x);
 }
 
-// Takes the columns of B through `sides`, where solve(width) turns them into those of X. The first are there already.
+// Takes the columns of B through `rhs`, where solve(width) turns them into those of X. The first are there already.
 template <class S, int COLS, class Solve>
-__device__ inline void for_side_tiles(const Seat<S> &seat, Tile<S, COLS> &sides, const Lines<typename S::T> &b,
-                                      const Lines<typename S::T> &x, int n, int cols, Solve solve)
+__device__ inline void for_rhs_tiles(const ThreadCoords<S> &coords, Tile<S, COLS> &rhs, const Lines<typename S::T> &b,
+                                     const Lines<typename S::T> &x, int n, int cols, Solve solve)
 {
     for (int first = 0; first < cols; first += COLS) {
         const int width = min(cols - first, COLS);
         if (first > 0) {
-            sides.load(seat, b, n, width, first);
-            await_loads(seat);
+            rhs.load(coords, b, n, width, first);
+            await_loads(coords);
         }
         solve(width);
-        sides.store(seat, x, n, width, first);
-        seat.sync();
+        rhs.store(coords, x, n, width, first);
+        coords.sync();
     }
 }
 
-} // namespace small
+} // namespace batched

@@ -1,11 +1,12 @@
-// A crew's matrices in shared memory, and their way there and back. Neighbouring threads follow whichever direction
-// is contiguous in global memory, and the tile is always column-major, so the arithmetic never knows the layout.
+// A warp group's matrices in shared memory, and their way there and back. Neighbouring threads follow whichever
+// direction is contiguous in global memory, and the tile is always column-major, so the arithmetic never knows the
+// layout.
 #pragma once
 
 #include "cuda/batched/warp_group.cuh"
 #include "cuda/ptx/async_copy.cuh"
 
-namespace small {
+namespace batched {
 
 HOST_AND_DEVICE constexpr int power_of_two_from(int value)
 {
@@ -69,16 +70,17 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
 
     // Calls action(in the tile, in the batch, row, column) for `cols` columns of the batch from `first_col`.
     template <class Action>
-    __device__ void visit(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col, Action action)
+    __device__ void visit(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col,
+                          Action action)
     {
-        const int first = SPANS > 1 ? seat.thread / SPAN : 0, place = seat.thread % SPAN;
+        const int first = SPANS > 1 ? coords.thread / SPAN : 0, place = coords.thread % SPAN;
         const int first_line = place * lines.reciprocal >> 16, along = place - first_line * lines.length;
         const bool by_rows = lines.along_rows;
-        const int line_count = by_rows ? rows : cols, members = seat.members - first;
+        const int line_count = by_rows ? rows : cols, members = coords.members - first;
         const bool takes_part =
             first < SPANS && first_line < lines.at_once && along < (by_rows ? cols : rows) && members > 0;
         const int own_count = takes_part ? line_count - first_line : 0;
-        char *outside = lines.data + (seat.first_member + first) * lines.batch_stride +
+        char *outside = lines.data + (coords.first_member + first) * lines.batch_stride +
                         int64_t(along + (by_rows ? first_col : 0)) * lines.entry_stride +
                         int64_t(first_line + (by_rows ? 0 : first_col)) * lines.line_stride;
         T *inside = &(*this)(first, by_rows ? first_line : along, by_rows ? along : first_line);
@@ -103,15 +105,15 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
         }
     }
 
-    // The same for a full crew whose members fill the tile: every offset is a constant, so an entry takes one
+    // The same for a full warp group whose members fill the tile: every offset is a constant, so an entry takes one
     // instruction.
     template <bool BY_ROWS, class Action>
-    __device__ void visit_packed(const Seat<S> &seat, const Lines<T> &lines, Action action)
+    __device__ void visit_packed(const ThreadCoords<S> &coords, const Lines<T> &lines, Action action)
     {
         constexpr int AT_ONCE = SPAN / S::SIZE;
-        const int first = SPANS > 1 ? seat.thread / SPAN : 0, place = seat.thread % SPAN;
+        const int first = SPANS > 1 ? coords.thread / SPAN : 0, place = coords.thread % SPAN;
         const int line = place / S::SIZE, along = place % S::SIZE;
-        T *outside = reinterpret_cast<T *>(lines.data + seat.first_member * lines.batch_stride) + seat.thread;
+        T *outside = reinterpret_cast<T *>(lines.data + coords.first_member * lines.batch_stride) + coords.thread;
         T *inside = &(*this)(first, BY_ROWS ? line : along, BY_ROWS ? along : line);
         if (first >= SPANS || line >= AT_ONCE)
             return;
@@ -127,67 +129,68 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
 
     // For an action that has no use for the row and the column.
     template <class Action>
-    __device__ void move(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col, Action action)
+    __device__ void move(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col,
+                         Action action)
     {
         if constexpr (COLS == S::SIZE) {
-            if (lines.fills_tile && seat.in_full_block) {
+            if (lines.fills_tile && coords.in_full_block) {
                 if (lines.along_rows)
-                    visit_packed<true>(seat, lines, action);
+                    visit_packed<true>(coords, lines, action);
                 else
-                    visit_packed<false>(seat, lines, action);
+                    visit_packed<false>(coords, lines, action);
                 return;
             }
         }
-        visit(seat, lines, rows, cols, first_col, action);
+        visit(coords, lines, rows, cols, first_col, action);
     }
 
     // The entries arrive as they are stored, not conjugated, and are there after await_loads.
-    __device__ void load(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col = 0)
+    __device__ void load(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col = 0)
     {
-        move(seat, lines, rows, cols, first_col,
+        move(coords, lines, rows, cols, first_col,
              [](T &inside, const T &outside, int, int) { copy_async(&inside, &outside); });
     }
 
-    __device__ void store(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols, int first_col = 0)
+    __device__ void store(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col = 0)
     {
-        seat.sync();
-        move(seat, lines, rows, cols, first_col, [](const T &inside, T &outside, int, int) { outside = inside; });
+        coords.sync();
+        move(coords, lines, rows, cols, first_col, [](const T &inside, T &outside, int, int) { outside = inside; });
     }
 
-    template <class Action> __device__ static void for_packs(const Seat<S> &seat, Action action)
+    template <class Action> __device__ static void for_packs(const ThreadCoords<S> &coords, Action action)
     {
         constexpr int PACKS = sizeof(Tile) / sizeof(Pack<T>);
 #pragma unroll
         for (int i = 0; i < PACKS; i += S::THREADS)
-            if (i + S::THREADS <= PACKS || i + seat.thread < PACKS)
-                action(i + seat.thread);
+            if (i + S::THREADS <= PACKS || i + coords.thread < PACKS)
+                action(i + coords.thread);
     }
 
-    __device__ void clear(const Seat<S> &seat)
+    __device__ void clear(const ThreadCoords<S> &coords)
     {
-        for_packs(seat, [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = {}; });
-        seat.sync();
+        for_packs(coords, [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = {}; });
+        coords.sync();
     }
 
-    __device__ void copy_from(const Seat<S> &seat, const Tile &other)
+    __device__ void copy_from(const ThreadCoords<S> &coords, const Tile &other)
     {
-        for_packs(seat,
+        for_packs(coords,
                   [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = reinterpret_cast<const Pack<T> *>(&other)[i]; });
     }
 
     // Zeros fill what the matrices don't.
-    __device__ void load_padded(const Seat<S> &seat, const Lines<T> &lines, int rows, int cols)
+    __device__ void load_padded(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols)
     {
         if (rows < S::SIZE || cols < COLS)
-            clear(seat);
-        load(seat, lines, rows, cols);
+            clear(coords);
+        load(coords, lines, rows, cols);
     }
 };
 
-template <class S> __device__ inline void await_loads(const Seat<S> &seat)
+template <class S> __device__ inline void await_loads(const ThreadCoords<S> &coords)
 {
     await_all_copies();
-    seat.sync();
+    coords.sync();
 }
 
-} // namespace small
+} // namespace batched

@@ -5,6 +5,7 @@
 cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
                               verdict_sink sink)
 {
-    return small::for_shape(
-        lower, [&](auto shape) { return small::launch_trsm<decltype(shape)>(target, lower, unit, alpha, b, x, sink); });
+    return batched::for_shape(lower, [&](auto shape) {
+        return batched::launch_trsm<decltype(shape)>(target, lower, unit, alpha, b, x, sink);
+    });
 }

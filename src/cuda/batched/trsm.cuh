@@ -5,48 +5,50 @@
 #include "cuda/batched/findings.cuh"
 #include "cuda/batched/substitute.cuh"
 
-namespace small {
+namespace batched {
 namespace {
 
 constexpr int VECTORS_AT_ONCE = 4;
 
 template <class T> struct TrsmJob {
     Lines<T> lower, b, x;
-    int n, sides;
+    int n, rhs_count;
     int64_t count;
     bool unit, reversed;
     T alpha;
     verdict_sink sink;
 };
 
-template <class S> struct TrsmRoom {
-    using Sides = Tile<S, VECTORS_AT_ONCE * S::WARPS>;
+template <class S> struct TrsmStorage {
+    using Rhs = Tile<S, VECTORS_AT_ONCE * S::WARPS>;
     Tile<S> tile;
-    Sides sides;
+    Rhs rhs;
     int32_t findings[S::MEMBERS];
 };
 
 template <class S>
-__device__ void inspect_triangle(const Seat<S> &seat, TrsmRoom<S> &room, const TrsmJob<typename S::T> &job)
+__device__ void inspect_triangle(const ThreadCoords<S> &coords, TrsmStorage<S> &shared,
+                                 const TrsmJob<typename S::T> &job)
 {
     FiniteWatch<typename S::T> watch;
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
 #pragma unroll 4
         for (int col = 0; col < (r + 1) * S::LANES; col += S::WARPS)
-            watch.see(room.tile(seat.team, seat.row(r), min(col + seat.warp, S::SIZE - 1)));
-        const int row = seat.row(r);
+            watch.see(shared.tile(coords.subwarp, coords.row(r), min(col + coords.warp, S::SIZE - 1)));
+        const int row = coords.row(r);
         if (!job.unit && row < job.n)
-            inspect_pivot(room.findings[seat.team], room.tile(seat.team, row, row),
+            inspect_pivot(shared.findings[coords.subwarp], shared.tile(coords.subwarp, row, row),
                           job.reversed ? job.n - 1 - row : row);
     }
-    watch.report(room.findings[seat.team], FOUND_NOT_FINITE);
-    seat.sync();
+    watch.report(shared.findings[coords.subwarp], FOUND_NOT_FINITE);
+    coords.sync();
 }
 
-// Solves for some columns of the side tile, in place. With a conjugated triangle, it is X and B that are conjugated.
+// Solves for some columns of the tile of right-hand sides, in place. With a conjugated triangle, it is X and B that are
+// conjugated.
 template <int VECTORS, class S>
-__device__ void solve_columns(const Seat<S> &seat, TrsmRoom<S> &room, const TrsmJob<typename S::T> &job,
+__device__ void solve_columns(const ThreadCoords<S> &coords, TrsmStorage<S> &shared, const TrsmJob<typename S::T> &job,
                               const Divisors<S> &divisors, int first, int width, FiniteWatch<typename S::T> &watch)
 {
     using T = typename S::T;
@@ -55,59 +57,59 @@ __device__ void solve_columns(const Seat<S> &seat, TrsmRoom<S> &room, const Trsm
     for (int v = 0; v < VECTORS; v++) {
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++) {
-            T entry = conjugate_if(job.b.conjugated, room.sides(seat.team, seat.row(r), first + v));
+            T entry = conjugate_if(job.b.conjugated, shared.rhs(coords.subwarp, coords.row(r), first + v));
             entry = job.alpha == from_real<T>(1) ? entry : job.alpha * entry;
-            x[v][r] = seat.row(r) < job.n && first + v < width ? conjugate_if(job.lower.conjugated, entry) : T{};
+            x[v][r] = coords.row(r) < job.n && first + v < width ? conjugate_if(job.lower.conjugated, entry) : T{};
         }
     }
-    substitute<Triangle::LOWER>(seat, room.tile, job.n, divisors, x);
+    substitute<Triangle::LOWER>(coords, shared.tile, job.n, divisors, x);
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++) {
             watch.see(x[v][r]);
-            room.sides(seat.team, seat.row(r), first + v) = conjugate_if(job.lower.conjugated, x[v][r]);
+            shared.rhs(coords.subwarp, coords.row(r), first + v) = conjugate_if(job.lower.conjugated, x[v][r]);
         }
     }
 }
 
-template <class S> __global__ void __launch_bounds__(S::BLOCK) trsm(const TrsmJob<typename S::T> job, int crew_bytes)
+template <class S> __global__ void __launch_bounds__(S::BLOCK) trsm(const TrsmJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;
-    constexpr int AT_ONCE = TrsmRoom<S>::Sides::COLS;
-    const Seat<S> seat(job.count);
-    TrsmRoom<S> &room = crew_room<TrsmRoom<S>>(seat, crew_bytes);
-    int32_t &finding = room.findings[seat.team];
+    constexpr int AT_ONCE = TrsmStorage<S>::Rhs::COLS;
+    const ThreadCoords<S> coords(job.count);
+    TrsmStorage<S> &shared = group_storage<TrsmStorage<S>>(coords, group_bytes);
+    int32_t &finding = shared.findings[coords.subwarp];
     finding = FOUND_NOTHING;
-    room.tile.clear(seat);
+    shared.tile.clear(coords);
     await_previous_kernel();
-    room.tile.visit(seat, job.lower, job.n, job.n, 0, [&](T &inside, const T &outside, int row, int col) {
+    shared.tile.visit(coords, job.lower, job.n, job.n, 0, [&](T &inside, const T &outside, int row, int col) {
         if (row >= col + job.unit)
             copy_async(&inside, &outside);
     });
-    room.sides.load(seat, job.b, job.n, min(job.sides, AT_ONCE));
-    await_loads(seat);
+    shared.rhs.load(coords, job.b, job.n, min(job.rhs_count, AT_ONCE));
+    await_loads(coords);
     if (job.sink.first)
-        inspect_triangle(seat, room, job);
+        inspect_triangle(coords, shared, job);
 
     Divisors<S> divisors;
 #pragma unroll
     for (int r = 0; r < S::ROWS; r++) {
-        const int row = seat.row(r);
-        divisors.of_row[r] =
-            divisor_unless_spoilt(job.unit || row >= job.n ? from_real<T>(1) : room.tile(seat.team, row, row), finding);
+        const int row = coords.row(r);
+        divisors.of_row[r] = divisor_unless_spoilt(
+            job.unit || row >= job.n ? from_real<T>(1) : shared.tile(coords.subwarp, row, row), finding);
     }
     FiniteWatch<T> watch;
-    for_side_tiles(seat, room.sides, job.b, job.x, job.n, job.sides, [&](int width) {
+    for_rhs_tiles(coords, shared.rhs, job.b, job.x, job.n, job.rhs_count, [&](int width) {
         if (width > S::WARPS)
-            solve_columns<VECTORS_AT_ONCE>(seat, room, job, divisors, seat.warp * VECTORS_AT_ONCE, width, watch);
-        else if (seat.warp < width)
-            solve_columns<1>(seat, room, job, divisors, seat.warp, width, watch);
+            solve_columns<VECTORS_AT_ONCE>(coords, shared, job, divisors, coords.warp * VECTORS_AT_ONCE, width, watch);
+        else if (coords.warp < width)
+            solve_columns<1>(coords, shared, job, divisors, coords.warp, width, watch);
     });
     watch.report(finding, FOUND_BAD_RESULT);
-    seat.sync();
-    if (seat.leads() && job.sink.first)
-        deliver_report(job.sink, seat.member(), report_of(finding));
+    coords.sync();
+    if (coords.leads() && job.sink.first)
+        deliver_report(job.sink, coords.member(), report_of(finding));
 }
 
 template <class S>
@@ -115,13 +117,13 @@ cudaError_t launch_trsm(const launch_target *target, view lower, bool unit, scal
                         verdict_sink sink)
 {
     using T = typename S::T;
-    using Sides = typename TrsmRoom<S>::Sides;
+    using Rhs = typename TrsmStorage<S>::Rhs;
     // The first zero in the caller's order is wanted, so the kernel counts that way itself.
     const bool reversed = sink.pivots_reversed_from != 0;
     sink.pivots_reversed_from = 0;
     const TrsmJob<T> job{Tile<S>::lines_of(lower),
-                         Sides::lines_of(b),
-                         Sides::lines_of(x),
+                         Rhs::lines_of(b),
+                         Rhs::lines_of(x),
                          int(x.rows),
                          int(x.cols),
                          x.count,
@@ -129,8 +131,8 @@ cudaError_t launch_trsm(const launch_target *target, view lower, bool unit, scal
                          reversed,
                          from_scalar<T>(alpha),
                          sink};
-    return launch_crews<S, trsm<S>>(target, x.count, sizeof(TrsmRoom<S>), job);
+    return launch_groups<S, trsm<S>>(target, x.count, sizeof(TrsmStorage<S>), job);
 }
 
 } // namespace
-} // namespace small
+} // namespace batched

@@ -1,11 +1,11 @@
-// How small matrices are dealt out to threads. A crew of one or more warps takes a few members of the batch. In each
-// warp a team of lanes has all the rows of one member, and the warps split the columns.
+// How small matrices are dealt out to threads. A warp group, here any number of warps, takes a few members of the
+// batch. In each warp one subwarp has all the rows of a member, and the warps split the columns.
 #pragma once
 
 #include "cuda/launch.cuh"
 #include "cuda/ptx/warp.cuh"
 
-namespace small {
+namespace batched {
 
 template <class T>
 constexpr int TYPE_OF = IS_COMPLEX<T> ? (sizeof(T) == 8 ? CROUT_C64 : CROUT_C128)
@@ -13,42 +13,42 @@ constexpr int TYPE_OF = IS_COMPLEX<T> ? (sizeof(T) == 8 ? CROUT_C64 : CROUT_C128
 
 template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, int Panel = 4> struct Shape {
     using T = Entry;
-    static constexpr int LANES = Lanes; // in a team
+    static constexpr int LANES = Lanes; // in a subwarp
     static constexpr int ROWS = Rows;   // in a lane
-    static constexpr int WARPS = Warps; // in a crew
+    static constexpr int WARPS = Warps; // in a warp group
     static constexpr int PANEL = Panel; // columns eliminated between two updates of the others
     static constexpr int SIZE = LANES * ROWS;
     static constexpr int CHUNKS = SIZE / WARPS / PANEL; // panels in a warp
-    static constexpr int MEMBERS = WARP / LANES;        // in a crew
+    static constexpr int MEMBERS = WARP / LANES;        // in a warp group
     static constexpr int THREADS = WARP * WARPS;
-    static constexpr int CREWS = WARPS == 1 ? 2 : 1; // in a block
-    static constexpr int BLOCK = CREWS * THREADS;
+    static constexpr int GROUPS = WARPS == 1 ? 2 : 1; // in a block
+    static constexpr int BLOCK = GROUPS * THREADS;
     static constexpr int RESIDENT_BLOCKS = (65536 / Registers < 1024 ? 65536 / Registers : 1024) / BLOCK;
     static_assert(CHUNKS * PANEL * WARPS == SIZE && SIZE <= THREADS && (PANEL % Pack<T>::SIZE == 0 || LANES == 1));
 };
 
-// A thread's place in its crew, and the crew's place in the batch.
-template <class S> struct Seat {
-    int crew, thread, warp;
-    int team, lane;
-    int members; // none, for a crew past the end of the batch
+// A thread's place in its warp group, and the warp group's place in the batch.
+template <class S> struct ThreadCoords {
+    int group, thread, warp;
+    int subwarp, lane;
+    int members; // none, for a warp group past the end of the batch
     int64_t first_member;
     bool in_full_block;
 
-    __device__ explicit Seat(int64_t count)
-        : crew(S::CREWS > 1 ? threadIdx.x / S::THREADS : 0), thread(threadIdx.x % S::THREADS),
-          warp(S::WARPS > 1 ? from_lane(int(threadIdx.x / WARP), 0) : 0), team(threadIdx.x % WARP / S::LANES),
-          lane(threadIdx.x % S::LANES), first_member((int64_t(blockIdx.x) * S::CREWS + crew) * S::MEMBERS)
+    __device__ explicit ThreadCoords(int64_t count)
+        : group(S::GROUPS > 1 ? threadIdx.x / S::THREADS : 0), thread(threadIdx.x % S::THREADS),
+          warp(S::WARPS > 1 ? from_lane(int(threadIdx.x / WARP), 0) : 0), subwarp(threadIdx.x % WARP / S::LANES),
+          lane(threadIdx.x % S::LANES), first_member((int64_t(blockIdx.x) * S::GROUPS + group) * S::MEMBERS)
     {
         members = int(smaller(count - first_member, S::MEMBERS));
-        in_full_block = (int64_t(blockIdx.x) + 1) * S::CREWS * S::MEMBERS <= count;
+        in_full_block = (int64_t(blockIdx.x) + 1) * S::GROUPS * S::MEMBERS <= count;
     }
 
     __device__ int row(int r) const { return lane + r * S::LANES; }
-    __device__ int64_t member() const { return first_member + team; }
-    // True for one team for each member, and for one thread.
-    __device__ bool in_first_team() const { return warp == 0 && team < members; }
-    __device__ bool leads() const { return in_first_team() && lane == 0; }
+    __device__ int64_t member() const { return first_member + subwarp; }
+    // True for one subwarp for each member, and for one thread.
+    __device__ bool in_first_subwarp() const { return warp == 0 && subwarp < members; }
+    __device__ bool leads() const { return in_first_subwarp() && lane == 0; }
 
     __device__ void sync() const
     {
@@ -59,7 +59,7 @@ template <class S> struct Seat {
     }
 };
 
-template <int LANES, class V, class Combine> __device__ inline V team_reduce(V value, Combine combine)
+template <int LANES, class V, class Combine> __device__ inline V subwarp_reduce(V value, Combine combine)
 {
 #pragma unroll
     for (int step = LANES / 2; step > 0; step /= 2) {
@@ -72,7 +72,7 @@ template <int LANES, class V, class Combine> __device__ inline V team_reduce(V v
     return value;
 }
 
-template <int LANES> __device__ inline unsigned team_max(unsigned value)
+template <int LANES> __device__ inline unsigned subwarp_max(unsigned value)
 {
     if constexpr (LANES == WARP) {
         return warp_max(value);
@@ -81,31 +81,33 @@ template <int LANES> __device__ inline unsigned team_max(unsigned value)
         const unsigned of_first = warp_max(second ? 0 : value), of_second = warp_max(second ? value : 0);
         return second ? of_second : of_first;
     } else {
-        return team_reduce<LANES>(value, [](unsigned a, unsigned b) { return max(a, b); });
+        return subwarp_reduce<LANES>(value, [](unsigned a, unsigned b) { return max(a, b); });
     }
 }
 
-template <int LANES> __device__ inline unsigned team_min(unsigned value)
+template <int LANES> __device__ inline unsigned subwarp_min(unsigned value)
 {
     if constexpr (LANES >= WARP / 2)
-        return ~team_max<LANES>(~value);
+        return ~subwarp_max<LANES>(~value);
     else
-        return team_reduce<LANES>(value, [](unsigned a, unsigned b) { return min(a, b); });
+        return subwarp_reduce<LANES>(value, [](unsigned a, unsigned b) { return min(a, b); });
 }
 
-// Gives each crew `crew_bytes` of shared memory, a multiple of 16. Launches nothing where the device has too little.
+// Gives each warp group `group_bytes` of shared memory, a multiple of 16. Launches nothing where the device has too
+// little.
 template <class S, auto Kernel, class Job>
-cudaError_t launch_crews(const launch_target *target, int64_t count, size_t crew_bytes, const Job &job)
+cudaError_t launch_groups(const launch_target *target, int64_t count, size_t group_bytes, const Job &job)
 {
-    const Grid grid{divide_up(count, S::CREWS * S::MEMBERS), S::BLOCK, S::CREWS * crew_bytes};
+    const Grid grid{divide_up(count, S::GROUPS * S::MEMBERS), S::BLOCK, S::GROUPS * group_bytes};
     if (grid.shared_bytes > size_t(target->shared_bytes) || grid.blocks > INT32_MAX)
         return cudaErrorNotSupported;
-    return launch<Kernel>(target, grid, job, int(crew_bytes));
+    return launch<Kernel>(target, grid, job, int(group_bytes));
 }
 
-template <class Room, class S> __device__ inline Room &crew_room(const Seat<S> &seat, int crew_bytes)
+template <class SharedStorage, class S>
+__device__ inline SharedStorage &group_storage(const ThreadCoords<S> &coords, int group_bytes)
 {
-    return *reinterpret_cast<Room *>(dynamic_shared<char>() + seat.crew * crew_bytes);
+    return *reinterpret_cast<SharedStorage *>(dynamic_shared<char>() + coords.group * group_bytes);
 }
 
-} // namespace small
+} // namespace batched
