@@ -67,11 +67,45 @@ template <class S, Method METHOD> struct Elimination {
         Panel<S, METHOD>{coords, shared, position, weights}.eliminate(a[0], panel * PANEL, steps);
     }
 
+    // Turns the pivot rows in shared memory into rows of U, by substitution with the panel's triangle, a column a
+    // lane. Folding that triangle into the weights would be quicker, but then the other rows would be eliminated with
+    // other roundings than the stored U has. The lanes that hold the pivot rows repeat these steps bit for bit.
+    template <int FROM> __device__ void finish_pivot_rows(int panel, int end)
+    {
+        constexpr int PACK = Pack<T>::SIZE, ROW_STRIDE = Exchange<S>::SUBWARPS * PACK;
+        typename Chunk<S>::Row weights[PANEL];
+#pragma unroll
+        for (int k = 1; k < PANEL; k++)
+            weights[k].load(shared.exchange.panel_row(panel * PANEL + k, coords.subwarp), Exchange<S>::PANEL_ROW_STRIDE);
+        T *const rows = shared.exchange.pivot_rows[coords.warp][0][0][0][coords.subwarp].entries;
+#pragma unroll
+        for (int first = FROM * PANEL; first < CHUNKS * PANEL; first += S::LANES) {
+            const unsigned col = first + coords.lane;
+            if (int(col) >= end * PANEL)
+                break;
+            T *const column = rows + col / PACK * Exchange<S>::PADDED_PANEL * ROW_STRIDE + col % PACK;
+            T u[PANEL];
+#pragma unroll
+            for (int k = 0; k < PANEL; k++)
+                u[k] = column[k * ROW_STRIDE];
+#pragma unroll
+            for (int k = 1; k < PANEL; k++) {
+#pragma unroll
+                for (int above = 0; above < k; above++)
+                    u[k] = multiply_add(weights[k][above], u[above], u[k]);
+                column[k * ROW_STRIDE] = u[k];
+            }
+        }
+        __syncwarp();
+    }
+
     // Adds a panel's pivot rows, by their weights, to the chunks from FROM to `end`.
     template <int FROM> __device__ void update(const Chunk<S> &weights, int panel, int end)
     {
-        constexpr int STRIDE = PANEL * Exchange<S>::SUBWARPS;
+        constexpr int STRIDE = Exchange<S>::PADDED_PANEL * Exchange<S>::SUBWARPS;
         auto &pivot_rows = shared.exchange.pivot_rows[coords.warp];
+        if (METHOD == Method::LU && end <= FROM)
+            return;
         __syncwarp();
         if ((panel + 1) * PANEL > steps) { // a short panel has fewer pivot rows than are read
             constexpr int COUNT = sizeof pivot_rows / sizeof(Pack<T>);
@@ -92,6 +126,8 @@ template <class S, Method METHOD> struct Elimination {
             }
         }
         __syncwarp();
+        if constexpr (METHOD == Method::LU)
+            finish_pivot_rows<FROM>(panel, end);
 #pragma unroll
         for (int c = FROM; c < CHUNKS; c++) {
             if (c >= end)

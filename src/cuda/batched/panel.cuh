@@ -33,7 +33,8 @@ template <class S, Method METHOD> struct Panel {
     const ThreadCoords<S> &coords;
     SharedStorage<S> &shared;
     int (&position)[ROWS]; // negative for padding
-    // As each column is eliminated, it becomes the weight by which its pivot row is added to each row.
+    // As each column is eliminated, it becomes the weight by which its pivot row is added to each row. In LU that is
+    // the negated multiplier, for the row of U. In Gauss-Jordan elimination it is for the row as the panel found it.
     Chunk<S> &weights;
 
     // Turns `chunk` into columns of the factors or of the inverse. Those from `steps` on have no pivot.
@@ -49,6 +50,8 @@ template <class S, Method METHOD> struct Panel {
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
                     chunk[r][k] = weights[r][k], weights[r][k] = T{};
+                if constexpr (METHOD == Method::LU && S::LANES > 1)
+                    Row{}.store(shared.exchange.panel_row(first + k, coords.subwarp), Exchange<S>::PANEL_ROW_STRIDE);
             }
         }
         if constexpr (METHOD == Method::LU) {
@@ -107,8 +110,8 @@ template <class S, Method METHOD> struct Panel {
                 for (int j = 0; j < WIDTH; j++)
                     row[j] = chosen(r) ? weights[r][j] : row[j];
         } else {
-            constexpr int STRIDE = S::SIZE * Exchange<S>::SUBWARPS;
-            Pack<T> *slot = &shared.exchange.panel_rows[0][step][coords.subwarp];
+            constexpr int STRIDE = Exchange<S>::PANEL_ROW_STRIDE;
+            Pack<T> *slot = shared.exchange.panel_row(step, coords.subwarp);
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 if (chosen(r))
@@ -170,7 +173,7 @@ template <class S, Method METHOD> struct Panel {
             if constexpr (METHOD == Method::LU)
                 chunk[r][k] = changes ? multiplier : weights[r][k];
 #pragma unroll
-            for (int j = 0; j < WIDTH; j++)
+            for (int j = METHOD == Method::LU ? k : 0; j < WIDTH; j++)
                 weights[r][j] = j == k ? -multiplier : multiply_add(-multiplier, made.pivot_row[j], weights[r][j]);
         }
         return made.at;

@@ -53,18 +53,22 @@ template <class S> struct Chunk {
     }
 };
 
-// Where lanes and warps meet.
+// What the lanes and the warps hand each other during elimination.
 template <class S> struct Exchange {
     using T = typename S::T;
     static constexpr int PACKS = Chunk<S>::PACKS;
     static constexpr int SUBWARPS = S::MEMBERS > 2 ? S::MEMBERS + 1 : S::MEMBERS; // padded against bank conflicts
     static constexpr int SHARERS = S::WARPS > 1 ? WARP : 1;
+    static constexpr int PANEL_ROW_STRIDE = S::SIZE * SUBWARPS;
+    static constexpr int PADDED_PANEL = S::PANEL + (SUBWARPS <= 2); // so that LU's lanes can each take a column
     static constexpr int PANELS_KEPT = 3; // one is written while two may be read
 
     Pack<T> panel_rows[PACKS][S::LANES > 1 ? S::SIZE : 1][S::LANES > 1 ? SUBWARPS : 1]; // each step's pivot row
-    Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][S::PANEL][S::LANES > 1 ? SUBWARPS : 1];
+    Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][PADDED_PANEL][S::LANES > 1 ? SUBWARPS : 1];
     Pack<T> weights[PANELS_KEPT][S::ROWS][PACKS][SHARERS];
     int positions[PANELS_KEPT][S::ROWS][SHARERS];
+
+    __device__ Pack<T> *panel_row(int step, int subwarp) { return &panel_rows[0][step][subwarp]; }
 };
 
 template <class S> struct SharedStorage {
