@@ -20,7 +20,14 @@ static inline view scratch_records(queue *q, size_t record_bytes, int64_t each_m
     return scratch_view(q, records_shape(record_bytes, each_member, count));
 }
 
-/* One block for each member, which shares this many rows. */
+/* The 32-bit field at this byte offset of each record. */
+static inline view record_field(view records, size_t offset)
+{
+    int64_t word = (int64_t)(offset / sizeof(int32_t));
+    return row_range(records, word, word + 1);
+}
+
+/* The extent of a task that has one block for each member, whose threads share this many rows. */
 static inline view each_member(int64_t rows, int64_t count)
 {
     return shaped(CROUT_I32, rows, 1, count, false);
@@ -33,7 +40,7 @@ static inline void run_task(queue *q, task *t, task_kind kind)
         q->backend->checks->run(q, t);
 }
 
-/* A new column with a measure of each row. */
+/* A new column with a reduction of each row. */
 static inline view reduce_rows(queue *q, row_reduction kind, view a, scale_exponents s)
 {
     view out = scratch_view(q, shaped(CROUT_F64, a.rows, 1, a.count, false));
@@ -42,12 +49,12 @@ static inline view reduce_rows(queue *q, row_reduction kind, view a, scale_expon
     return out;
 }
 
-/* Surveys the rows of `a`, and runs a task on the outcome. */
+/* Reduces the rows of `a`, and runs a task on the outcome. */
 static inline void reduce_rows_for_task(queue *q, task t, task_kind kind, row_reduction what, view a,
                                         scale_exponents by)
 {
     int mark = scratch_mark(q);
-    t.extent = t.scaling.reductions = reduce_rows(q, what, a, by);
+    t.extent = t.reductions = reduce_rows(q, what, a, by);
     run_task(q, &t, kind);
     scratch_release(q, mark);
 }
@@ -72,13 +79,19 @@ static inline int32_t *scratch_flags(queue *q, int count)
     return flags.data;
 }
 
-/* Waits for it. True on a failed queue. */
+/* Waits for the device to get this far. True on a failed queue. */
 static inline bool flag_is_set(queue *q, const int32_t *flag)
 {
     int32_t value = 1;
     if (queue_ok(q))
         q->backend->runtime->read_back(q, &value, flag, sizeof value);
     return value != 0;
+}
+
+/* Whether a step may read a flag on the host. */
+static inline bool may_wait(const queue *q)
+{
+    return q->waits || q->device == CROUT_CPU;
 }
 
 /* Runs a task that decides whether the iteration goes on, and returns whether its next steps must be queued.
@@ -89,7 +102,7 @@ static inline bool run_deciding_task(queue *q, task *t, task_kind kind)
     if (!queue_ok(q))
         return false;
     const int32_t *settled = t->settled++;
-    if (q->waits || q->device == CROUT_CPU)
+    if (may_wait(q))
         return !flag_is_set(q, settled);
     q->skip = settled;
     return true;

@@ -24,6 +24,8 @@ struct factorization {
     factored (*shapes)(queue *q, view a);
     /* Factors f.packed in place, and fills in the other parts. */
     void (*factor)(queue *q, factored f, factor_use use);
+    /* Puts into each member's condition_state how far the factors of `a`, under these scales, have grown. */
+    void (*note_growth)(queue *q, factored f, view a, scale_exponents scales, view conditions);
     /* Solves in place with the factors, leaving out f.order. `flags` are crout_lu_solve's. */
     void (*substitute)(queue *q, factored f, unsigned flags, view b);
     /* `spare` is as large as X, and may be f.packed if that isn't needed again. */

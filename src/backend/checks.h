@@ -30,10 +30,11 @@ static inline scale_exponents exchanged(scale_exponents s)
 
 /* What a row is reduced to. NaN comes through all but the first. */
 typedef enum row_reduction {
-    REDUCE_EXPONENT, /* the exponent_of its largest real or imaginary part */
-    REDUCE_LARGEST,  /* its largest modulus */
-    REDUCE_SUM,      /* the sum of its moduli */
-    REDUCE_SQUARES   /* the sum of their squares */
+    REDUCE_EXPONENT,      /* the exponent_of its largest real or imaginary part */
+    REDUCE_LARGEST,       /* its largest modulus */
+    REDUCE_LARGEST_LOWER, /* its largest modulus up to the diagonal */
+    REDUCE_SUM,           /* the sum of its moduli */
+    REDUCE_SQUARES        /* the sum of their squares */
 } row_reduction;
 
 enum { MAX_RESIDUAL_COLUMNS = 8 };
@@ -42,6 +43,7 @@ enum { MAX_RESIDUAL_COLUMNS = 8 };
  * packed by columns. */
 typedef struct residual_views {
     view b, x, r, w;
+    view wanted; /* a row of CROUT_I32, or no data; a column whose entry is 0 may be left out */
 } residual_views;
 
 /* checking/device/task.h defines it. */
@@ -55,6 +57,8 @@ typedef struct check_primitives {
     /* Delivers the product of `diagonal`, negated for each pivot that swaps, and times 2^exponent. NaN for a finding
      * below 0. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be empty. */
     void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+
+    /* The rest may do nothing while the flag at q->skip is set. */
 
     /* `out` is a column of CROUT_F64, with an entry for each row. */
     void (*reduce_rows)(queue *q, view out, row_reduction kind, view a, scale_exponents s);

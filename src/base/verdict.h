@@ -19,7 +19,7 @@ typedef struct first_verdict {
 /* Where an operation's verdicts go. The pointers are into the memory of the device that does the work. */
 typedef struct verdict_sink {
     crout_report *reports; /* one a member, or NULL */
-    first_verdict *first;
+    first_verdict *first;  /* or NULL */
     unsigned long long call;
     int64_t members_before; /* in the caller's batch, when this is a piece of it */
     int64_t
@@ -88,7 +88,7 @@ HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_rep
         report.pivot = sink.pivots_reversed_from - 1 - report.pivot;
     if (sink.reports)
         sink.reports[member] = report;
-    if (report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))
+    if (sink.first && report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))
         keep_if_first(sink.first, sink.call, verdict_key(sink.members_before + member, report));
 }
 

@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_CHECKED_H
 #define CROUT_CHECKING_CHECKED_H
 
-#include "checking/condition.h"
+#include "checking/scaled_factors.h"
 
 /* Whether settings.check applies. An empty matrix has nothing to check. */
 static inline bool is_checked(const queue *q, view a)

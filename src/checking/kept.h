@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_KEPT_H
 #define CROUT_CHECKING_KEPT_H
 
-#include "checking/condition.h"
+#include "checking/scaled_factors.h"
 
 /* Factors `a` in memory from the allocator, and delivers the verdict on the factors. */
 scaled_factors factor_to_keep(queue *q, const factorization *method, view a, allocator from, verdict_sink sink);

@@ -1,5 +1,6 @@
 #include "checking/mixed.h"
 
+#include "checking/condition.h"
 #include "checking/refinement.h"
 
 static void try_single_precision(queue *q, scaled_factors s, view b, view x, solution_records records)
@@ -8,11 +9,11 @@ static void try_single_precision(queue *q, scaled_factors s, view b, view x, sol
     view single = shaped_like(s.a);
     single.type = is_complex(s.a.type) ? CROUT_C64 : CROUT_F32;
     s.f = allocate_factors(q, s.f.method, single, scratch_allocator);
-    scale_and_factor(q, s, q->settings.check);
+    equilibrate(q, s.scaling, s.a, single.type);
+    factor_scaled(q, s);
     if (q->settings.check) {
-        /* Rounding hides from these factors whether A is singular, so their rcond counts only if refinement works. */
-        estimate_condition(q, s);
-        probe_convergence(q, s);
+        note_norm(q, s.scaling.conditions, TASK_NOTE_NORM, s.a, s.scaling.scales);
+        estimate_condition(q, s.f, s.scaling.conditions);
     }
     solve_scaled(q, s, 0, b, x, records, true);
     inspect(q, x, INSPECT_RESULT, records.findings);

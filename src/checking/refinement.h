@@ -2,7 +2,7 @@
 #ifndef CROUT_CHECKING_REFINEMENT_H
 #define CROUT_CHECKING_REFINEMENT_H
 
-#include "checking/condition.h"
+#include "checking/scaled_factors.h"
 
 /* For each member of X. */
 typedef struct solution_records {
@@ -17,7 +17,7 @@ solution_records scratch_solution_records(queue *q, int64_t count);
  * Unless `refined`, X is the first solution, and its quality stays unknown. */
 void solve_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, solution_records records, bool refined);
 
-/* Adds to the findings of single-precision factors whether refinement converges for any right-hand side. */
-void probe_convergence(queue *q, scaled_factors s);
+/* Solves for the probe where the factors have grown, and returns a solution_quality for each member. */
+view probe_growth(queue *q, scaled_factors s, bool refined);
 
 #endif

@@ -15,13 +15,42 @@ scaling broadcast_scaling(scaling s, int64_t count)
                      broadcast(s.conditions, count)};
 }
 
+static void scale_columns(queue *q, task t, task_kind kind, scaling s, view a, view row_scales)
+{
+    t.scaling.scales = s.scales.cols;
+    reduce_rows_for_task(q, t, kind, REDUCE_EXPONENT, transposed(a), (scale_exponents){nothing(), row_scales});
+}
+
+static void scale_rows_then_columns(queue *q, task t, scaling s, view a, view col_scales)
+{
+    t.scaling.scales = s.scales.rows;
+    reduce_rows_for_task(q, t, TASK_SCALE_ROWS, REDUCE_EXPONENT, a, (scale_exponents){nothing(), col_scales});
+    scale_columns(q, t, TASK_SCALE_COLUMNS, s, a, s.scales.rows);
+}
+
 void equilibrate(queue *q, scaling s, view a, int type)
 {
-    task t = {.type = type, .conditions = s.conditions, .scaling = {.scales = s.scales.rows}};
-    reduce_rows_for_task(q, t, TASK_SCALE_ROWS, REDUCE_EXPONENT, a, unscaled());
-    t.scaling.scales = s.scales.cols;
-    reduce_rows_for_task(q, t, TASK_SCALE_COLUMNS, REDUCE_EXPONENT, transposed(a),
-                         (scale_exponents){nothing(), s.scales.rows});
+    scale_rows_then_columns(q, (task){.type = type, .conditions = s.conditions}, s, a, nothing());
+}
+
+void equilibrate_again(queue *q, scaling s, view a, int type)
+{
+    task t = {.type = type, .conditions = s.conditions, .round = 1};
+    scale_columns(q, t, TASK_PRESCALE_COLUMNS, s, a, nothing());
+    scale_rows_then_columns(q, t, s, a, s.scales.cols);
+}
+
+bool try_columns_first(queue *q, scaling s, view a, int type, int min_gain)
+{
+    int mark = scratch_mark(q);
+    task t = {.extent = each_member(1, a.count), .conditions = s.conditions, .scaling = {.min_gain = min_gain}};
+    t.settled = scratch_flags(q, 1);
+    equilibrate_again(q, s, a, type);
+    run_task(q, &t, TASK_COMPARE_DETERMINANTS);
+    equilibrate_again(q, s, a, type);
+    bool some_kept = !may_wait(q) || !flag_is_set(q, t.settled);
+    scratch_release(q, mark);
+    return some_kept;
 }
 
 void scale_evenly(queue *q, scaling s, view a, int type)

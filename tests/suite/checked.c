@@ -10,11 +10,6 @@ static const int sizes[] = {3, 20, 60, 140};
         FOR_EACH_TYPE (type)                                                                                           \
             for (int n = sizes[size_index]; (n) && begin_checked_case(n, __VA_ARGS__); (n) = 0)
 
-static bool begin_checked_case(int64_t size, const char *label)
-{
-    return begin_case(size, "%s", label) && expect_ok(crout_set(ctx, CROUT_SETTING_CHECK, 1));
-}
-
 static crout_report *reports_of(trial *t, crout_status wanted)
 {
     place_trial(t, ANY_LAYOUT);
@@ -290,7 +285,7 @@ TEST(is_the_default_for_host_data_alone, ON_EACH_PLACE)
     EXPECT(!isnan(reports_of(&t, CROUT_OK)->rcond) == (config->data_device == CROUT_CPU));
 }
 
-/* Large enough for the single-launch solves and full teams. */
+/* Large enough for the single-launch solves and full blocks. */
 TEST(large_random_systems, ON_EACH_PLACE | NOT_WHEN_SMALL)
 {
     FOR_EACH_TYPE (type) {

@@ -88,3 +88,29 @@ TEST(solves_transposed_and_conjugated, EVERYWHERE)
                     expect_solution(wide_flipped(t.a, flags[f]), t.b, fetched(t.result));
             }
 }
+
+/* Half of the entries are zero and a few are huge, so that a rounding error which doesn't belong to an entry's own
+ * terms stands out. */
+TEST(factors_are_right_entry_by_entry, EVERYWHERE)
+{
+    for (int n = 5; n <= 200; n += 1 + n / 2)
+        FOR_EACH_TYPE (type) {
+            if (!begin_case(n, "lu"))
+                continue;
+            wide a = uniform_matrix(type, n, n, 1 + 6000 / (n * n));
+            FOR_EACH_ENTRY (a, i, j, m)
+                *at(a, i, j, m) *= draw_bits() % 2 ? 0 : draw_bits() % 25 ? 1 : 0x1p22;
+            view packed = output_like(a, ANY_LAYOUT), pivots = pivots_for(a);
+            (void)crout_lu(ctx, input_of(a, ANY_LAYOUT), packed, pivots, blank_reports(a.count));
+            wide lu = fetched(packed), swaps = fetched(pivots);
+            if (!expect_pivots_in_range(swaps, n))
+                continue;
+            a = wide_copy(a);
+            FOR_EACH_ENTRY (a, i, j, m) {
+                wide_number *other = at(a, (int64_t)creal(*at(swaps, i, 0, m)), j, m), moved = *other;
+                *other = *at(a, i, j, m);
+                *at(a, i, j, m) = moved;
+            }
+            expect_product(1, wide_triangle(lu, CROUT_LOWER | CROUT_UNIT), wide_triangle(lu, CROUT_UPPER), 0, a, a);
+        }
+}

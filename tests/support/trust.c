@@ -91,3 +91,8 @@ bool expect_singular_either_way(crout_report report)
     return expect(report.verdict == CROUT_SINGULAR || report.verdict == CROUT_NEARLY_SINGULAR,
                   "a singular matrix got verdict %d, with rcond %g", report.verdict, report.rcond);
 }
+
+bool begin_checked_case(int64_t size, const char *label)
+{
+    return begin_case(size, "%s", label) && expect_ok(crout_set(ctx, CROUT_SETTING_CHECK, 1));
+}

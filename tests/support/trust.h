@@ -4,6 +4,9 @@
 
 #include "support/wide.h"
 
+/* begin_case, with checking on. */
+bool begin_checked_case(int64_t size, const char *label);
+
 /* By Gauss-Jordan elimination in long double. One member. */
 wide exact_inverse(wide a);
 double exact_rcond(wide a);

@@ -1,4 +1,5 @@
 /* LU as a factorisation: what is done with L, U and the row swaps once they are there. */
+#include "algorithms/check_steps.h"
 #include "algorithms/lu/lu.h"
 #include "algorithms/triangular.h"
 
@@ -30,6 +31,14 @@ static void factor(queue *q, factored f, factor_use use)
     if (use == FOR_DETERMINANT)
         f.order = nothing();
     examine(q, f, INSPECT_NEW_FACTORS);
+}
+
+static void note_growth(queue *q, factored f, view a, scale_exponents scales, view conditions)
+{
+    task t = {.type = a.type, .conditions = conditions};
+    t.growth = (growth_task){a, scales.rows, scales.cols, f.packed, f.order, nothing()};
+    if (a.rows > MAX_ORDER_WITHOUT_GROWTH)
+        reduce_rows_for_task(q, t, TASK_NOTE_LU_GROWTH, REDUCE_LARGEST_LOWER, transposed(f.packed), unscaled());
 }
 
 static void substitute_both(queue *q, factored f, unsigned flags, view b)
@@ -69,7 +78,7 @@ static const fused_operations *fused(const backend *table)
     return &table->lu->fused;
 }
 
-const factorization lu_factorization = {shapes, factor, substitute_both, invert, determinant, fused};
+const factorization lu_factorization = {shapes, factor, note_growth, substitute_both, invert, determinant, fused};
 
 factored borrow_lu(queue *q, view packed, view pivots)
 {

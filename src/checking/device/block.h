@@ -41,6 +41,15 @@ TASK_FUNCTION double rcond_of(const condition_state *a)
     return isnan(a->inverse_norm) ? NAN : reciprocal_condition(a->norm, a->inverse_norm);
 }
 
+/* The largest |re| + |im| in a column, or NaN. It waits for the whole block. */
+TASK_FUNCTION double largest_in(column c, int64_t rows)
+{
+    double largest = 0;
+    for (int64_t i = thread_rank(); i < rows; i += thread_count())
+        largest = worse(largest, size_of_parts(get(c, i)));
+    return block_max(largest);
+}
+
 /* For the norm of an inverse, where NaN comes of overflow. */
 TASK_FUNCTION double overflow_if_nan(double norm)
 {

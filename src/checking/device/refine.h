@@ -4,8 +4,6 @@
 
 #include "checking/device/block.h"
 
-enum { MAX_MIXED_CORRECTIONS = 30, MIXED_ROUNDOFFS_ALLOWED = 16 };
-
 TASK_FUNCTION bool is_mixed(const task *t)
 {
     return t->refine.step.type != t->type;
@@ -16,14 +14,31 @@ TASK_FUNCTION column_state *state_of(const task *t, int64_t col, int64_t member)
     return (column_state *)column_of(&t->refine.states, col, member).data;
 }
 
-/* A right-hand side with no pattern, for which a singular system has no solution. */
-TASK_FUNCTION void fill_probe(const task *t, int64_t member)
+TASK_FUNCTION bool is_probe(const task *t, int64_t col)
 {
-    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
-        uint64_t bits = (uint64_t)(i + 1) * 0x9E3779B97F4A7C15ULL;
-        bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9ULL;
-        put(column_of(&t->refine.b, 0, member), i, real_scalar((double)(bits >> 40) * 0x1p-23 - 1));
-    }
+    return col == t->refine.b.cols;
+}
+
+/* Rounding A to single precision can hide that it is singular, so a mixed solve always needs the probe. */
+TASK_FUNCTION bool member_needs_probe(const task *t, int64_t member)
+{
+    const condition_state *s = condition_of(t, member);
+    if (spoils_result(*finding_of(t, member)))
+        return false;
+    if (t->refine.probe != PROBE_FOR_SOLUTION)
+        return has_grown(s->growth);
+    return is_mixed(t) || needs_probe(t->type, rcond_of(s), s->growth);
+}
+
+TASK_FUNCTION void see_probe_needed(const task *t, int64_t member)
+{
+    if (member_needs_probe(t, member))
+        clear_flag(t->settled);
+}
+
+TASK_FUNCTION int max_steps_of(const task *t)
+{
+    return is_mixed(t) ? MAX_MIXED_CORRECTIONS : t->refine.probe == PROBE_FOR_ESTIMATE ? 0 : max_corrections(t->type);
 }
 
 /* Readies `from`, whose largest entry is given, for the triangular solves. Returns the scale that it got. */
@@ -37,23 +52,35 @@ TASK_FUNCTION int prepare_step(const task *t, column from, double largest, int64
     return scale;
 }
 
-TASK_FUNCTION void start_column(const task *t, int64_t col, int64_t member)
+/* Copies a column of B under the rows' scales, and returns its lift. */
+TASK_FUNCTION int take_scaled_column(const task *t, column out, int64_t col, int64_t member)
 {
     column b = column_of(&t->refine.b, col, member), scales = column_of(&t->refine.b_scales, 0, member);
-    column scaled_b = column_of(&t->refine.scaled_b, col, member), x = column_of(&t->refine.solution, col, member);
-    double exponent = NO_EXPONENT, largest = 0;
+    double exponent = NO_EXPONENT;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         double size = larger_part(get(b, i));
         exponent = size == 0 ? exponent : worse(exponent, exponent_of(size) + scale_at(scales, i));
     }
     int lift = rhs_scale(t->type, (int)block_max(exponent));
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count())
+        put(out, i, scalar_ldexp(get(b, i), scale_at(scales, i) + lift));
+    return lift;
+}
+
+TASK_FUNCTION void start_column(const task *t, int64_t col, int64_t member)
+{
+    column scaled_b = column_of(&t->refine.scaled_b, col, member), x = column_of(&t->refine.solution, col, member);
+    int lift = is_probe(t, col) ? 0 : take_scaled_column(t, scaled_b, col, member);
+    double largest = 0;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
-        scalar entry = scalar_ldexp(get(b, i), scale_at(scales, i) + lift);
-        largest = worse(largest, larger_part(entry));
-        put(scaled_b, i, entry);
+        if (is_probe(t, col))
+            put(scaled_b, i, real_scalar(probe_entry(i)));
+        largest = worse(largest, larger_part(get(scaled_b, i)));
         put(x, i, real_scalar(0));
     }
-    column_state fresh = {start_refinement(), lift, prepare_step(t, scaled_b, block_max(largest), col, member), 1};
+    int step_scale = prepare_step(t, scaled_b, block_max(largest), col, member);
+    int32_t counts = !is_probe(t, col) || member_needs_probe(t, member);
+    column_state fresh = {start_refinement(), no_unscaling(), lift, step_scale, counts, counts};
     if (is_first_thread())
         *state_of(t, col, member) = fresh;
 }
@@ -88,7 +115,7 @@ TASK_FUNCTION void correct(const task *t, int64_t col, int64_t member)
         note_correction(&s->refinement, largest_of_d, largest_of_x);
 }
 
-/* After a residual. */
+/* Looks at a new residual, and readies it for the next correction if one is wanted. */
 TASK_FUNCTION void review(const task *t, int64_t col, int64_t member)
 {
     column_state s = *state_of(t, col, member);
@@ -105,8 +132,7 @@ TASK_FUNCTION void review(const task *t, int64_t col, int64_t member)
     backward = block_max(backward);
     largest_of_r = block_max(largest_of_r);
     double normwise = error_ratio(largest_of_r, block_max(largest_of_w));
-    int most = is_mixed(t) ? MAX_MIXED_CORRECTIONS : max_corrections(t->type);
-    s.going = wants_correction(&s.refinement, t->type, most, backward, normwise);
+    s.going = wants_correction(&s.refinement, t->type, max_steps_of(t), backward, normwise);
     if (s.going)
         s.step_scale = prepare_step(t, r, largest_of_r, col, member);
     if (!is_first_thread())
@@ -116,13 +142,26 @@ TASK_FUNCTION void review(const task *t, int64_t col, int64_t member)
         clear_flag(t->settled);
 }
 
+/* Scales the solution back into X. */
 TASK_FUNCTION void finish_column(const task *t, int64_t col, int64_t member)
 {
     column x = column_of(&t->refine.x, col, member), solution = column_of(&t->refine.solution, col, member);
     column scales = column_of(&t->refine.x_scales, 0, member);
-    int lift = state_of(t, col, member)->lift;
+    column_state *s = state_of(t, col, member);
+    double greatest = NO_EXPONENT, largest_of_y = 0, largest_of_x = 0;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count())
-        put(x, i, scalar_ldexp(get(solution, i), scale_at(scales, i) - lift));
+        greatest = worse(greatest, scale_at(scales, i));
+    int top = (int)block_max(greatest), lift = s->lift;
+    for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
+        scalar y = get(solution, i);
+        largest_of_y = worse(largest_of_y, larger_part(y));
+        largest_of_x = worse(largest_of_x, fast_ldexp(larger_part(y), scale_at(scales, i) - top));
+        put(x, i, scalar_ldexp(y, scale_at(scales, i) - lift));
+    }
+    largest_of_y = block_max(largest_of_y);
+    largest_of_x = block_max(largest_of_x);
+    if (is_first_thread())
+        s->unscaling = unscaling_of(t->type, largest_of_y, largest_of_x, top - lift);
 }
 
 /* Here the extent's rows are the columns. Single-precision factors that fell short become a finding. */
@@ -130,8 +169,10 @@ TASK_FUNCTION void merge_columns(const task *t, int64_t member)
 {
     solution_quality *kept = (solution_quality *)column_of(&t->refine.qualities, 0, member).data, all = *kept;
     double rcond = rcond_of(condition_of(t, member));
-    for (int64_t col = thread_rank(); col < t->extent.rows; col += thread_count())
-        include_column(&all, &state_of(t, col, member)->refinement, t->type, rcond);
+    for (int64_t col = thread_rank(); col < t->refine.b.cols; col += thread_count()) {
+        const column_state *s = state_of(t, col, member);
+        include_column(&all, &s->refinement, t->type, rcond, s->unscaling);
+    }
     all.backward = block_max(all.backward);
     all.normwise = block_max(all.normwise);
     all.forward = block_max(all.forward);
@@ -139,8 +180,11 @@ TASK_FUNCTION void merge_columns(const task *t, int64_t member)
     all.stalled = (int32_t)block_max(all.stalled);
     if (!is_first_thread())
         return;
+    const column_state *last = state_of(t, t->extent.rows - 1, member);
+    if (is_probe(t, t->extent.rows - 1) && last->counts)
+        include_probe(&all, &last->refinement, t->type);
     *kept = all;
-    if (is_mixed(t) && !(all.normwise <= MIXED_ROUNDOFFS_ALLOWED * unit_roundoff(t->type)))
+    if (is_mixed(t) && !(worse(all.normwise, all.probe) <= MIXED_BACKWARD_ROUNDOFFS * unit_roundoff(t->type)))
         *finding_of(t, member) = FOUND_BAD_RESULT;
 }
 

@@ -1,52 +1,69 @@
-/* Tasks are the steps of a check that touch only vectors. Each is written once, in this folder, for a block that shares
- * a column: one thread on the CPU, a block on a GPU. They decide on the device, so that no step waits for the host. */
+/* Tasks are the short steps of a check. Each is written once, in this folder, for a block of threads that share a
+ * column; on the CPU that block is one thread. Tasks decide on the device, so that no step waits for the host. */
 #ifndef CROUT_CHECKING_DEVICE_TASK_H
 #define CROUT_CHECKING_DEVICE_TASK_H
 
 #include "base/view.h"
 #include "checking/device/rules.h"
 
-/* Records are kept as columns of CROUT_I32, so that they are cut and broadcast like matrices. */
+/* These records are kept as columns of CROUT_I32, so that they are cut and broadcast like matrices. */
 
-/* Of a matrix. */
+/* What the checks have found out about one matrix. Norms are those of the scaled matrix. */
 typedef struct condition_state {
-    double norm, inverse_norm; /* of the scaled matrix; the second is NaN until it is known */
+    double norm, inverse_norm; /* the second is NaN until it is known */
+    double growth, residual;   /* as in `diagnosis` */
     double searched;           /* the estimator's best so far, leaving out its alternating vector */
-    int32_t exponent;          /* what the scaled matrix's determinant lacks */
-    int32_t scaled;
+    scaling_search search;
+    int32_t exponent;            /* the power of two by which A's determinant exceeds the scaled matrix's */
+    int32_t rows_first_exponent; /* the same under the first order of scaling, while the second is tried */
+    int32_t rows_scaled, scaled;
     int32_t searching, picked; /* whether the estimator goes on, and with which column of the inverse */
 } condition_state;
 
-/* Of a right-hand side. */
+/* How far the refinement of one right-hand side has come. */
 typedef struct column_state {
     struct refinement refinement;
-    int32_t lift;       /* of B and X */
-    int32_t step_scale; /* of the residual, to suit the factors' type */
+    struct unscaling unscaling;
+    int32_t lift;       /* the scale of this column of B and X */
+    int32_t step_scale; /* the scale of its residual, which suits the factors' type */
     int32_t going;
+    int32_t counts; /* 0 for a probe that the matrix doesn't need */
 } column_state;
 
 typedef enum task_kind {
-    /* tasks/scaling.h */
+    /* scaling.h */
+    TASK_SCALE_EVENLY,
+    TASK_PRESCALE_COLUMNS,
     TASK_SCALE_ROWS,
     TASK_SCALE_COLUMNS,
-    TASK_SCALE_EVENLY,
+    TASK_SEE_ROWS_SCALED,
+    TASK_PROPOSE_COLUMNS_FIRST,
+    TASK_COMPARE_DETERMINANTS,
+    TASK_RECONSIDER_SCALING,
+    /* norms.h */
     TASK_NOTE_NORM,
     TASK_NOTE_INVERSE_NORM,
     TASK_DELIVER_LARGEST,
     TASK_DELIVER_ROOT,
-    /* tasks/estimate.h */
+    /* estimate.h */
     TASK_START_SEARCH,
     TASK_TAKE_SIGNS,
     TASK_PICK_COLUMN,
-    /* tasks/refine.h */
-    TASK_FILL_PROBE,
+    /* growth.h */
+    TASK_NOTE_LU_GROWTH,
+    TASK_START_INVERSE_PROBE,
+    TASK_NOTE_INVERSE_RESIDUAL,
+    /* refine.h */
+    TASK_SEE_PROBE_NEEDED,
     TASK_START_COLUMN,
     TASK_CORRECT,
     TASK_REVIEW,
     TASK_FINISH_COLUMN,
     TASK_MERGE_COLUMNS,
-    /* tasks/judge.h */
+    /* judge.h */
     TASK_JUDGE_CONDITION,
+    TASK_JUDGE_FACTORS,
+    TASK_JUDGE_RCOND,
     TASK_JUDGE_SOLUTION,
     TASK_TALLY,
     TASK_RESTORE,
@@ -54,32 +71,48 @@ typedef enum task_kind {
 } task_kind;
 
 typedef struct scaling_task {
-    view reductions; /* from a survey */
     view scales;
-    view out; /* a number for each member */
+    view out;     /* a norm for each member */
+    int min_gain; /* for TASK_COMPARE_DETERMINANTS, as a power of two */
 } scaling_task;
 
 typedef struct estimate_task {
     view vectors; /* n x 2, in the factors' type */
 } estimate_task;
 
+/* The columns of growth_task's vectors. */
+enum { PROBE, NEGATED_PROBE, ZEROS, FIRST_RESIDUAL, SECOND_RESIDUAL, INVERSE_PROBE_COLUMNS };
+
+typedef struct growth_task {
+    view a, row_scales, col_scales; /* the scales may be nothing() */
+    view packed, order;
+    view vectors; /* for the residual of an inverse, in double precision */
+} growth_task;
+
+typedef enum probe_use {
+    PROBE_FOR_SOLUTION, /* as needs_probe says */
+    PROBE_FOR_FACTORS,  /* under growth alone */
+    PROBE_FOR_ESTIMATE  /* likewise, and without refinement */
+} probe_use;
+
 typedef struct refine_task {
-    view b, x;                               /* the caller's */
+    view b, x;                               /* the caller's; a column of the extent beyond theirs is the probe */
     view b_scales, x_scales;                 /* may be nothing() */
     view scaled_b, solution, residual, size; /* of the scaled system, in double precision */
     view step;                               /* goes through the triangular solves, in the factors' type */
     view order_before, order_after;          /* the row swaps come on one side of those; the other is nothing() */
     view states;                             /* a column_state for each column */
     view qualities;                          /* a solution_quality for each member */
+    probe_use probe;
 } refine_task;
 
 typedef struct judge_task {
+    int64_t n;
     view qualities;
-    view out;     /* for rcond, or nothing(); X, for TASK_RESTORE */
+    view out;     /* rcond for TASK_JUDGE_RCOND, and X for TASK_RESTORE */
     view kept;    /* the X that single-precision factors gave */
     view reports; /* from the solve that was fallen back on */
     verdict_sink sink;
-    bool leaves_verdict; /* a tiny rcond is reported, but left for later uses to judge */
 } judge_task;
 
 typedef struct task {
@@ -87,11 +120,13 @@ typedef struct task {
     int type;    /* the working precision */
     view extent; /* only its shape counts: the vectors' length, the columns and the members */
     view conditions, findings;
+    view reductions; /* a number for each row of a matrix, for the tasks that follow reduce_rows */
     int round;
-    int32_t *settled; /* starts as 1, and is cleared by any block that wants another round */
+    int32_t *settled; /* starts as 1, and is cleared by any block that wants the steps that follow */
     union {
         scaling_task scaling;
         estimate_task estimate;
+        growth_task growth;
         refine_task refine;
         judge_task judge;
     };

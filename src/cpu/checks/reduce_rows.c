@@ -1,4 +1,4 @@
-/* A measure of each row. Threads share out whole rows, so no sum depends on their number. */
+/* A reduction of each row. Threads share out whole rows, so no sum depends on their number. */
 #include "cpu/checks/checks.h"
 
 typedef struct reducing {
@@ -9,7 +9,7 @@ typedef struct reducing {
 
 static bool takes_largest(row_reduction kind)
 {
-    return kind == REDUCE_EXPONENT || kind == REDUCE_LARGEST;
+    return kind != REDUCE_SUM && kind != REDUCE_SQUARES;
 }
 
 /* A scaled entry may be out of range, so scales are added to its exponent instead. */
@@ -55,7 +55,8 @@ static void accumulate(row_reduction kind, double *totals, const double *values,
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
             totals[i] = values[i] > totals[i] ? values[i] : totals[i];
-    } else if (kind == REDUCE_LARGEST) {
+    } else if (takes_largest(kind)) {
+#pragma omp simd
         for (int64_t i = 0; i < length; i++)
             totals[i] = worse(totals[i], values[i]);
     } else {
@@ -65,12 +66,13 @@ static void accumulate(row_reduction kind, double *totals, const double *values,
     }
 }
 
-/* Of a row that is a column of the source. Folding a strip in halves keeps the work in vectors. */
+/* Reduces a row that is a column of the source. Folding a strip in halves keeps the work in vectors. */
 static void measure_along(const strip_source *source, row_reduction kind, int64_t line, double *total)
 {
     double values[STRIP];
-    for (int64_t first = 0; first < source->a.rows; first += STRIP) {
-        int64_t length = smaller(STRIP, source->a.rows - first);
+    int64_t end = kind == REDUCE_LARGEST_LOWER ? line + 1 : source->a.rows;
+    for (int64_t first = 0; first < end; first += STRIP) {
+        int64_t length = smaller(STRIP, end - first);
         measure_strip(source, kind, first, line, length, values);
         for (; length > 1; length -= length / 2)
             accumulate(kind, values, values + length - length / 2, length / 2);
@@ -83,13 +85,16 @@ static void measure_across(const strip_source *source, row_reduction kind, int64
 {
     double values[STRIP];
     for (int64_t j = 0; j < source->a.cols; j++) {
-        measure_strip(source, kind, first, j, length, values);
-        accumulate(kind, totals, values, length);
+        int64_t above = kind == REDUCE_LARGEST_LOWER ? larger(j - first, 0) : 0;
+        if (above >= length)
+            break;
+        measure_strip(source, kind, first + above, j, length - above, values);
+        accumulate(kind, totals + above, values, length - above);
     }
 }
 
 /* The piece's columns are rows of the matrix. */
-static void survey_piece(const void *data, piece p)
+static void reduce_piece(const void *data, piece p)
 {
     const reducing *job = data;
     int64_t end = p.col + p.cols;
@@ -113,5 +118,5 @@ static void survey_piece(const void *data, piece p)
 void cpu_reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
     reducing job = {out, a, kind, s};
-    run_pieces(q, transposed(a), (piece_work){survey_piece, CUT_COLUMNS, 1, 0}, &job);
+    run_pieces(q, transposed(a), (piece_work){reduce_piece, CUT_COLUMNS, 1, 0}, &job);
 }

@@ -1,4 +1,4 @@
-/* The refinement loop of checking/device/rules.h for one column, a matrix a lane. A lane that has stopped keeps its
+/* The loop of checking/device/refinement_rules.h for one column, a matrix a lane. A lane that has stopped keeps its
  * bits. */
 #pragma once
 
@@ -21,8 +21,10 @@ INLINE refinement refinement_in_lane(const lane_refinement *s, int slot)
                         .steps = (int32_t)s->steps[slot]};
 }
 
+/* error_ratio, for each lane. */
 INLINE vector error_ratios(vector errors, vector sizes)
 {
+    sizes = choose(less(splat(REAL_MAX), sizes), splat(REAL_MAX), sizes);
     return choose(equal(errors, splat(0)), splat(0), errors / sizes);
 }
 
@@ -48,7 +50,7 @@ typedef union wide_vector {
     half_of_lanes half[2];
 } wide_vector;
 
-/* In double precision, where products of singles are exact. */
+/* A pack in double precision, where products of singles are exact. */
 typedef struct precise_pack {
     wide_vector part[PARTS];
 } precise_pack;
@@ -102,8 +104,6 @@ static backward_errors find_residual(grid r, grid a, grid b, grid x)
             w = multiply_add(w, pack_size(*cell(a, i, k)), pack_size(*cell(x, k, 0)));
         }
         *cell(r, i, 0) = rounded(sum);
-        /* An overflow must not make the error look like none. */
-        w = choose(less(splat(REAL_MAX), w), splat(REAL_MAX), w);
         worst = worse_of(worst, error_ratios(pack_size(*cell(r, i, 0)), w));
         largest_of_r = worse_of(largest_of_r, pack_size(*cell(r, i, 0)));
         largest_of_w = maximum(largest_of_w, w);
@@ -113,29 +113,35 @@ static backward_errors find_residual(grid r, grid a, grid b, grid x)
 
 INLINE mask have_converged(const lane_refinement *s)
 {
-    return at_most(s->correction, splat(4 * ROUNDOFF)) | at_most(s->correction * s->ratio, splat(ROUNDOFF));
+    return at_most(s->correction, splat(CONVERGED_ROUNDOFFS * ROUNDOFF)) |
+           at_most(s->correction * s->ratio, splat(ROUNDOFF));
+}
+
+INLINE mask are_shrinking(const lane_refinement *s)
+{
+    return at_most(s->ratio, splat((real)1 / MIN_SHRINKAGE));
 }
 
 INLINE mask have_stalled(const lane_refinement *s)
 {
-    return ~(at_most(s->ratio, splat(0.5F)) | have_converged(s));
+    return ~(are_shrinking(s) | have_converged(s));
 }
 
-INLINE mask have_halved(vector now, vector before)
+INLINE mask have_shrunk(vector now, vector before)
 {
-    return less(splat(2 * ROUNDOFF), now) & at_most(2 * now, before);
+    return less(splat(GOOD_BACKWARD_ROUNDOFFS * ROUNDOFF), now) & at_most(MIN_SHRINKAGE * now, before);
 }
 
 INLINE mask want_correction(lane_refinement *s, mask going, backward_errors now)
 {
-    mask improving = have_halved(now.componentwise, s->backward) | have_halved(now.normwise, s->normwise);
+    mask improving = have_shrunk(now.componentwise, s->backward) | have_shrunk(now.normwise, s->normwise);
     mask exact = going & equal(now.normwise, splat(0));
     s->backward = choose(going, now.componentwise, s->backward);
     s->normwise = choose(going, now.normwise, s->normwise);
     s->correction = choose(exact, splat(0), s->correction);
     s->ratio = choose(exact, splat(0), s->ratio);
     if (REAL_BYTES == 4)
-        improving |= equal(s->steps, splat(0)) | (at_most(s->ratio, splat(0.5F)) & ~have_converged(s));
+        improving |= equal(s->steps, splat(0)) | (are_shrinking(s) & ~have_converged(s));
     return going & improving & less(splat(0), now.normwise);
 }
 
@@ -156,13 +162,14 @@ INLINE void apply_correction(lane_refinement *s, mask going, grid x, grid d)
 }
 
 /* Improves the column x of A x = b in the lanes that are `going`. `spare` has room for three columns. */
-static lane_refinement refine_column(const lane_factors *f, grid a, grid b, grid x, mask going, pack *spare)
+static lane_refinement refine_column(const lane_factors *f, grid a, grid b, grid x, mask going, int max_steps,
+                                     pack *spare)
 {
     lane_refinement s = {splat(INFINITY), splat(INFINITY), splat(1), splat(0), splat(0), splat(0)};
     grid r = {spare, x.rows, 1, 1, x.rows};
     for (int round = 0;; round++) {
         going = want_correction(&s, going, find_residual(r, a, b, x));
-        if (round == max_corrections(REAL_TYPE) || !any(going))
+        if (round == max_steps || !any(going))
             return s;
         solve_grid(f, r);
         apply_correction(&s, going, x, r);

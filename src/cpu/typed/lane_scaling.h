@@ -1,4 +1,5 @@
-/* The scaling of checking/device/rules.h, a matrix a lane. Exponents and scales are whole numbers, kept as reals. */
+/* The scaling of checking/device/scaling_rules.h, a matrix a lane. Exponents and scales are whole numbers, kept as
+ * reals. */
 #pragma once
 
 #include "checking/device/rules.h"
@@ -55,7 +56,7 @@ static void scale_grid(grid g, const vector *row_scales, const vector *col_scale
     }
 }
 
-/* Of the largest entry of each column, after `row_scales`, which may be NULL. */
+/* Finds the exponent of the largest entry of each column, after `row_scales`, which may be NULL. */
 static void find_column_exponents(vector *exponents, grid g, const vector *row_scales)
 {
     for (int64_t j = 0; j < g.cols; j++) {
@@ -90,9 +91,14 @@ typedef struct lane_scaling {
     mask rows_scaled, scaled;
 } lane_scaling;
 
-static void equilibrate_grid(lane_scaling *s, grid a)
+static void equilibrate_grid(lane_scaling *s, grid a, mask columns_first)
 {
-    s->rows_scaled = choose_column_scales(s->rows, flipped_grid(a), NULL);
+    if (any(columns_first)) {
+        (void)choose_column_scales(s->cols, a, NULL);
+        for (int64_t j = 0; j < a.cols; j++)
+            s->cols[j] = choose(columns_first, s->cols[j], splat(0));
+    }
+    s->rows_scaled = choose_column_scales(s->rows, flipped_grid(a), any(columns_first) ? s->cols : NULL);
     s->scaled = s->rows_scaled | choose_column_scales(s->cols, a, any(s->rows_scaled) ? s->rows : NULL);
     if (any(s->scaled))
         scale_grid(a, s->rows, s->cols);

@@ -1,34 +1,24 @@
 /* The checked solve, inverse and determinant of a group. The verdicts are those of checking/device/rules.h. */
 #pragma once
 
-#include "cpu/typed/lane_refinement.h"
-#include "cpu/typed/lane_scaling.h"
+#include "cpu/typed/lane_condition.h"
+#include "cpu/typed/lane_growth.h"
 #include "cpu/typed/small_group.h"
 
 typedef struct checked_group {
     small_group *g;
     lane_scaling scaling;
     lane_factors factors;
+    grid a;           /* the scaled matrix, which only a solve keeps apart from the factors */
     vector norm;      /* of the scaled matrix */
-    vector condition; /* its condition number; if nobody gets a report, perhaps only a bound that shows it is fine */
-    mask doubtful;    /* solutions whose refinement went badly */
+    vector condition; /* its condition number; if nobody gets a report, perhaps only a bound that shows it is clear */
+    bool has_condition;
+    vector largest;  /* the largest entry of U */
+    vector residual; /* as in `diagnosis` */
+    mask grown;
+    mask doubtful; /* solutions whose refinement went badly */
     solution_quality qualities[LANES];
 } checked_group;
-
-/* Of g times `factor`, which keeps the squares of moduli in range. */
-static vector one_norm(grid g, vector factor)
-{
-    vector largest = splat(0);
-    for (int64_t j = 0; j < g.cols; j++) {
-        vector sum = splat(0);
-        for (int64_t i = 0; i < g.rows; i++) {
-            pack x = PARTS == 2 ? pack_times(*cell(g, i, j), factor) : *cell(g, i, j);
-            sum += PARTS == 2 ? square_root(multiply_add(re(x) * re(x), im(x), im(x))) : magnitude(re(x));
-        }
-        largest = worse_of(largest, sum);
-    }
-    return PARTS == 2 ? largest : largest * factor;
-}
 
 static grid copied_grid(small_group *g, grid from)
 {
@@ -38,44 +28,9 @@ static grid copied_grid(small_group *g, grid from)
     return to;
 }
 
-/* At least the 1-norm of the inverse: one transposed solve in which every term adds up. */
-static vector bound_inverse_norm(grid lu, vector *sums)
+INLINE bool in_lane(mask which, int slot)
 {
-    vector largest = splat(0);
-    for (int64_t j = 0; j < lu.cols; j++) {
-        vector sum = splat(1);
-        for (int64_t i = 0; i < j; i++)
-            sum = multiply_add(sum, pack_size(*cell(lu, i, j)), sums[i]);
-        sums[j] = sum * (1 / larger_parts(*cell(lu, j, j)));
-    }
-    for (int64_t j = lu.cols - 1; j >= 0; j--) {
-        vector sum = sums[j];
-        for (int64_t i = lu.rows - 1; i > j; i--)
-            sum = multiply_add(sum, pack_size(*cell(lu, i, j)), sums[i]);
-        sums[j] = sum;
-        largest = worse_of(largest, sum);
-    }
-    return largest;
-}
-
-/* At these sizes the whole inverse costs little more than an estimate of its norm would. */
-static void find_condition(checked_group *c)
-{
-    small_group *g = c->g;
-    grid lu = c->factors.lu;
-    pack *diagonal_kept = take_packs(g, lu.rows);
-    if (!g->job->sink->reports) {
-        c->condition = c->norm * bound_inverse_norm(lu, (vector *)diagonal_kept);
-        if (!any(~(less(c->condition, splat(0.5F / ROUNDOFF)) | spoilt_lanes(g))))
-            return;
-    }
-    grid inverse = grid_like(g, g->job->a);
-    for (int64_t i = 0; i < lu.rows; i++)
-        diagonal_kept[i] = *cell(lu, i, i);
-    invert_factors(lu, inverse);
-    for (int64_t i = 0; i < lu.rows; i++)
-        *cell(lu, i, i) = diagonal_kept[i];
-    c->condition = one_norm(inverse, c->norm);
+    return mask_bits(which) >> slot & 1;
 }
 
 INLINE double rcond_in_lane(const checked_group *c, int slot)
@@ -83,39 +38,154 @@ INLINE double rcond_in_lane(const checked_group *c, int slot)
     return reciprocal_condition(c->condition[slot], 1);
 }
 
-static void refine_solution(checked_group *c, grid a, grid b, grid x)
+INLINE double growth_in_lane(const checked_group *c, int slot)
+{
+    return in_lane(c->grown, slot) ? pivot_growth(c->largest[slot], c->norm[slot]) : 0;
+}
+
+static void find_condition(checked_group *c)
 {
     small_group *g = c->g;
-    pack *spare = take_packs(g, 3 * x.rows);
-    for (int64_t j = 0; j < x.cols; j++) {
-        lane_refinement s = refine_column(&c->factors, a, subgrid(b, 0, j, b.rows, 1), subgrid(x, 0, j, x.rows, 1),
-                                          ~spoilt_lanes(g), spare);
-        mask doubtful = have_stalled(&s) | ~less(s.normwise * s.normwise, splat(ROUNDOFF / 2));
-        c->doubtful |= doubtful & ~spoilt_lanes(g);
-        for (int slot = 0; slot < g->lanes && (g->job->sink->reports || any(doubtful)); slot++) {
-            refinement column = refinement_in_lane(&s, slot);
-            include_column(&c->qualities[slot], &column, REAL_TYPE, rcond_in_lane(c, slot));
-        }
+    if (c->has_condition)
+        return;
+    c->has_condition = true;
+    pack *spare = take_packs(g, c->a.rows);
+    bool needs_exact = g->job->sink->reports;
+    if (!needs_exact) {
+        c->condition = c->norm * bound_inverse_norm(c->factors.lu, (vector *)spare);
+        needs_exact = any(~(are_clear(c->condition) | spoilt_lanes(g)));
+    }
+    if (needs_exact)
+        c->condition = exact_condition(c->factors.lu, c->norm, grid_like(g, g->job->a), spare);
+    g->unused = spare;
+}
+
+/* Returns whether some lane is to be scaled and factored again. */
+static bool reconsider_scaling(checked_group *c, scaling_search *searches, mask *columns_first)
+{
+    bool changed = false;
+    vector orders = splat(ROWS_FIRST);
+    find_condition(c);
+    for (int slot = 0; slot < c->g->lanes; slot++) {
+        int32_t finding = finding_in_lane(c->g, slot);
+        changed |= changes_scaling_order(&searches[slot], REAL_TYPE, in_lane(c->scaling.rows_scaled, slot), finding,
+                                         spoils_result(finding) ? 0 : rcond_in_lane(c, slot));
+        orders[slot] = (real)searches[slot].order;
+    }
+    *columns_first = equal(orders, splat(COLUMNS_FIRST));
+    return changed;
+}
+
+static void scale_and_factor(checked_group *c)
+{
+    small_group *g = c->g, fresh = *g;
+    scaling_search searches[LANES];
+    mask columns_first = no_lanes();
+    for (bool first = true;; first = false) {
+        *g = fresh;
+        c->a = loaded_grid(g, g->job->a);
+        equilibrate_grid(&c->scaling, c->a, columns_first);
+        c->norm = one_norm(c->a, splat(1));
+        c->factors = factor_group(g, g->job->operation == SMALL_SOLVE ? copied_grid(g, c->a) : c->a);
+        c->has_condition = false;
+        if (first && !any(c->scaling.rows_scaled))
+            return;
+        if (first)
+            memset(searches, 0, sizeof searches);
+        if (!reconsider_scaling(c, searches, &columns_first))
+            return;
     }
 }
 
-static void solve_with_checks(checked_group *c, grid a)
+/* No result has been stored yet, so A is still there. */
+static grid scaled_matrix_again(checked_group *c)
+{
+    grid a = loaded_grid(c->g, c->g->job->a);
+    scale_grid(a, c->scaling.rows, c->scaling.cols);
+    return a;
+}
+
+static void measure_growth(checked_group *c)
 {
     small_group *g = c->g;
+    c->grown = no_lanes();
+    c->residual = splat(0);
+    if (c->a.rows <= MAX_ORDER_WITHOUT_GROWTH)
+        return;
+    c->largest = choose(g->bad_input, splat(INFINITY), largest_of_upper(c->factors.lu));
+    c->grown = less(MAX_HARMLESS_GROWTH * c->norm, c->largest);
+    if (!any(c->grown))
+        return;
+    pack *unused = g->unused;
+    c->residual = lu_residual(&c->factors, scaled_matrix_again(c)) / c->norm;
+    g->unused = unused;
+}
+
+static void solve_for_probe(checked_group *c, pack *spare)
+{
+    small_group *g = c->g;
+    vector needed = splat(0);
+    for (int slot = 0; slot < g->lanes; slot++)
+        needed[slot] = needs_probe(REAL_TYPE, rcond_in_lane(c, slot), growth_in_lane(c, slot));
+    mask going = equal(needed, splat(1)) & ~spoilt_lanes(g);
+    grid probe = {take_packs(g, c->a.rows), c->a.rows, 1, 1, c->a.rows};
+    fill_with_probe(probe);
+    grid x = copied_grid(g, probe);
+    solve_grid(&c->factors, x);
+    lane_refinement s = refine_column(&c->factors, c->a, probe, x, going, spare);
+    for (int slot = 0; slot < g->lanes; slot++) {
+        refinement state = refinement_in_lane(&s, slot);
+        if (in_lane(going, slot))
+            include_probe(&c->qualities[slot], &state, REAL_TYPE);
+    }
+}
+
+static unscaling unscaling_in_lane(const checked_group *c, grid y, vector lifts, int slot)
+{
+    if (!in_lane(c->scaling.scaled, slot) && lifts[slot] == 0)
+        return no_unscaling();
+    int top = NO_EXPONENT;
+    double largest_of_y = 0, largest_of_x = 0;
+    for (int64_t i = 0; i < y.rows; i++)
+        top = (int)larger(top, (int64_t)c->scaling.cols[i][slot]);
+    for (int64_t i = 0; i < y.rows; i++) {
+        double size = larger_parts(*cell(y, i, 0))[slot];
+        largest_of_y = worse(largest_of_y, size);
+        largest_of_x = worse(largest_of_x, fast_ldexp(size, (int)c->scaling.cols[i][slot] - top));
+    }
+    return unscaling_of(REAL_TYPE, largest_of_y, largest_of_x, top - (int)lifts[slot]);
+}
+
+static void refine_solution(checked_group *c, grid b, grid x, const vector *lifts)
+{
+    small_group *g = c->g;
+    pack *spare = take_packs(g, 3 * x.rows);
+    memset(c->qualities, 0, sizeof c->qualities);
+    for (int64_t j = 0; j < x.cols; j++) {
+        grid y = subgrid(x, 0, j, x.rows, 1);
+        lane_refinement s = refine_column(&c->factors, c->a, subgrid(b, 0, j, b.rows, 1), y, ~spoilt_lanes(g), spare);
+        mask doubtful = have_stalled(&s) | ~less(s.normwise * s.normwise, splat(ROUNDOFF / 2)) | c->grown;
+        c->doubtful |= doubtful & ~spoilt_lanes(g);
+        for (int slot = 0; slot < g->lanes && (g->job->sink->reports || any(doubtful)); slot++) {
+            refinement column = refinement_in_lane(&s, slot);
+            include_column(&c->qualities[slot], &column, REAL_TYPE, rcond_in_lane(c, slot),
+                           unscaling_in_lane(c, y, lifts[j], slot));
+        }
+    }
+    if (any((REAL_BYTES == 4 ? c->grown | ~are_clear(c->condition) : c->grown) & ~spoilt_lanes(g)))
+        solve_for_probe(c, spare);
+}
+
+static void solve_with_checks(checked_group *c)
+{
+    small_group *g = c->g;
+    find_condition(c);
     grid b = loaded_grid(g, g->job->b);
     vector *lifts = (vector *)take_packs(g, b.cols);
     bool lifted = scale_rhs(&c->scaling, b, lifts);
     grid x = copied_grid(g, b);
     solve_grid(&c->factors, x);
-
-    /* In single precision, the condition decides the verdict only if refinement goes badly. */
-    bool condition_first = REAL_BYTES == 8 || g->job->sink->reports;
-    if (condition_first)
-        find_condition(c);
-    memset(c->qualities, 0, sizeof c->qualities);
-    refine_solution(c, a, b, x);
-    if (!condition_first && any(c->doubtful))
-        find_condition(c);
+    refine_solution(c, b, x, lifts);
 
     if (lifted || any(c->scaling.scaled)) {
         for (int64_t j = 0; j < x.cols; j++)
@@ -127,12 +197,18 @@ static void solve_with_checks(checked_group *c, grid a)
 
 static void invert_with_checks(checked_group *c)
 {
-    grid x = grid_like(c->g, c->g->job->out);
+    small_group *g = c->g;
+    grid x = grid_like(g, g->job->out);
     invert_grid(&c->factors, x);
     c->condition = one_norm(x, c->norm);
+    if (any(c->grown)) {
+        grid a = scaled_matrix_again(c);
+        vector residual = inverse_residual(a, x, take_packs(g, 2 * x.rows)) / c->condition;
+        c->residual = choose(spoilt_lanes(g), c->residual, residual);
+    }
     if (any(c->scaling.scaled))
         scale_grid(x, c->scaling.cols, c->scaling.rows);
-    deliver_result(c->g, x);
+    deliver_result(g, x);
 }
 
 static void determine_with_checks(checked_group *c)
@@ -147,34 +223,33 @@ static void determine_with_checks(checked_group *c)
 static void report_checked(const checked_group *c)
 {
     const small_group *g = c->g;
-    mask notable = spoilt_lanes(g) | g->bad_result | c->doubtful | ~less(c->condition, splat(0.5F / ROUNDOFF));
+    mask notable = spoilt_lanes(g) | g->bad_result | c->doubtful | c->grown | ~are_clear(c->condition);
     for (int slot = 0; slot < g->lanes && (g->job->sink->reports || any(notable)); slot++) {
-        int32_t finding = finding_in_lane(g, slot);
-        bool scaled = mask_bits(c->scaling.scaled) >> slot & 1;
-        double rcond = rcond_in_lane(c, slot);
+        diagnosis d = {.type = REAL_TYPE,
+                       .n = c->a.rows,
+                       .finding = finding_in_lane(g, slot),
+                       .scaled = in_lane(c->scaling.scaled, slot),
+                       .rcond = rcond_in_lane(c, slot),
+                       .growth = growth_in_lane(c, slot),
+                       .residual = c->residual[slot]};
         deliver_report(*g->job->sink, g->first + slot,
-                       g->job->operation == SMALL_SOLVE
-                           ? solution_report(REAL_TYPE, finding, scaled, rcond, c->qualities[slot])
-                           : condition_report(REAL_TYPE, finding, scaled, rcond));
+                       g->job->operation == SMALL_SOLVE ? solution_report(d, c->qualities[slot]) : condition_report(d));
     }
 }
 
 static void run_checked(small_group *g)
 {
     small_operation operation = g->job->operation;
-    grid a = loaded_grid(g, g->job->a);
     checked_group c;
     c.g = g;
-    c.scaling.rows = (vector *)take_packs(g, 2 * a.rows);
-    c.scaling.cols = c.scaling.rows + a.rows;
-    c.condition = splat(1);
+    c.scaling.rows = (vector *)take_packs(g, 2 * g->job->a->rows);
+    c.scaling.cols = c.scaling.rows + g->job->a->rows;
     c.doubtful = no_lanes();
 
-    equilibrate_grid(&c.scaling, a);
-    c.norm = one_norm(a, splat(1));
-    c.factors = factor_group(g, operation == SMALL_SOLVE ? copied_grid(g, a) : a);
+    scale_and_factor(&c);
+    measure_growth(&c);
     if (operation == SMALL_SOLVE)
-        solve_with_checks(&c, a);
+        solve_with_checks(&c);
     else if (operation == SMALL_INVERT)
         invert_with_checks(&c);
     else

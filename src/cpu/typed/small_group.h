@@ -24,7 +24,8 @@ INLINE pack *take_packs(small_group *g, int64_t count)
     return g->unused - count;
 }
 
-/* In the view's direction, so that it moves in long lines; padded where its lines would share cache sets. */
+/* A grid runs in its view's direction, so that it moves in long lines, and is padded where its lines would share cache
+ * sets. */
 INLINE grid grid_like(small_group *g, const view *batch)
 {
     bool by_rows = runs_along_rows(*batch);
@@ -42,7 +43,7 @@ INLINE grid loaded_grid(small_group *g, const view *batch)
 
 static void note_zero_pivots(small_group *g, grid a)
 {
-    /* The last one visited wins, and is to be the first as the caller counts. */
+    /* The zero that is visited last is kept, so the loop ends at the first pivot as the caller counts. */
     int64_t count = smaller(a.rows, a.cols);
     for (int64_t i = 0; i < count; i++) {
         int64_t k = g->job->sink->pivots_reversed_from ? i : count - 1 - i;

@@ -4,6 +4,8 @@
 #pragma once
 
 #include "cuda/batched/factor_job.cuh"
+#include "cuda/batched/instances.cuh"
+#include "cuda/batched/sizes.cuh"
 
 namespace batched {
 namespace {
@@ -92,4 +94,10 @@ template <class S> cudaError_t launch_factor(const launch_target *target, const 
 }
 
 } // namespace
+
+template <class T> cudaError_t launch_factor_as(const launch_target *target, const small_request &request)
+{
+    return for_shape_of<T>(request.a, [&](auto shape) { return launch_factor<decltype(shape)>(target, request); });
+}
+
 } // namespace batched

@@ -38,11 +38,9 @@ cudaError_t for_first_shape(ShapeList<Shapes...>, int64_t size, Launcher launche
     return error;
 }
 
-template <class Launcher> cudaError_t for_shape(view a, Launcher launcher)
+template <class T, class Launcher> cudaError_t for_shape_of(view a, Launcher launcher)
 {
-    return for_type(a.type, [&](auto zero) {
-        return for_first_shape(shapes_for<decltype(zero)>(), larger(a.rows, a.cols), launcher);
-    });
+    return for_first_shape(shapes_for<T>(), larger(a.rows, a.cols), launcher);
 }
 
 } // namespace batched

@@ -5,7 +5,9 @@
 cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
                               verdict_sink sink)
 {
-    return batched::for_shape(lower, [&](auto shape) {
-        return batched::launch_trsm<decltype(shape)>(target, lower, unit, alpha, b, x, sink);
+    return for_type(lower.type, [&](auto zero) {
+        return batched::for_shape_of<decltype(zero)>(lower, [&](auto shape) {
+            return batched::launch_trsm<decltype(shape)>(target, lower, unit, alpha, b, x, sink);
+        });
     });
 }

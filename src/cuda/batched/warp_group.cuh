@@ -50,6 +50,9 @@ template <class S> struct ThreadCoords {
     __device__ bool in_first_subwarp() const { return warp == 0 && subwarp < members; }
     __device__ bool leads() const { return in_first_subwarp() && lane == 0; }
 
+    // Whether something that is the same across each subwarp holds for any member. The whole warp calls it.
+    __device__ bool any_member(bool holds) const { return __any_sync(ALL_LANES, holds && subwarp < members); }
+
     __device__ void sync() const
     {
         if constexpr (S::WARPS == 1)

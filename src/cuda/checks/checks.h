@@ -13,12 +13,13 @@ cudaError_t launch_conclude(const launch_target *target, view findings, view res
 cudaError_t launch_determinant(const launch_target *target, view diagonal, view pivots, view exponents, view findings,
                                determinant_sink sink);
 
-cudaError_t launch_reduce_rows(const launch_target *target, view out, row_reduction kind, view a, scale_exponents s);
+cudaError_t launch_reduce_rows(const launch_target *target, view out, row_reduction kind, view a, scale_exponents s,
+                               const int32_t *skip);
 cudaError_t launch_rescale(const launch_target *target, view out, view in, scale_exponents s, bool sizes,
                            const int32_t *skip);
 cudaError_t launch_residual(const launch_target *target, view a, scale_exponents s, residual_views v,
                             const int32_t *skip);
-cudaError_t launch_task(const launch_target *target, const task *t);
+cudaError_t launch_task(const launch_target *target, const task *t, const int32_t *skip);
 
 END_C_LINKAGE
 

@@ -21,7 +21,7 @@ static void determinant(queue *q, view diagonal, view pivots, view exponents, vi
 
 static void reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
-    cuda_check(q, launch_reduce_rows(cuda_target(q), out, kind, a, s), "measuring a matrix");
+    cuda_check(q, launch_reduce_rows(cuda_target(q), out, kind, a, s, q->skip), "measuring a matrix");
 }
 
 static void rescale(queue *q, view out, view in, scale_exponents s, bool sizes)
@@ -36,7 +36,7 @@ static void residual(queue *q, view a, scale_exponents s, residual_views v)
 
 static void run(queue *q, const task *t)
 {
-    cuda_check(q, launch_task(cuda_target(q), t), "checking a result");
+    cuda_check(q, launch_task(cuda_target(q), t, q->skip), "checking a result");
 }
 
 const check_primitives cuda_checks = {

@@ -7,6 +7,7 @@ namespace {
 template <class T> struct Residual {
     Matrix<Wide<T>> b, x, r;
     Matrix<double> w;
+    Matrix<int32_t> wanted;
 };
 
 template <class T>
@@ -18,6 +19,8 @@ __global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void residual(RowSweep<T> 
         return;
     const int64_t member = sweep.member(), row = sweep.row();
     for (int64_t k = 0; k < v.x.cols; k++) {
+        if (v.wanted.data && !v.wanted.member(member)(0, k))
+            continue;
         const Wide<T> *x = &v.x.member(member)(0, k);
         Wide<T> sum{};
         double size = 0;
@@ -46,7 +49,8 @@ cudaError_t launch_residual(const launch_target *target, view a, scale_exponents
         using T = decltype(zero);
         using Columns = Matrix<Wide<T>>;
         const RowSweep<T> sweep(a, s);
-        const Residual<T> columns{Columns(v.b), Columns(v.x), Columns(v.r), Matrix<double>(v.w)};
+        const Residual<T> columns{Columns(v.b), Columns(v.x), Columns(v.r), Matrix<double>(v.w),
+                                  Matrix<int32_t>(v.wanted)};
         return launch<residual<T>>(target, sweep.grid(), sweep, columns, skip);
     });
 }

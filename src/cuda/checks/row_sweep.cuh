@@ -1,4 +1,4 @@
-// Reducing each row of a scaled matrix, for surveys and residuals.
+// Reducing each row of a scaled matrix, for norms, scales and residuals.
 //
 // A block takes 16 rows, and 32 threads share each one, laid out so that neighbouring threads read neighbouring memory
 // whichever way the matrix runs. Each thread has several loads in flight. The order of a sum depends on nothing but

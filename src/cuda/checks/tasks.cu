@@ -1,4 +1,4 @@
-// base/tasks on a GPU, with a block for each block. They are short, so what counts is that none needs the host.
+// The tasks of checking/device on a GPU. They are short, so what counts is that none needs the host.
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 
@@ -29,9 +29,11 @@ __device__ double across_block(double mine, bool takes_largest)
     return across_warp(lane < blockDim.x / WARP ? parts[lane] : takes_largest ? -INFINITY : 0, takes_largest);
 }
 
-__global__ __launch_bounds__(MAX_THREADS) void perform(const __grid_constant__ task t)
+__global__ __launch_bounds__(MAX_THREADS) void perform(const __grid_constant__ task t, const int32_t *skip)
 {
     await_previous_kernel();
+    if (skip && *skip)
+        return;
     const unsigned cols = unsigned(t.extent.cols);
     perform_task(&t, blockIdx.x % cols, blockIdx.x / cols);
 }
@@ -63,8 +65,8 @@ TASK_FUNCTION void clear_flag(int32_t *flag)
     *flag = 0;
 }
 
-cudaError_t launch_task(const launch_target *target, const task *t)
+cudaError_t launch_task(const launch_target *target, const task *t, const int32_t *skip)
 {
     const int threads = int(smaller(round_up(divide_up(t->extent.rows, ROWS_A_THREAD), WARP), MAX_THREADS));
-    return launch<perform>(target, Grid{t->extent.cols * t->extent.count, threads}, *t);
+    return launch<perform>(target, Grid{t->extent.cols * t->extent.count, threads}, *t, skip);
 }

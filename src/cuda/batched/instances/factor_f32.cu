@@ -1,0 +1,3 @@
+#include "cuda/batched/factor.cuh"
+
+template cudaError_t batched::launch_factor_as<float>(const launch_target *, const small_request &);

@@ -1,0 +1,3 @@
+#include "cuda/batched/invert.cuh"
+
+template cudaError_t batched::launch_invert_as<Complex<double>>(const launch_target *, view, view, bool, verdict_sink);
