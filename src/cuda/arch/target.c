@@ -13,7 +13,7 @@ void hold_to_settings(launch_target *target, settings s)
 {
     target->hopper = target->hopper && !s.portable;
     target->largest_cluster = target->hopper ? target->largest_cluster : 1;
-    target->early_launch = target->hopper;
+    target->dependent_launch = target->hopper;
 }
 
 bool has_tuned_kernels(const launch_target *target)
