@@ -2,8 +2,8 @@
 //
 // A thread keeps a block of sums in registers and reads its operands 16 bytes at a time, a depth ahead of their use,
 // so that nine instructions in ten are multiply-adds. Copies to shared memory run several slabs ahead.
+#include "cuda/gemm/epilogue.cuh"
 #include "cuda/gemm/loader.cuh"
-#include "cuda/gemm/patch.cuh"
 
 namespace {
 

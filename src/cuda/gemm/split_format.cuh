@@ -11,7 +11,7 @@
 constexpr int TOP_EXPONENT = 15;
 constexpr float TINY_ENTRY = 0x1p-2f, LARGE_ENTRY = 0x1p8f;
 
-// A stage's worth of one operand: the high plane, then the low one, in the form that ptx/warpgroup.cuh describes.
+// A stage's worth of one operand: the high plane, then the low one, in the form that ptx/wgmma.cuh describes.
 // Of every 16 lines of a complex operand, 8 are real parts and 8 the imaginary parts that go with them.
 constexpr int LINE_BYTES = SPLIT_STEP * 2, PLANE_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * PLANE_BYTES;
 template <class T> constexpr int TILE_LINES = IS_COMPLEX<T> ? SPLIT_LINES / 2 : SPLIT_LINES;

@@ -4,8 +4,8 @@
 // tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms go
 // first, and after each step the sums move to totals outside them; the other warpgroup multiplies meanwhile.
 // L2 can only just feed all the multiprocessors, so blocks work in pairs, one tile above the other, that fetch B once.
-#include "cuda/gemm/split_band.cuh"
-#include "cuda/gemm/team.cuh"
+#include "cuda/gemm/split_epilogue.cuh"
+#include "cuda/gemm/tma_cluster.cuh"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // The last stage of the split product: the columns that its guard left undone, on the FP64 tensor cores.
 // There are seldom any, so a single wave of blocks looks through all the tiles.
+#include "cuda/gemm/mma_pipeline.cuh"
 #include "cuda/gemm/split_format.cuh"
-#include "cuda/gemm/tensor_stream.cuh"
 
 namespace {
 

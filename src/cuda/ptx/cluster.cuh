@@ -1,7 +1,7 @@
 // Talk between the blocks of a cluster. For HOPPER_CODE alone.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 __device__ inline void sync_cluster()
 {

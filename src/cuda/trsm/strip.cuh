@@ -3,7 +3,7 @@
 
 #include "cuda/matrix.cuh"
 #include "cuda/ptx/grid.cuh"
-#include "cuda/ptx/tensor_f64.cuh"
+#include "cuda/ptx/mma.cuh"
 
 constexpr int STRIP_ROWS = 16;
 

@@ -1,7 +1,7 @@
 // Twin of the talk between the blocks of a cluster.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 inline void sync_cluster()
 {

@@ -3,9 +3,9 @@
 // nothing. No barrier holds them together, and one's update of C passes behind another's arithmetic.
 #pragma once
 
-#include "cuda/gemm/ring.cuh"
-#include "cuda/gemm/tensor_tile.cuh"
-#include "cuda/ptx/warpgroup.cuh"
+#include "cuda/gemm/mma_tile.cuh"
+#include "cuda/gemm/pipeline.cuh"
+#include "cuda/ptx/wgmma.cuh"
 
 template <class Shape> struct StreamTile : Shape {
     static constexpr int THREADS = WARPGROUP; // that copy

@@ -1,7 +1,7 @@
 // Transfers that one thread hands to the copy engine. For HOPPER_CODE alone.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 // Copies from global to shared memory, and counts the bytes on `barrier`. Addresses and size are multiples of 16.
 __device__ inline void copy_bulk(void *to, const void *from, int bytes, Barrier *barrier)

@@ -4,10 +4,10 @@
 // asked for in L2 shortly before the end.
 #pragma once
 
+#include "cuda/gemm/epilogue.cuh"
 #include "cuda/gemm/loader.cuh"
-#include "cuda/gemm/patch.cuh"
-#include "cuda/ptx/bulk_copy.cuh"
-#include "cuda/ptx/tensor_f64.cuh"
+#include "cuda/ptx/mma.cuh"
+#include "cuda/ptx/tma.cuh"
 
 template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STAGES_, int RESIDENT_> struct TensorTile {
     using Entry = T;

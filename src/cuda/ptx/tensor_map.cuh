@@ -5,7 +5,7 @@
 // lies at place p ^ j % 8 in that column.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 #include <cuda.h>
 #include <cuda_runtime.h>

@@ -3,10 +3,10 @@
 //  - The copy engine brings the operands, and a pair of blocks, one tile above the other, fetches B once.
 //  - Rows, columns and depth are dealt to the lanes in an order that makes each access to shared memory 16 bytes wide.
 //  - C is never read. The engine adds each finished box to it, while the warps go on to the next tile.
-#include "cuda/gemm/team.cuh"
-#include "cuda/ptx/box_copy.cuh"
-#include "cuda/ptx/tensor_f64.cuh"
-#include "cuda/ptx/warpgroup.cuh"
+#include "cuda/gemm/tma_cluster.cuh"
+#include "cuda/ptx/mma.cuh"
+#include "cuda/ptx/tensor_map.cuh"
+#include "cuda/ptx/wgmma.cuh"
 
 namespace {
 

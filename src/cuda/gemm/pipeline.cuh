@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/gemm/problem.cuh"
-#include "cuda/ptx/bulk_copy.cuh"
+#include "cuda/ptx/tma.cuh"
 
 constexpr int WARPGROUP = 4 * WARP;
 

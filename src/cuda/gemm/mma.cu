@@ -3,7 +3,7 @@
 //
 // Large tiles are streamed (tensor_stream.cuh). In the others every warp both copies and multiplies, which starts
 // sooner, and several blocks share a multiprocessor, so that one's reads and writes pass behind the others' arithmetic.
-#include "cuda/gemm/tensor_stream.cuh"
+#include "cuda/gemm/mma_pipeline.cuh"
 
 namespace {
 

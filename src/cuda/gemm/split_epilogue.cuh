@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cuda/gemm/split_format.cuh"
-#include "cuda/ptx/bulk_copy.cuh"
+#include "cuda/ptx/tma.cuh"
 
 template <class T> struct SplitProblem : Problem<T> {
     Planes<T> planes_a, planes_b;

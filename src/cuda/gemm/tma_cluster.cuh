@@ -1,9 +1,9 @@
 // For kernels in which one thread keeps the copy engine busy and the other warps compute, in clusters of 1 or 2 blocks.
 #pragma once
 
-#include "cuda/gemm/ring.cuh"
+#include "cuda/gemm/pipeline.cuh"
 #include "cuda/ptx/cluster.cuh"
-#include "cuda/ptx/warpgroup.cuh"
+#include "cuda/ptx/wgmma.cuh"
 
 constexpr int SWIZZLE_BYTES = 1024;
 

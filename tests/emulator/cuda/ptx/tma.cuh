@@ -1,7 +1,7 @@
 // Twin of the copy engine: the target is spoiled at once, and filled only when its barrier is awaited.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 inline void copy_bulk(void *to, const void *from, int bytes, Barrier *barrier)
 {

@@ -1,7 +1,7 @@
 // Twin of the copy engine's transfers of boxes, each of which is done as late as it could be.
 #pragma once
 
-#include "cuda/ptx/barrier.cuh"
+#include "cuda/ptx/mbarrier.cuh"
 
 constexpr int BOX_ROWS = 16;
 
