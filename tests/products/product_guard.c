@@ -93,12 +93,12 @@ static wide shaped_operand(int type, shaping shape, int side)
 }
 
 /* Runs the stages, the last one only if the guard asks for it. */
-static outcome run_stages(const product *p, bool in_pairs)
+static outcome run_stages(const product *p, bool multicast)
 {
     const launch_target *target = cuda_target(case_queue());
     split_space space = split_space_in(gpu_case_memory(split_space_in(NULL, p).bytes), p);
     EXPECT(launch_split_planes(target, p, &space) == cudaSuccess);
-    EXPECT(launch_split_product(target, p, &space, (seating){INT32_MAX, in_pairs}) == cudaSuccess);
+    EXPECT(launch_split_product(target, p, &space, (schedule_plan){INT32_MAX, multicast}) == cudaSuccess);
     unsigned char *undone = case_memory(space.undone_count);
     gpu_read(undone, space.undone, space.undone_count);
     for (size_t band = 0; band < space.undone_count; band++)

@@ -1,4 +1,4 @@
-/* Every kernel and tile, whatever the planner would choose: edges, layouts, parts, busy streams and short memory. */
+/* Every kernel and tile, whatever the planner would choose: edges, layouts, split-K, busy streams and short memory. */
 #include "cuda/gemm/multiply_split.h"
 #include "cuda/primitives.h"
 #include "products/direct.h"
@@ -33,44 +33,44 @@ TEST(plain_tiles, ON_CUDA)
     try_tiles(METHOD_PLAIN, plain_tile_shape);
 }
 
-TEST(tensor_tiles, ON_CUDA)
+TEST(mma_tiles, ON_CUDA)
 {
     if (has_hopper_kernels())
-        try_tiles(METHOD_TENSOR, tensor_tile_shape);
+        try_tiles(METHOD_MMA, mma_tile_shape);
 }
 
-static void try_boxed(int64_t rows, int64_t cols, int64_t depth, double scale, bool streams_busy)
+static void try_tma(int64_t rows, int64_t cols, int64_t depth, double scale, bool streams_busy)
 {
     wide a = uniform_matrix(CROUT_F64, rows, depth, 1), b = uniform_matrix(CROUT_F64, depth, cols, 1);
     product_trial t = place_product(scale, a, b, (double)(draw_bits() % 2), PADDED_COLS, PADDED_COLS);
     queue *q = case_queue();
     q->streams_busy = streams_busy;
-    expect_plan_works(q, &t, (product_plan){METHOD_BOXED, TILE_HUGE, 1});
+    expect_plan_works(q, &t, (product_plan){METHOD_TMA, TILE_HUGE, 1});
     q->streams_busy = false;
 }
 
-TEST(boxed_tiles, ON_CUDA)
+TEST(tma_tiles, ON_CUDA)
 {
     for (int round = 0; round < 24 && has_hopper_kernels(); round++)
-        if (begin_case(60, "boxed"))
-            try_boxed(round_up(draw_side(BOXED_SIDE), 2), draw_side(BOXED_SIDE), draw_side(round % 2 ? 64 : 16), -0.75,
-                      false);
+        if (begin_case(60, "TMA"))
+            try_tma(round_up(draw_side(TMA_TILE_SIDE), 2), draw_side(TMA_TILE_SIDE), draw_side(round % 2 ? 64 : 16),
+                    -0.75, false);
     /* Alone, the first two leave a corner to another kernel, and the second works in pairs. */
     const int shapes[][2] = {{2102, 2101}, {4226, 517}, {4226, 1700}};
     for (int round = 0; round < 6 && has_hopper_kernels(); round++)
         if (begin_case(700, "in turn"))
-            try_boxed(shapes[round / 2][0], shapes[round / 2][1], 101, 1, round % 2);
+            try_tma(shapes[round / 2][0], shapes[round / 2][1], 101, 1, round % 2);
 }
 
 /* There the sum is made in the L2 cache, not in a multiprocessor. */
-TEST(boxed_sums_keep_subnormals, ON_CUDA)
+TEST(tma_sums_keep_subnormals, ON_CUDA)
 {
-    if (!has_hopper_kernels() || !begin_case(20, "boxed"))
+    if (!has_hopper_kernels() || !begin_case(20, "TMA"))
         return;
     wide tiny = wide_filled(CROUT_F64, 20, 20, 1, 0x1p-1070), one = wide_filled(CROUT_F64, 20, 20, 1, 1);
     view c = in_out_of(tiny, PADDED_COLS);
     product p = {c, input_of(tiny, PADDED_COLS), input_of(one, PADDED_COLS), real_scalar(1), real_scalar(1), 0};
-    EXPECT(multiply_by_plan(case_queue(), p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}));
+    EXPECT(multiply_by_plan(case_queue(), p, (product_plan){METHOD_TMA, TILE_HUGE, 1}));
     expect_same_bits(fetched(c), wide_filled(CROUT_F64, 20, 20, 1, 21 * 0x1p-1070), "the sum");
 }
 
@@ -82,10 +82,10 @@ TEST(split_tiles, ON_CUDA)
         FOR_EACH (s, single_types) {
             if (!begin_case(60, "split"))
                 continue;
-            int side = SPLIT_LINES >> s, parts = round % 6 == 5 ? 3 : 1;
-            int64_t rows = draw_side(side), cols = draw_side(side), depth = parts * (SPLIT_MIN_DEPTH + draw_side(40));
+            int side = SPLIT_LINES >> s, split_k = round % 6 == 5 ? 3 : 1;
+            int64_t rows = draw_side(side), cols = draw_side(side), depth = split_k * (SPLIT_MIN_DEPTH + draw_side(40));
             product_trial t = random_product(single_types[s], rows, cols, depth, round % 4 == 2 ? 2 : 1);
-            expect_plan_works(case_queue(), &t, (product_plan){METHOD_SPLIT, TILE_LARGE, parts});
+            expect_plan_works(case_queue(), &t, (product_plan){METHOD_SPLIT, TILE_LARGE, split_k});
         }
 }
 
@@ -100,15 +100,15 @@ TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
         product_trial t = place_product(-1, a, b, 1, ANY_DENSE, ODD_COLS);
         queue *q = case_queue();
         q->streams_busy = round % 2;
-        expect_plan_works(q, &t, (product_plan){round < 2 ? METHOD_SPLIT : METHOD_TENSOR, TILE_LARGE, 1});
+        expect_plan_works(q, &t, (product_plan){round < 2 ? METHOD_SPLIT : METHOD_MMA, TILE_LARGE, 1});
         q->streams_busy = false;
     }
 }
 
-TEST(hundreds_of_parts_give_the_same_bits, ON_CUDA)
+TEST(hundreds_of_split_k_slices_give_the_same_bits, ON_CUDA)
 {
     FOR_EACH_TYPE (type) {
-        if (!begin_case(60, "parts"))
+        if (!begin_case(60, "split-K"))
             continue;
         wide a = uniform_matrix(type, 5, 9001, 1), b = uniform_matrix(type, 9001, 3, 1);
         product_trial first = place_product(1, a, b, 0, BY_ROWS, BY_COLS),
@@ -154,7 +154,7 @@ static void try_without_memory(int type, int64_t side, int64_t depth)
 
 TEST(no_memory_means_another_kernel, ON_CUDA)
 {
-    if (begin_case(60, "instead of parts"))
+    if (begin_case(60, "instead of split-K"))
         try_without_memory(CROUT_F64, 8, 20000);
     if (has_hopper_kernels() && begin_case(1024, "instead of the split product"))
         try_without_memory(CROUT_F32, 1536, 512);

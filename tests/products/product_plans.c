@@ -25,13 +25,13 @@ TEST(large_products_get_the_fastest_method_that_is_allowed, ON_CUDA | ON_CUDA_PO
             queue *q = case_queue();
             product_method wanted = METHOD_PLAIN;
             if (cuda_target(q)->hopper)
-                wanted = type == CROUT_F64    ? METHOD_BOXED
-                         : type == CROUT_C128 ? METHOD_TENSOR
+                wanted = type == CROUT_F64    ? METHOD_TMA
+                         : type == CROUT_C128 ? METHOD_MMA
                          : strict             ? METHOD_PLAIN
                                               : METHOD_SPLIT;
             EXPECT(plan_product(q, product_shaped(type, 2000, 2000, 1000, by_rows), true).method == wanted);
             EXPECT(plan_product(q, product_shaped(type, 8191, 8191, 256, by_rows), true).method ==
-                   (wanted == METHOD_BOXED ? METHOD_TENSOR : wanted));
+                   (wanted == METHOD_TMA ? METHOD_MMA : wanted));
         }
 }
 
@@ -42,18 +42,18 @@ TEST(shallow_updates_are_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
             int64_t depth = draw_between(1, SPLIT_MIN_DEPTH - 1);
             product p = product_shaped(draw_type(), draw_size(30000), draw_size(30000), depth, round % 2);
             product_plan plan = plan_product(case_queue(), p, true);
-            EXPECT(plan.method != METHOD_SPLIT && plan.parts == 1);
+            EXPECT(plan.method != METHOD_SPLIT && plan.split_k == 1);
         }
 }
 
-TEST(a_long_depth_is_cut_into_parts_no_larger_than_the_operands, ON_CUDA | ON_CUDA_PORTABLE)
+TEST(a_long_depth_is_x_larger_than_the_operands, ON_CUDA | ON_CUDA_PORTABLE)
 {
     FOR_EACH_TYPE (type)
         if (begin_case(1, "type %d", type)) {
             queue *q = case_queue();
             product p = product_shaped(type, 20, 9, 100000, false);
             product_plan plan = plan_product(q, p, true), frugal = plan_product(q, p, false);
-            EXPECT(plan.parts > 1 && plan.parts * packed_bytes(p.c) <= packed_bytes(p.a) + packed_bytes(p.b));
-            EXPECT(frugal.parts == 1 && frugal.method != METHOD_SPLIT);
+            EXPECT(plan.split_k > 1 && plan.split_k * packed_bytes(p.c) <= packed_bytes(p.a) + packed_bytes(p.b));
+            EXPECT(frugal.split_k == 1 && frugal.method != METHOD_SPLIT);
         }
 }

@@ -21,7 +21,7 @@ extern "C" cudaError_t probe_loaded_code(launch_target *target)
     // Asking for all of the shared memory makes each block fill a multiprocessor, as the largest panels do.
     const cudaLaunchConfig_t config{
         dim3(MAX_PANEL_BLOCKS), dim3(PANEL_THREADS), size_t(target->shared_bytes), nullptr, nullptr, 0};
-    error = cudaOccupancyMaxPotentialClusterSize(&target->largest_cluster, idle, &config);
-    target->largest_cluster = int(larger(1, smaller(target->largest_cluster, MAX_PANEL_BLOCKS)));
+    error = cudaOccupancyMaxPotentialClusterSize(&target->max_cluster, idle, &config);
+    target->max_cluster = int(larger(1, smaller(target->max_cluster, MAX_PANEL_BLOCKS)));
     return error;
 }

@@ -2,7 +2,7 @@
 
 cudaError_t describe_target(int device, launch_target *target)
 {
-    *target = (launch_target){.device = device, .largest_cluster = 1};
+    *target = (launch_target){.device = device, .max_cluster = 1};
     cudaError_t error = cudaDeviceGetAttribute(&target->multiprocessors, cudaDevAttrMultiProcessorCount, device);
     if (error == cudaSuccess)
         error = cudaDeviceGetAttribute(&target->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
@@ -12,7 +12,7 @@ cudaError_t describe_target(int device, launch_target *target)
 void hold_to_settings(launch_target *target, settings s)
 {
     target->hopper = target->hopper && !s.portable;
-    target->largest_cluster = target->hopper ? target->largest_cluster : 1;
+    target->max_cluster = target->hopper ? target->max_cluster : 1;
     target->dependent_launch = target->hopper;
 }
 

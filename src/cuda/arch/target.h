@@ -11,9 +11,9 @@ typedef struct launch_target {
     int device;
     int multiprocessors;
     int shared_bytes;      /* the most that one block may ask for */
-    int largest_cluster;   /* of blocks that each fill a multiprocessor; 1 unless `hopper` */
+    int max_cluster;       /* of blocks that each fill a multiprocessor; 1 unless `hopper` */
     bool hopper;           /* sm_90a code is loaded, and the portable setting is off */
-    bool dependent_launch; /* a kernel may take its seats while the one before it is still running */
+    bool dependent_launch; /* a kernel may take its scheduling while the one before it is still running */
 } launch_target;
 
 BEGIN_C_LINKAGE
@@ -24,7 +24,7 @@ cudaError_t describe_target(int device, launch_target *target);
 void hold_to_settings(launch_target *target, settings s);
 bool has_tuned_kernels(const launch_target *target);
 
-/* Sets `hopper` and `largest_cluster`. */
+/* Sets `hopper` and `max_cluster`. */
 cudaError_t probe_loaded_code(launch_target *target);
 
 END_C_LINKAGE

@@ -8,20 +8,20 @@
 
 enum {
     /* A member's right-hand sides are solved a few at a time. More are better spread over the device. */
-    MAX_SIDES = 64,
-    MAX_TRIANGULAR_SIDES = 128,
+    MAX_RIGHT_HAND_SIDES = 64,
+    MAX_TRSM_RIGHT_HAND_SIDES = 128,
     /* Up to this size, factoring a broadcast matrix again for each member costs less than further launches. */
-    LARGEST_REFACTORED = 32,
+    MAX_REFACTORED_SIZE = 32,
     /* Bounds the rows or columns that a kernel steps over at once. */
-    LONGEST_STEP = 128
+    MAX_STEP = 128
 };
 
 /* The kernels keep strides in bytes in an int. */
 static bool is_addressable(view a)
 {
     int64_t most = INT_MAX / entry_bytes(a.type);
-    return !is_empty(a) && (a.rows == 1 || distance(a.row_stride) <= most / LONGEST_STEP) &&
-           (a.cols == 1 || distance(a.col_stride) <= most / LONGEST_STEP) &&
+    return !is_empty(a) && (a.rows == 1 || distance(a.row_stride) <= most / MAX_STEP) &&
+           (a.cols == 1 || distance(a.col_stride) <= most / MAX_STEP) &&
            (a.count == 1 || distance(a.batch_stride) <= most);
 }
 
@@ -65,7 +65,7 @@ void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset)
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink)
 {
     bool broadcast = distinct_members(a).count < a.count;
-    if (b.cols > MAX_SIDES || (broadcast && a.rows > LARGEST_REFACTORED))
+    if (b.cols > MAX_RIGHT_HAND_SIDES || (broadcast && a.rows > MAX_REFACTORED_SIZE))
         return false;
     small_request request = {.goal = SMALL_SOLUTION, .a = a, .b = b, .out = x, .sink = sink};
     return is_addressable(a) && is_addressable(b) && is_addressable(x) &&
@@ -86,7 +86,7 @@ bool cuda_small_determinant(queue *q, view a, determinant_sink determinants, ver
 
 bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
 {
-    return b.cols <= MAX_TRIANGULAR_SIDES && is_addressable(lower) && is_addressable(b) && is_addressable(x) &&
+    return b.cols <= MAX_TRSM_RIGHT_HAND_SIDES && is_addressable(lower) && is_addressable(b) && is_addressable(x) &&
            taken(q, launch_small_trsm(cuda_target(q), lower, unit, alpha, b, x, sink), "solving with small triangles");
 }
 

@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(256)
 
 template <class Out, class In>
 __global__ void __launch_bounds__(Tiling::THREADS)
-    combine_turned(Tiling tiles, Matrix<Out> out, Formula<Out, In> formula, Matrix<In> a, Matrix<In> b)
+    combine_transposed(Tiling tiles, Matrix<Out> out, Formula<Out, In> formula, Matrix<In> a, Matrix<In> b)
 {
     __shared__ In staged[2][Tiling::SIZE][Tiling::SIZE + 1];
     const int64_t top = tiles.top(), left = tiles.left();
@@ -164,7 +164,7 @@ template <class Out, class In> cudaError_t combine(const launch_target *target, 
     }
     if (sum.inputs > 0 && (x.along_rows || y.along_rows) && smaller(out.rows, out.cols) >= 8) {
         const Tiling tiles(out);
-        return launch<combine_turned<Out, In>>(target, tiles.grid(out.count), tiles, to, formula, x, y);
+        return launch<combine_transposed<Out, In>>(target, tiles.grid(out.count), tiles, to, formula, x, y);
     }
     const Sweep<4> sweep(out.rows, out.cols, out.count);
     return launch<combine_entries<Out, In>>(target, sweep.grid(), sweep, to, formula, x, y);

@@ -9,7 +9,7 @@ struct EveryColumn {
 };
 
 // Entry (i, j) lies Spread::row(i) and Spread::col(j) from the first, for i < Spread::ROWS and j < Spread::COLS.
-template <class T, class Spread> class Patch {
+template <class T, class Spread> class Epilogue {
     const Problem<T> &p;
     T *first;
     int rows_left;
@@ -44,7 +44,7 @@ template <class T, class Spread> class Patch {
   public:
     // Leaves out the columns, counted from `col`, for which `wants` is false.
     template <class Wants>
-    __device__ Patch(const Problem<T> &p, unsigned member, int64_t row, int64_t col, Wants wants)
+    __device__ Epilogue(const Problem<T> &p, unsigned member, int64_t row, int64_t col, Wants wants)
         : p(p), first(&p.c.member(member)(row, col)), rows_left(part_inside(row, Spread::row(Spread::ROWS), p.c.rows))
     {
         const int cols_left = part_inside(col, Spread::col(Spread::COLS), p.c.cols);
@@ -60,7 +60,7 @@ template <class T, class Spread> class Patch {
 #pragma unroll
             for (T &entry : old[j])
                 entry = T{};
-        if (p.update.reads_c)
+        if (p.combination.reads_c)
             each_entry(first_col, end_col, [&](int i, int j, T entry) { old[j][i] = entry; });
     }
 
@@ -71,12 +71,12 @@ template <class T, class Spread> class Patch {
         for (int j = first_col; j < end_col; j++)
 #pragma unroll
             for (int i = 0; i < Spread::ROWS; i++)
-                old[j][i] = p.update(conjugate_if(p.a.conjugated, sum(i, j)), old[j][i]);
+                old[j][i] = p.combination(conjugate_if(p.a.conjugated, sum(i, j)), old[j][i]);
         each_entry(first_col, end_col, [&](int i, int j, T &entry) { entry = old[j][i]; });
     }
 
     // Both, for as many columns at once as there are registers.
-    template <int AT_ONCE, class Sum> __device__ void update(Sum sum)
+    template <int AT_ONCE, class Sum> __device__ void read_and_write(Sum sum)
     {
 #pragma unroll
         for (int col = 0; col < Spread::COLS; col += AT_ONCE) {

@@ -18,7 +18,7 @@ struct SlabLayout {
 };
 
 // Threads form rows along the near direction, and each of their copies, or passes, lies further along the far one.
-template <class T, int LINES, int DEPTH, int THREADS> struct Route {
+template <class T, int LINES, int DEPTH, int THREADS> struct CopyPattern {
     static constexpr int PACK = LINES * DEPTH >= THREADS * Pack<T>::SIZE ? Pack<T>::SIZE : 1;
     static_assert(THREADS % LINES == 0 && THREADS % DEPTH == 0 && LINES * DEPTH % (THREADS * PACK) == 0);
 
@@ -30,7 +30,7 @@ template <class T, int LINES, int DEPTH, int THREADS> struct Route {
     int width_log, row_log, rows_log; // of the entries in a copy, the threads in a row, and the rows
     bool deep;                        // whether the near direction is the depth
 
-    Route(view x, int64_t shortfall, SlabLayout layout)
+    CopyPattern(view x, int64_t shortfall, SlabLayout layout)
         : data(static_cast<const T *>(x.data)), lines(x.rows), batch_stride(x.count > 1 ? x.batch_stride : 0),
           line_stride(x.rows > 1 ? x.row_stride : 0), depth_stride(x.cols > 1 ? x.col_stride : 0), layout(layout),
           deep(runs_along_rows(x))
@@ -49,10 +49,10 @@ template <class T, int LINES, int DEPTH, int THREADS> struct Route {
 };
 
 template <class T, int LINES, int DEPTH, int THREADS> class Loader {
-    using OwnRoute = Route<T, LINES, DEPTH, THREADS>;
-    static constexpr int PACK = OwnRoute::PACK, PACKED_PASSES = LINES * DEPTH / (THREADS * PACK);
+    using Pattern = CopyPattern<T, LINES, DEPTH, THREADS>;
+    static constexpr int PACK = Pattern::PACK, PACKED_PASSES = LINES * DEPTH / (THREADS * PACK);
 
-    const OwnRoute &route;
+    const Pattern &pattern;
     const char *from;
     int to;
     int passes, last_passes; // how many lie inside the operand, in a whole slab and in a ragged one
@@ -60,24 +60,25 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     template <class Piece> __device__ void copy(T *&target, const char *&source, int inside) const
     {
 #pragma unroll
-        for (int pass = 0; pass < PACKED_PASSES; pass++, target += route.pass_in_slab, source += route.pass_bytes)
+        for (int pass = 0; pass < PACKED_PASSES; pass++, target += pattern.pass_in_slab, source += pattern.pass_bytes)
             copy_async(reinterpret_cast<Piece *>(target), reinterpret_cast<const Piece *>(source), pass < inside);
     }
 
   public:
-    __device__ Loader(const OwnRoute &route, unsigned member, int64_t first_line, int64_t full_depth) : route(route)
+    __device__ Loader(const Pattern &pattern, unsigned member, int64_t first_line, int64_t full_depth)
+        : pattern(pattern)
     {
-        const int lines = part_inside(first_line, LINES, route.lines);
-        const int near = (threadIdx.x & ((1 << route.row_log) - 1)) << route.width_log,
-                  far = threadIdx.x >> route.row_log;
-        const int line = route.deep ? far : near, depth = route.deep ? near : far;
+        const int lines = part_inside(first_line, LINES, pattern.lines);
+        const int near = (threadIdx.x & ((1 << pattern.row_log) - 1)) << pattern.width_log,
+                  far = threadIdx.x >> pattern.row_log;
+        const int line = pattern.deep ? far : near, depth = pattern.deep ? near : far;
         const auto passes_within = [&](int depths) {
-            const int near_end = route.deep ? depths : lines, far_end = route.deep ? lines : depths;
-            return near < near_end ? ((far_end - far - 1) >> route.rows_log) + 1 : 0;
+            const int near_end = pattern.deep ? depths : lines, far_end = pattern.deep ? lines : depths;
+            return near < near_end ? ((far_end - far - 1) >> pattern.rows_log) + 1 : 0;
         };
-        from = reinterpret_cast<const char *>(route.data + member * route.batch_stride +
-                                              (first_line + line) * route.line_stride + depth * route.depth_stride);
-        to = route.layout(line, depth);
+        from = reinterpret_cast<const char *>(pattern.data + member * pattern.batch_stride +
+                                              (first_line + line) * pattern.line_stride + depth * pattern.depth_stride);
+        to = pattern.layout(line, depth);
         passes = passes_within(DEPTH);
         last_passes = passes_within(int(full_depth & (DEPTH - 1)));
     }
@@ -88,8 +89,8 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
         const int inside = whole_left > 0 ? passes : whole_left == 0 ? last_passes : 0;
         T *target = slab + to;
         const char *source = from;
-        from += route.slab_bytes;
-        if (PACK == 1 || route.width_log > 0) {
+        from += pattern.slab_bytes;
+        if (PACK == 1 || pattern.width_log > 0) {
             copy<std::conditional_t<PACK == 1, T, Pack<T>>>(target, source, inside);
         } else {
 #pragma unroll 1 // or both ways become one long run of predicated instructions
@@ -100,26 +101,26 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
 };
 
 // A product with the routes of its operands into a Tile's stages, each of which holds a slab of A and then one of B.
-template <class Tile, class T = typename Tile::Entry> struct RoutedProblem : Problem<T> {
-    Route<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> route_a;
-    Route<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> route_b;
+template <class Tile, class T = typename Tile::Entry> struct LoaderProblem : Problem<T> {
+    CopyPattern<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> pattern_a;
+    CopyPattern<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> pattern_b;
 
-    explicit RoutedProblem(const product &p)
+    explicit LoaderProblem(const product &p)
         : Problem<T>(p, {Tile::ROWS, Tile::COLS}),
-          route_a(p.a, p.shortfall, Tile::layout(Tile::ROWS, this->a.along_rows)),
-          route_b(transposed(p.b), p.shortfall, Tile::layout(Tile::COLS, this->b.along_rows))
+          pattern_a(p.a, p.shortfall, Tile::layout(Tile::ROWS, this->a.along_rows)),
+          pattern_b(transposed(p.b), p.shortfall, Tile::layout(Tile::COLS, this->b.along_rows))
     {
     }
 };
 
 template <auto Kernel, class Tile> cudaError_t launch_tiles(const launch_target *target, const product &p)
 {
-    const RoutedProblem<Tile> problem(p);
+    const LoaderProblem<Tile> problem(p);
     return launch<Kernel>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
 }
 
 // Both operands of one tile.
-template <class Tile> class Feed {
+template <class Tile> class TileLoader {
     using T = typename Tile::Entry;
     const int64_t depth;
     Loader<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> a;
@@ -128,9 +129,9 @@ template <class Tile> class Feed {
   public:
     const int whole_steps, steps;
 
-    __device__ Feed(const RoutedProblem<Tile> &p, TilePlace place)
-        : depth(p.depth(place.member)), a(p.route_a, place.member, int64_t(place.down) * Tile::ROWS, depth),
-          b(p.route_b, place.member, int64_t(place.across) * Tile::COLS, depth),
+    __device__ TileLoader(const LoaderProblem<Tile> &p, TilePlace place)
+        : depth(p.depth(place.member)), a(p.pattern_a, place.member, int64_t(place.down) * Tile::ROWS, depth),
+          b(p.pattern_b, place.member, int64_t(place.across) * Tile::COLS, depth),
           whole_steps(int(uint64_t(depth) / Tile::DEPTH)), steps(whole_steps + (depth % Tile::DEPTH != 0))
     {
     }

@@ -8,35 +8,35 @@
 namespace {
 
 template <class T> struct Tiles {
-    using Thin = TensorTile<T, 64, 16, 16, 16, 4, 4>;
-    using Small = TensorTile<T, 32, 32, 16, 16, 3, 5>;
-    using Medium = TensorTile<T, 64, 64, 32, 32, 3, 3>;
-    using Large = StreamTile<TensorTile<T, 128, 64, 32, 32, 6, 1>>;
-    using Huge = StreamTile<TensorTile<T, 128, 128, 64, 32, 5, 1>>;
+    using Thin = MmaTile<T, 64, 16, 16, 16, 4, 4>;
+    using Small = MmaTile<T, 32, 32, 16, 16, 3, 5>;
+    using Medium = MmaTile<T, 64, 64, 32, 32, 3, 3>;
+    using Large = PipelinedTile<MmaTile<T, 128, 64, 32, 32, 6, 1>>;
+    using Huge = PipelinedTile<MmaTile<T, 128, 128, 64, 32, 5, 1>>;
 };
 
 template <class R> struct Tiles<Complex<R>> {
-    using Thin = TensorTile<Complex<R>, 64, 16, 16, 16, 2, 3>;
-    using Small = TensorTile<Complex<R>, 32, 32, 16, 16, 2, 3>;
-    using Medium = TensorTile<Complex<R>, 64, 32, 32, 16, 2, 3>;
-    using Large = StreamTile<TensorTile<Complex<R>, 64, 64, 32, 16, 5, 1>>;
-    using Huge = StreamTile<TensorTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
+    using Thin = MmaTile<Complex<R>, 64, 16, 16, 16, 2, 3>;
+    using Small = MmaTile<Complex<R>, 32, 32, 16, 16, 2, 3>;
+    using Medium = MmaTile<Complex<R>, 64, 32, 32, 16, 2, 3>;
+    using Large = PipelinedTile<MmaTile<Complex<R>, 64, 64, 32, 16, 5, 1>>;
+    using Huge = PipelinedTile<MmaTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
 };
 
 template <class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(const RoutedProblem<Tile> p)
+__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(const LoaderProblem<Tile> p)
 {
 #if HOPPER_CODE
     using T = typename Tile::Entry;
     T *const stages = dynamic_shared<T>();
     const TilePlace place = p.tiles[blockIdx.x];
-    Feed<Tile> feed(p, place);
+    TileLoader<Tile> loader(p, place);
     WarpProduct<Tile> own(p, threadIdx.x / WARP);
-    auto early = own.patch(place, EveryColumn{});
-    const int prefetch_step = max(feed.steps - 8, 0);
+    auto early = own.epilogue(place, EveryColumn{});
+    const int prefetch_step = max(loader.steps - 8, 0);
 
     await_previous_kernel();
-    feed.fill(stages);
+    loader.fill(stages);
     if constexpr (Tile::READS_C_FIRST)
         early.read();
     await_copies<Tile::STAGES - 1>();
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(
     int stage = 0;
     auto first_half = own.read(stages, 0);
 #pragma unroll 1
-    for (int step = 0; step < feed.steps; step++) {
+    for (int step = 0; step < loader.steps; step++) {
         T *const spent = stages + stage;
         const auto second_half = own.read(spent, 1);
         own.add(first_half);
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(
         stage = stage == (Tile::STAGES - 1) * Tile::STAGE_SIZE ? 0 : stage + Tile::STAGE_SIZE;
         first_half = own.read(stages + stage, 0);
         own.add(second_half);
-        feed.load(step + Tile::STAGES, spent);
+        loader.load(step + Tile::STAGES, spent);
         if (!Tile::READS_C_FIRST && step == prefetch_step)
             prefetch_tile(p, place);
     }
@@ -64,33 +64,33 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) tensor_product(
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::BLOCK_THREADS, Tile::RESIDENT)
-    streamed_product(const RoutedProblem<Tile> p, const Schedule schedule)
+    pipelined_product(const LoaderProblem<Tile> p, const PersistentSchedule schedule)
 {
 #if HOPPER_CODE
-    stream_tiles(p, schedule, [](TilePlace) { return EveryColumn{}; });
+    run_mma_pipeline(p, schedule, [](TilePlace) { return EveryColumn{}; });
 #endif
 }
 
-template <class Tile> cudaError_t launch_with(Tile, const launch_target *target, const product &p, seating)
+template <class Tile> cudaError_t launch_with(Tile, const launch_target *target, const product &p, schedule_plan)
 {
-    return launch_tiles<tensor_product<Tile>, Tile>(target, p);
+    return launch_tiles<mma_product<Tile>, Tile>(target, p);
 }
 
 template <class Shape>
-cudaError_t launch_with(StreamTile<Shape>, const launch_target *target, const product &p, seating seats)
+cudaError_t launch_with(PipelinedTile<Shape>, const launch_target *target, const product &p, schedule_plan scheduling)
 {
-    return launch_stream<streamed_product<StreamTile<Shape>>, StreamTile<Shape>>(target, p, seats);
+    return launch_pipelined<pipelined_product<PipelinedTile<Shape>>, PipelinedTile<Shape>>(target, p, scheduling);
 }
 
 } // namespace
 
-extern "C" tile_shape tensor_tile_shape(int type, tile_size size)
+extern "C" tile_shape mma_tile_shape(int type, tile_size size)
 {
     return for_tile<Tiles>(type, size, [](auto tile) { return tile_shape{tile.ROWS, tile.COLS}; });
 }
 
-extern "C" cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size,
-                                             seating seats)
+extern "C" cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size,
+                                          schedule_plan scheduling)
 {
-    return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, seats); });
+    return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, scheduling); });
 }

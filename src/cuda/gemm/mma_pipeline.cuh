@@ -7,56 +7,59 @@
 #include "cuda/gemm/pipeline.cuh"
 #include "cuda/ptx/wgmma.cuh"
 
-template <class Shape> struct StreamTile : Shape {
+template <class Shape> struct PipelinedTile : Shape {
     static constexpr int THREADS = WARPGROUP; // that copy
     static constexpr int WARPS = Shape::THREADS / WARP, BLOCK_THREADS = THREADS + Shape::THREADS;
-    static constexpr int COPIER_REGISTERS = 40, MULTIPLIER_REGISTERS = Shape::RESIDENT == 1 ? 232 : 216;
+    static constexpr int PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = Shape::RESIDENT == 1 ? 232 : 216;
     static constexpr size_t SHARED_BYTES = Shape::SHARED_BYTES + 2 * Shape::STAGES * sizeof(uint64_t);
     static constexpr bool READS_C_FIRST = Shape::SUM_BYTES <= 256;
     static_assert(WARPS * Shape::RESIDENT == 8);
 };
 
 template <auto Kernel, class Tile, class... Arguments>
-cudaError_t launch_stream(const launch_target *target, const product &p, seating seats, Arguments... arguments)
+cudaError_t launch_pipelined(const launch_target *target, const product &p, schedule_plan scheduling,
+                             Arguments... arguments)
 {
-    const RoutedProblem<Tile> problem(p);
-    const Schedule schedule(problem.tiles.count, Tile::RESIDENT * target->multiprocessors, seats.longest_run);
+    const LoaderProblem<Tile> problem(p);
+    const PersistentSchedule schedule(problem.tiles.count, Tile::RESIDENT * target->multiprocessors,
+                                      scheduling.max_run);
     return launch<Kernel>(target, {schedule.workers(), Tile::BLOCK_THREADS, Tile::SHARED_BYTES}, problem, schedule,
                           arguments...);
 }
 
 #if HOPPER_CODE
 
-template <class Tile> __device__ void copy_tile(const RoutedProblem<Tile> &p, TilePlace place, Ring<Tile::STAGES> &ring)
+template <class Tile>
+__device__ void produce_tile(const LoaderProblem<Tile> &p, TilePlace place, Pipeline<Tile::STAGES> &pipeline)
 {
-    Feed<Tile> feed(p, place);
-    const int prefetch_step = max(feed.steps - 4, 0);
+    TileLoader<Tile> loader(p, place);
+    const int prefetch_step = max(loader.steps - 4, 0);
 #pragma unroll 1
-    for (int step = 0; step < feed.steps; step++, ring.advance()) {
-        ring.await_empty();
-        feed.copy(step, dynamic_shared<typename Tile::Entry>() + ring.stage * Tile::STAGE_SIZE);
-        arrive_after_copies(&ring.full());
+    for (int step = 0; step < loader.steps; step++, pipeline.advance()) {
+        pipeline.await_empty();
+        loader.copy(step, dynamic_shared<typename Tile::Entry>() + pipeline.stage * Tile::STAGE_SIZE);
+        arrive_after_copies(&pipeline.full());
         if (!Tile::READS_C_FIRST && step == prefetch_step)
             prefetch_tile(p, place);
     }
 }
 
 template <class Tile, class Wanted>
-__device__ void multiply_share(const RoutedProblem<Tile> &p, TilePlace place, int warp, Ring<Tile::STAGES> &ring,
-                               Wanted wanted)
+__device__ void consume_tile(const LoaderProblem<Tile> &p, TilePlace place, int warp, Pipeline<Tile::STAGES> &pipeline,
+                             Wanted wanted)
 {
     WarpProduct<Tile> own(p, warp);
-    auto early = own.patch(place, wanted);
+    auto early = own.epilogue(place, wanted);
     if constexpr (Tile::READS_C_FIRST)
         early.read();
 
 #pragma unroll 1
     for (int steps_left = int(divide_up(p.depth(place.member), Tile::DEPTH)); steps_left > 0; steps_left--) {
-        const auto *const stage = dynamic_shared<typename Tile::Entry>() + ring.stage * Tile::STAGE_SIZE;
-        ring.await_full();
+        const auto *const stage = dynamic_shared<typename Tile::Entry>() + pipeline.stage * Tile::STAGE_SIZE;
+        pipeline.await_full();
         own.add_stage(stage);
-        ring.empty().arrive();
-        ring.advance();
+        pipeline.empty().arrive();
+        pipeline.advance();
     }
     own.finish(early, place, wanted);
 }
@@ -64,10 +67,10 @@ __device__ void multiply_share(const RoutedProblem<Tile> &p, TilePlace place, in
 // The body of a kernel. `filter(place)` gives what is `wanted` of a tile: something that is false if no column is, and
 // otherwise says of each whether to store it.
 template <class Tile, class Filter>
-__device__ void stream_tiles(const RoutedProblem<Tile> &p, const Schedule &schedule, Filter filter)
+__device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentSchedule &schedule, Filter filter)
 {
-    auto &barriers = *reinterpret_cast<RingBarriers<Tile::STAGES> *>(dynamic_shared<typename Tile::Entry>() +
-                                                                     Tile::STAGES * Tile::STAGE_SIZE);
+    auto &barriers = *reinterpret_cast<PipelineBarriers<Tile::STAGES> *>(dynamic_shared<typename Tile::Entry>() +
+                                                                         Tile::STAGES * Tile::STAGE_SIZE);
     const int warp = from_lane(int(threadIdx.x / WARP), 0) - Tile::THREADS / WARP;
     const auto each_tile = [&](auto work) {
         schedule.each_tile(blockIdx.x, [&](unsigned index) {
@@ -80,14 +83,14 @@ __device__ void stream_tiles(const RoutedProblem<Tile> &p, const Schedule &sched
     __syncthreads();
     await_previous_kernel();
 
-    Ring<Tile::STAGES> ring{barriers};
+    Pipeline<Tile::STAGES> pipeline{barriers};
     if (warp < 0) {
-        give_up_registers<Tile::COPIER_REGISTERS>();
-        each_tile([&](TilePlace place, auto) { copy_tile(p, place, ring); });
+        setmaxnreg_dec<Tile::PRODUCER_REGISTERS>();
+        each_tile([&](TilePlace place, auto) { produce_tile(p, place, pipeline); });
         await_all_copies();
     } else {
-        claim_registers<Tile::MULTIPLIER_REGISTERS>();
-        each_tile([&](TilePlace place, auto wanted) { multiply_share(p, place, warp, ring, wanted); });
+        setmaxnreg_inc<Tile::CONSUMER_REGISTERS>();
+        each_tile([&](TilePlace place, auto wanted) { consume_tile(p, place, warp, pipeline, wanted); });
     }
 }
 

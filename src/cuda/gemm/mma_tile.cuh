@@ -9,7 +9,7 @@
 #include "cuda/ptx/mma.cuh"
 #include "cuda/ptx/tma.cuh"
 
-template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STAGES_, int RESIDENT_> struct TensorTile {
+template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STAGES_, int RESIDENT_> struct MmaTile {
     using Entry = T;
     static constexpr int ROWS = ROWS_, COLS = COLS_, WARP_ROWS = WARP_ROWS_, WARP_COLS = WARP_COLS_, DEPTH = 16;
     static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / WARP_ROWS * (COLS / WARP_COLS) * WARP;
@@ -29,12 +29,12 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
 #if HOPPER_CODE
 
 // By at least as many threads as the tile has columns.
-template <class Tile> __device__ void prefetch_tile(const RoutedProblem<Tile> &p, TilePlace place)
+template <class Tile> __device__ void prefetch_tile(const LoaderProblem<Tile> &p, TilePlace place)
 {
     const int64_t top = int64_t(place.down) * Tile::ROWS, col = int64_t(place.across) * Tile::COLS + threadIdx.x;
-    if (p.update.reads_c && p.c.row_stride == 1 && threadIdx.x < Tile::COLS && col < p.c.cols)
-        prefetch_range(&p.c.member(place.member)(top, col),
-                       part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
+    if (p.combination.reads_c && p.c.row_stride == 1 && threadIdx.x < Tile::COLS && col < p.c.cols)
+        tma_prefetch(&p.c.member(place.member)(top, col),
+                     part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
 }
 
 // With an integer instruction, which leaves the FP64 units to the products.
@@ -59,18 +59,18 @@ template <class Tile> class WarpProduct {
         __device__ static int col(int j) { return j / 2 * 8 + j % 2; }
     };
 
-    const RoutedProblem<Tile> &p;
+    const LoaderProblem<Tile> &p;
     const int row, col;         // of this lane's first sum in the tile
     const int first_a, first_b; // its first entries in a stage
     double sums[DOWN][ACROSS][4] = {};
 
   public:
-    __device__ WarpProduct(const RoutedProblem<Tile> &p, unsigned warp)
+    __device__ WarpProduct(const LoaderProblem<Tile> &p, unsigned warp)
         : p(p), row(warp % WARPS_DOWN * Tile::WARP_ROWS + threadIdx.x % WARP / 4),
           col(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % 4 * 2),
-          first_a(p.route_a.layout(row, threadIdx.x % 4)),
+          first_a(p.pattern_a.layout(row, threadIdx.x % 4)),
           first_b(Tile::A_SIZE +
-                  p.route_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
+                  p.pattern_b.layout(warp / WARPS_DOWN * Tile::WARP_COLS + threadIdx.x % WARP / 4, threadIdx.x % 4))
     {
     }
 
@@ -78,7 +78,7 @@ template <class Tile> class WarpProduct {
     __device__ Fragments read(const T *stage, int half) const
     {
         constexpr int SQUARE = SlabLayout::GROUP * Tile::PITCH;
-        const SlabLayout in_a = p.route_a.layout, in_b = p.route_b.layout;
+        const SlabLayout in_a = p.pattern_a.layout, in_b = p.pattern_b.layout;
         Fragments f;
 #pragma unroll
         for (int e = 0; e < ACROSS * 2; e++)
@@ -104,14 +104,14 @@ template <class Tile> class WarpProduct {
                                          flipped(x.re, conjugation)};
 #pragma unroll
                     for (int j = 0; j < ACROSS; j++)
-                        warp_multiply_add(sums[i][j], a, {f.b[j][depth].re, f.b[j][depth].im});
+                        mma_m16n8k8(sums[i][j], a, {f.b[j][depth].re, f.b[j][depth].im});
                 }
         } else {
 #pragma unroll
             for (int i = 0; i < DOWN; i++)
 #pragma unroll
                 for (int j = 0; j < ACROSS; j++)
-                    warp_multiply_add(sums[i][j], {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3]}, {f.b[j][0], f.b[j][1]});
+                    mma_m16n8k8(sums[i][j], {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3]}, {f.b[j][0], f.b[j][1]});
         }
     }
 
@@ -126,7 +126,7 @@ template <class Tile> class WarpProduct {
             for (int i = 0; i < DOWN; i++)
 #pragma unroll
                 for (int j = 0; j < ACROSS; j++)
-                    warp_multiply_add_deep(
+                    mma_m16n8k16(
                         sums[i][j],
                         {f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], g.a[i][0], g.a[i][1], g.a[i][2], g.a[i][3]},
                         {f.b[j][0], f.b[j][1], g.b[j][0], g.b[j][1]});
@@ -134,14 +134,14 @@ template <class Tile> class WarpProduct {
     }
 
     // This lane's entries of C, in those of the tile's columns for which `wanted(column)` holds.
-    template <class Wanted> __device__ Patch<T, Spread> patch(TilePlace place, Wanted wanted) const
+    template <class Wanted> __device__ Epilogue<T, Spread> epilogue(TilePlace place, Wanted wanted) const
     {
         return {p, place.member, int64_t(place.down) * Tile::ROWS + row, int64_t(place.across) * Tile::COLS + col,
                 [&](int offset) { return wanted(col + offset); }};
     }
 
-    // `early` is the patch, which has been read if the tile does that first.
-    template <class Wanted> __device__ void finish(Patch<T, Spread> &early, TilePlace place, Wanted wanted) const
+    // `early` is the epilogue, which has been read if the tile does that first.
+    template <class Wanted> __device__ void finish(Epilogue<T, Spread> &early, TilePlace place, Wanted wanted) const
     {
         const auto sum = [&](int i, int j) -> Wide<T> {
             if constexpr (IS_COMPLEX<T>)
@@ -152,7 +152,7 @@ template <class Tile> class WarpProduct {
         if constexpr (Tile::READS_C_FIRST)
             early.write(sum);
         else
-            patch(place, wanted).template update<Spread::COLS / 2>(sum);
+            epilogue(place, wanted).template read_and_write<Spread::COLS / 2>(sum);
     }
 };
 

@@ -6,13 +6,13 @@
 #include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
 
-enum { PART_ALIGNMENT = 16 };
+enum { SLICE_ALIGNMENT = 16 };
 
-static void multiply_boxed(queue *q, product p, seating seats)
+static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
 {
     tile_shape corner = {0, 0};
     /* Beside other streams there are no waves to fill. */
-    cuda_check(q, launch_boxed_product(cuda_target(q), &p, seats, q->streams_busy ? NULL : &corner), "multiplying");
+    cuda_check(q, launch_tma_product(cuda_target(q), &p, scheduling, q->streams_busy ? NULL : &corner), "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
         cuda_gemm.multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
@@ -24,19 +24,19 @@ static bool multiply_whole(queue *q, product p, product_plan plan)
     const launch_target *target = cuda_target(q);
     if (plan.method == METHOD_SPLIT)
         return multiply_split(q, p);
-    if (plan.method == METHOD_BOXED)
-        multiply_boxed(q, p, plan_seating(q, p, plan));
-    else if (plan.method == METHOD_TENSOR)
-        cuda_check(q, launch_tensor_product(target, &p, plan.tile, plan_seating(q, p, plan)), "multiplying");
+    if (plan.method == METHOD_TMA)
+        multiply_with_tma(q, p, plan_schedule(q, p, plan));
+    else if (plan.method == METHOD_MMA)
+        cuda_check(q, launch_mma_product(target, &p, plan.tile, plan_schedule(q, p, plan)), "multiplying");
     else
         cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying");
     return true;
 }
 
 /* The parts of one product's depth as a batch. Its result has no memory yet. */
-static product cut_into_parts(product p, int64_t parts)
+static product split_k_slices(product p, int64_t slices)
 {
-    int64_t depth = p.a.cols, each = round_up(divide_up(depth, parts), PART_ALIGNMENT);
+    int64_t depth = p.a.cols, each = round_up(divide_up(depth, slices), SLICE_ALIGNMENT);
     p.a.count = p.b.count = divide_up(depth, each);
     p.a.cols = p.b.rows = each;
     p.a.batch_stride = each * p.a.col_stride;
@@ -45,25 +45,25 @@ static product cut_into_parts(product p, int64_t parts)
     return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), each * p.a.count - depth};
 }
 
-static bool multiply_in_parts(queue *q, product p, product_plan plan)
+static bool multiply_split_k(queue *q, product p, product_plan plan)
 {
     int mark = scratch_mark(q);
-    product batch = cut_into_parts(p, plan.parts);
+    product batch = split_k_slices(p, plan.split_k);
     batch.c.data = scratch_try(q, (size_t)packed_bytes(batch.c));
     bool done = batch.c.data && multiply_whole(q, batch, plan);
     if (done && queue_ok(q))
-        cuda_check(q, launch_sum_of_parts(cuda_target(q), p.c, p.alpha, batch.c, p.beta), "summing a product");
+        cuda_check(q, launch_split_k_reduction(cuda_target(q), p.c, p.alpha, batch.c, p.beta), "summing a product");
     scratch_release(q, mark);
     return done;
 }
 
 bool multiply_by_plan(queue *q, product p, product_plan plan)
 {
-    if (plan.parts == 1 && !(plan.method == METHOD_SPLIT && p.c.row_stride != 1))
+    if (plan.split_k == 1 && !(plan.method == METHOD_SPLIT && p.c.row_stride != 1))
         return multiply_whole(q, p, plan);
     for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
         product one = {members(p.c, index, 1), members(p.a, index, 1), members(p.b, index, 1), p.alpha, p.beta, 0};
-        if (multiply_in_parts(q, one, plan))
+        if (multiply_split_k(q, one, plan))
             continue;
         if (index == 0)
             return false;

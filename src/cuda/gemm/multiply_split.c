@@ -49,7 +49,7 @@ static bool halve(extent *size, bool keep_depth)
 }
 
 /* Shrinks `size` until there is memory for a piece of it. */
-static void *find_room(queue *q, product p, extent *size)
+static void *find_scratch(queue *q, product p, extent *size)
 {
     size_t most = q->product_bytes && q->product_bytes < SCRATCH_CAP ? q->product_bytes : SCRATCH_CAP;
     do {
@@ -66,9 +66,9 @@ static void multiply_piece(queue *q, product p, void *memory)
 {
     const launch_target *target = cuda_target(q);
     split_space space = split_space_in(memory, &p);
-    seating seats = plan_seating(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
+    schedule_plan scheduling = plan_schedule(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
     if (cuda_check(q, launch_split_planes(target, &p, &space), "splitting the operands of a product") &&
-        cuda_check(q, launch_split_product(target, &p, &space, seats), "multiplying"))
+        cuda_check(q, launch_split_product(target, &p, &space, scheduling), "multiplying"))
         cuda_check(q, launch_split_redo(target, &p, &space), "redoing parts of a product");
 }
 
@@ -76,7 +76,7 @@ bool multiply_split(queue *q, product p)
 {
     int mark = scratch_mark(q);
     extent size = {p.c.count, p.c.rows, p.c.cols, p.a.cols}, first;
-    void *memory = find_room(q, p, &size);
+    void *memory = find_scratch(q, p, &size);
     if (!memory)
         return false;
     for (first.count = 0; first.count < p.c.count; first.count += size.count)

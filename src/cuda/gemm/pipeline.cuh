@@ -1,4 +1,5 @@
-// For kernels in which some warps fetch and the others compute: the ring of stages between them, and a block's tiles.
+// For kernels in which some warps fetch and the others compute: the pipeline of stages between them, and a block's
+// tiles.
 #pragma once
 
 #include "cuda/gemm/problem.cuh"
@@ -7,11 +8,11 @@
 constexpr int WARPGROUP = 4 * WARP;
 
 // Workers, which are blocks or clusters, come in waves. Each takes up to `run` tiles, a wave apart.
-struct Schedule {
+struct PersistentSchedule {
     unsigned wave, run, tiles;
 
-    Schedule(int64_t tiles, int64_t seats, int64_t longest_run)
-        : wave(unsigned(smaller(seats, tiles))), run(unsigned(smaller(longest_run, divide_up(tiles, wave)))),
+    PersistentSchedule(int64_t tiles, int64_t resident, int64_t max_run)
+        : wave(unsigned(smaller(resident, tiles))), run(unsigned(smaller(max_run, divide_up(tiles, wave)))),
           tiles(unsigned(tiles))
     {
     }
@@ -32,27 +33,27 @@ struct Schedule {
     }
 };
 
-template <int STAGES> struct RingBarriers {
-    Barrier full[STAGES], empty[STAGES];
+template <int STAGES> struct PipelineBarriers {
+    Mbarrier full[STAGES], empty[STAGES];
 
     // By the whole block, which then has to synchronise.
-    __device__ void initialise(int fillers, int emptiers)
+    __device__ void initialise(int producers, int consumers)
     {
         if (threadIdx.x < STAGES) {
-            full[threadIdx.x].initialise(fillers);
-            empty[threadIdx.x].initialise(emptiers);
-            publish_barriers();
+            full[threadIdx.x].initialise(producers);
+            empty[threadIdx.x].initialise(consumers);
+            fence_proxy_async();
         }
     }
 };
 
-// A thread's place in the ring.
-template <int STAGES> struct Ring {
-    RingBarriers<STAGES> &barriers;
+// A thread's place in the pipeline.
+template <int STAGES> struct Pipeline {
+    PipelineBarriers<STAGES> &barriers;
     int stage = 0, parity = 0;
 
-    __device__ Barrier &full() const { return barriers.full[stage]; }
-    __device__ Barrier &empty() const { return barriers.empty[stage]; }
+    __device__ Mbarrier &full() const { return barriers.full[stage]; }
+    __device__ Mbarrier &empty() const { return barriers.empty[stage]; }
     __device__ void await_full() const { full().await(parity); }
     __device__ void await_empty() const { empty().await(parity ^ 1); }
 

@@ -70,7 +70,7 @@ template <class Tile> struct Spread {
 };
 
 template <class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const RoutedProblem<Tile> p)
+__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const LoaderProblem<Tile> p)
 {
     using T = typename Tile::Entry;
     using Rows = typename Spread<Tile>::Rows;
@@ -81,16 +81,16 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
     const int col = Cols::first(warp / WARPS_DOWN, lane / 16 * 2 + lane % 2);
     const TilePlace place = p.tiles[blockIdx.x];
 
-    const auto own_patch = [&] {
-        return Patch<T, Spread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS + row,
-                                      int64_t(place.across) * Tile::COLS + col, EveryColumn{});
+    const auto own_epilogue = [&] {
+        return Epilogue<T, Spread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS + row,
+                                         int64_t(place.across) * Tile::COLS + col, EveryColumn{});
     };
 
     T *const stages = dynamic_shared<T>();
-    Feed<Tile> feed(p, place);
-    auto early = own_patch();
+    TileLoader<Tile> loader(p, place);
+    auto early = own_epilogue();
     await_previous_kernel();
-    feed.fill(stages);
+    loader.fill(stages);
     if constexpr (Tile::READS_C_FIRST)
         early.read();
     await_copies<Tile::STAGES - 1>();
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
     };
     read(0);
 #pragma unroll 1
-    for (int step = 0; step < feed.steps; step++) {
+    for (int step = 0; step < loader.steps; step++) {
 #pragma unroll
         for (int depth = 0; depth < Tile::DEPTH - 1; depth++) {
             read(depth + 1);
@@ -127,7 +127,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
         }
         await_copies<Tile::STAGES - 2>();
         __syncthreads();
-        feed.load(step + Tile::STAGES, stages + stage);
+        loader.load(step + Tile::STAGES, stages + stage);
         stage = stage == (Tile::STAGES - 1) * Tile::STAGE_SIZE ? 0 : stage + Tile::STAGE_SIZE;
         read(0);
         add(Tile::DEPTH - 1);
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(c
     if constexpr (Tile::READS_C_FIRST)
         early.write(sum);
     else
-        own_patch().template update<(Tile::OWN_COLS + 3) / 4>(sum);
+        own_epilogue().template read_and_write<(Tile::OWN_COLS + 3) / 4>(sum);
 }
 
 } // namespace

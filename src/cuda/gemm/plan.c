@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-enum { THIN = 16, SHALLOW = 32, MIN_PART = 128, MAX_MEMBERS_IN_PARTS = 64 };
-enum { SPLIT_PAIRS_ABOVE = 1024, BOXED_PAIRS_ABOVE = 4096 }; /* rows */
-/* How often a product gives up its seats while other streams are busy, so that LU's panels get theirs. */
+enum { THIN = 16, SHALLOW = 32, MIN_SLICE_DEPTH = 128, MAX_SPLIT_K_MEMBERS = 64 };
+enum { SPLIT_MULTICAST_ABOVE = 1024, TMA_MULTICAST_ABOVE = 4096 }; /* rows */
+/* How often a product gives up its scheduling while other streams are busy, so that LU's panels get theirs. */
 enum { TURNS = 10 };
 
 /* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
@@ -23,8 +23,8 @@ typedef struct tile_costs {
 
 static const tile_costs COSTS[][TILE_SIZES] = {
     [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}},
-    [METHOD_TENSOR] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
-    [METHOD_BOXED] = {[TILE_HUGE] = {1.0, 1.0, 36}}};
+    [METHOD_MMA] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
+    [METHOD_TMA] = {[TILE_HUGE] = {1.0, 1.0, 36}}};
 
 typedef struct candidate {
     product_plan plan;
@@ -51,8 +51,8 @@ static tile_shape shape_of(product_plan plan, int type)
     int side = is_complex(type) ? SPLIT_LINES / 2 : SPLIT_LINES;
     switch (plan.method) {
     case METHOD_PLAIN: return plain_tile_shape(type, plan.tile);
-    case METHOD_TENSOR: return tensor_tile_shape(type, plan.tile);
-    case METHOD_BOXED: return (tile_shape){BOXED_SIDE, BOXED_SIDE};
+    case METHOD_MMA: return mma_tile_shape(type, plan.tile);
+    case METHOD_TMA: return (tile_shape){TMA_TILE_SIDE, TMA_TILE_SIDE};
     default: return (tile_shape){side, side};
     }
 }
@@ -61,9 +61,9 @@ static tile_shape shape_of(product_plan plan, int type)
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
     tile_shape tile = shape_of(plan, p.c.type);
-    double tiles = (double)divide_up(tile_count(p.c, tile) * plan.parts, cuda_target(q)->multiprocessors);
+    double tiles = (double)divide_up(tile_count(p.c, tile) * plan.split_k, cuda_target(q)->multiprocessors);
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
-           depth = (double)divide_up(p.a.cols, plan.parts);
+           depth = (double)divide_up(p.a.cols, plan.split_k);
     if (plan.method == METHOD_SPLIT)
         return tiles * per_depth * (depth + 100) / SPLIT_PEAK;
     tile_costs costs = COSTS[plan.method][plan.tile];
@@ -73,7 +73,7 @@ static double arithmetic_time(queue *q, product p, product_plan plan)
 
 static double estimate(queue *q, product p, product_plan plan)
 {
-    bool summed = plan.parts > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
+    bool summed = plan.split_k > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
     double turns = summed ? (double)p.c.count : 1;
     if (summed)
         p.a.count = p.b.count = p.c.count = 1;
@@ -81,7 +81,7 @@ static double estimate(queue *q, product p, product_plan plan)
     if (plan.method == METHOD_SPLIT)
         time += SPLIT_START + 2 * operand_bytes(p) / BANDWIDTH;
     if (summed) {
-        double sum_bytes = (double)plan.parts * (double)packed_bytes(p.c);
+        double sum_bytes = (double)plan.split_k * (double)packed_bytes(p.c);
         time += sum_bytes > operand_bytes(p) ? INFINITY : LAUNCH + 2 * sum_bytes / BANDWIDTH;
     }
     return turns * (LAUNCH + time);
@@ -95,15 +95,15 @@ static void consider(queue *q, product p, product_plan plan, candidate *best)
 }
 
 /* Also in as many parts as give each multiprocessor 1 to 4 tiles. */
-static void consider_in_parts(queue *q, product p, product_plan plan, bool with_scratch, candidate *best)
+static void consider_with_split_k(queue *q, product p, product_plan plan, bool with_scratch, candidate *best)
 {
     consider(q, p, plan, best);
-    if (!with_scratch || p.a.cols < 2 * MIN_PART || p.c.count > MAX_MEMBERS_IN_PARTS)
+    if (!with_scratch || p.a.cols < 2 * MIN_SLICE_DEPTH || p.c.count > MAX_SPLIT_K_MEMBERS)
         return;
     int64_t tiles = tile_count(members(p.c, 0, 1), shape_of(plan, p.c.type));
     for (int64_t each = 1; each <= 4; each++) {
-        plan.parts = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / MIN_PART);
-        if (plan.parts > 1)
+        plan.split_k = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / MIN_SLICE_DEPTH);
+        if (plan.split_k > 1)
             consider(q, p, plan, best);
     }
 }
@@ -115,7 +115,7 @@ static bool has_aligned_columns(view x)
            larger(x.col_stride, x.cols) < INT32_MAX / 2;
 }
 
-static bool boxed_applies(product p)
+static bool tma_applies(product p)
 {
     return p.c.type == CROUT_F64 && p.c.count == 1 && p.c.rows % 2 == 0 &&
            (scalar_equals(p.beta, 0) || scalar_equals(p.beta, 1)) && has_aligned_columns(p.a) &&
@@ -126,24 +126,24 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
 {
     /* The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
     bool plain = !cuda_target(q)->hopper || (q->settings.strict && is_single(p.c.type));
-    product_method method = plain ? METHOD_PLAIN : METHOD_TENSOR;
+    product_method method = plain ? METHOD_PLAIN : METHOD_MMA;
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
     for (tile_size size = TILE_THIN; size <= (plain ? TILE_LARGE : TILE_HUGE); size++)
-        consider_in_parts(q, p, (product_plan){method, size, 1}, with_scratch, &best);
-    if (!plain && p.a.cols > 2 * SHALLOW && boxed_applies(p))
-        consider(q, p, (product_plan){METHOD_BOXED, TILE_HUGE, 1}, &best);
+        consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
+    if (!plain && p.a.cols > 2 * SHALLOW && tma_applies(p))
+        consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, &best);
     if (with_scratch && split_applies(q, p))
-        consider_in_parts(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
+        consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
     return best.plan;
 }
 
-seating plan_seating(queue *q, product p, product_plan plan)
+schedule_plan plan_schedule(queue *q, product p, product_plan plan)
 {
     /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
-    bool in_pairs =
-        plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_PAIRS_ABOVE : p.c.rows > BOXED_PAIRS_ABOVE && !q->streams_busy;
+    bool multicast = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_MULTICAST_ABOVE
+                                                 : p.c.rows > TMA_MULTICAST_ABOVE && !q->streams_busy;
     int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
-    return (seating){q->streams_busy ? divide_up(waves, TURNS) : INT32_MAX, in_pairs};
+    return (schedule_plan){q->streams_busy ? divide_up(waves, TURNS) : INT32_MAX, multicast};
 }
 
 /* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */

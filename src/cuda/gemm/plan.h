@@ -5,12 +5,12 @@
 #include "backend/queue.h"
 #include "cuda/gemm/product.h"
 
-typedef enum product_method { METHOD_PLAIN, METHOD_TENSOR, METHOD_BOXED, METHOD_SPLIT } product_method;
+typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT } product_method;
 
 typedef struct product_plan {
     product_method method;
-    tile_size tile; /* of the plain and the tensor method */
-    int64_t parts;  /* of the depth, which are multiplied side by side and then summed */
+    tile_size tile;  /* of the plain and the tensor method */
+    int64_t split_k; /* of the depth, which are multiplied side by side and then summed */
 } product_plan;
 
 /* `p` or its transpose, whichever the kernels prefer. The functions below expect that. */
@@ -20,7 +20,7 @@ product oriented_product(product p);
  */
 product_plan plan_product(queue *q, product p, bool with_scratch);
 
-seating plan_seating(queue *q, product p, product_plan plan);
+schedule_plan plan_schedule(queue *q, product p, product_plan plan);
 
 /* Returns false, having done nothing, if scratch memory is short. */
 bool multiply_by_plan(queue *q, product p, product_plan plan);

@@ -14,11 +14,11 @@ template <class T> __device__ inline T scaled(T factor, T x)
 }
 
 // How a sum of products becomes an entry of c.
-template <class T> struct Update {
+template <class T> struct LinearCombination {
     T alpha, beta;
     bool reads_c;
 
-    Update(scalar alpha, scalar beta)
+    LinearCombination(scalar alpha, scalar beta)
         : alpha(from_scalar<T>(alpha)), beta(from_scalar<T>(beta)), reads_c(!scalar_equals(beta, 0))
     {
     }
@@ -82,12 +82,12 @@ struct TileOrder {
 // B is kept transposed, so that both operands are lines (rows of A, columns of B) by depth.
 template <class T> struct Problem {
     Matrix<T> c, a, b;
-    Update<T> update;
+    LinearCombination<T> combination;
     TileOrder tiles;
     int64_t shortfall;
 
     Problem(const product &p, tile_shape tile)
-        : c(p.c), a(p.a), b(transposed(p.b)), update(p.alpha, p.beta), tiles(p.c, tile), shortfall(p.shortfall)
+        : c(p.c), a(p.a), b(transposed(p.b)), combination(p.alpha, p.beta), tiles(p.c, tile), shortfall(p.shortfall)
     {
     }
 

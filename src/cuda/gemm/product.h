@@ -18,11 +18,11 @@ typedef struct tile_shape {
     int rows, cols;
 } tile_shape;
 
-/* How a kernel whose blocks each fill a multiprocessor takes its seats. */
-typedef struct seating {
-    int64_t longest_run; /* of tiles that a block takes before it gives up its seat */
-    bool in_pairs;       /* of blocks that share an operand, if the kernel can */
-} seating;
+/* How a kernel whose blocks each fill a multiprocessor takes its scheduling. */
+typedef struct schedule_plan {
+    int64_t max_run; /* of tiles that a block takes before it gives up its seat */
+    bool multicast;  /* of blocks that share an operand, if the kernel can */
+} schedule_plan;
 
 BEGIN_C_LINKAGE
 
@@ -31,16 +31,17 @@ tile_shape plain_tile_shape(int type, tile_size size);
 cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
 
 /* Double-precision multiply-adds on the tensor cores, for every type. Needs target->hopper. */
-tile_shape tensor_tile_shape(int type, tile_size size);
-cudaError_t launch_tensor_product(const launch_target *target, const product *p, tile_size size, seating seats);
+tile_shape mma_tile_shape(int type, tile_size size);
+cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size, schedule_plan scheduling);
 
 /* The same for one f64 product with a beta of 0 or 1, in which each column of each matrix is contiguous and starts at a
  * multiple of 16 bytes, as C's also end. Given `corner`, it may leave so many of C's last rows and columns undone. */
-enum { BOXED_SIDE = 128 };
-cudaError_t launch_boxed_product(const launch_target *target, const product *p, seating seats, tile_shape *corner);
+enum { TMA_TILE_SIDE = 128 };
+cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
+                               tile_shape *corner);
 
-/* c = alpha (the sum of the members of `parts`) + beta c, in a fixed order. `parts` is packed by columns. */
-cudaError_t launch_sum_of_parts(const launch_target *target, view c, scalar alpha, view parts, scalar beta);
+/* c = alpha (the sum of the members of `slices`) + beta c, in a fixed order. `slices` is packed by columns. */
+cudaError_t launch_split_k_reduction(const launch_target *target, view c, scalar alpha, view slices, scalar beta);
 
 END_C_LINKAGE
 

@@ -30,7 +30,7 @@ split_space split_space_in(void *memory, const product *p);
 /* The three stages, in order. */
 cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
 cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                 seating seats);
+                                 schedule_plan scheduling);
 cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space);
 
 END_C_LINKAGE

@@ -18,7 +18,7 @@ template <class T> struct SplitProblem : Problem<T> {
     }
 };
 
-template <class T> struct alignas(16) Tray {
+template <class T> struct alignas(16) EpilogueBuffer {
     static constexpr int COLS = 8;
     T sums[COLS][TILE_LINES<T> + Pack<T>::SIZE];
 };
@@ -27,13 +27,13 @@ template <class T> struct alignas(16) Tray {
 
 template <class T> class Band {
   public:
-    static constexpr int ROWS = TILE_LINES<T>, COLS = ROWS / BANDS, TRAYS = COLS / Tray<T>::COLS;
-    // For each tray, this lane's sums in its column lane / 4: sum i is in row i / 2 * 8 + lane % 4 * 2 + i % 2.
-    using Sums = T[TRAYS][ROWS / 4];
+    static constexpr int ROWS = TILE_LINES<T>, COLS = ROWS / BANDS, BUFFERS = COLS / EpilogueBuffer<T>::COLS;
+    // For each buffer, this lane's sums in its column lane / 4: sum i is in row i / 2 * 8 + lane % 4 * 2 + i % 2.
+    using Sums = T[BUFFERS][ROWS / 4];
 
   private:
     static constexpr int LANE_ROWS = ROWS / WARP, MAX_REPAIRS = 4, MODERATE_EXPONENT = 60;
-    using Entries = T[Tray<T>::COLS][LANE_ROWS];
+    using Entries = T[EpilogueBuffer<T>::COLS][LANE_ROWS];
 
     const SplitProblem<T> &p;
     const TilePlace place;
@@ -57,33 +57,33 @@ template <class T> class Band {
         return p.planes_b.facts_of(p.planes_b.index(place.member, place.across))[band * COLS + col];
     }
 
-    // Visits this lane's entries of a tray, of which those in the band's columns from `end` on count as outside.
-    template <bool WHOLE, class Visit> __device__ void each_entry_of(int tray, int end, Visit visit) const
+    // Visits this lane's entries of a buffer, of which those in the band's columns from `end` on count as outside.
+    template <bool WHOLE, class Visit> __device__ void each_entry_of(int buffer, int end, Visit visit) const
     {
-        const int first = tray * Tray<T>::COLS, rows_left = rows() - lane;
+        const int first = buffer * EpilogueBuffer<T>::COLS, rows_left = rows() - lane;
         T *column = corner() + first * p.c.col_stride + lane;
 #pragma unroll
-        for (int j = 0; j < Tray<T>::COLS; j++, column += p.c.col_stride)
+        for (int j = 0; j < EpilogueBuffer<T>::COLS; j++, column += p.c.col_stride)
 #pragma unroll
             for (int i = 0; i < LANE_ROWS; i++)
                 visit(i, j, column + i * WARP, WHOLE || (i * WARP < rows_left && first + j < end));
     }
 
-    template <class Visit> __device__ void each_entry(int tray, int end, Visit visit) const
+    template <class Visit> __device__ void each_entry(int buffer, int end, Visit visit) const
     {
         if (rows() == ROWS && end == COLS)
-            each_entry_of<true>(tray, end, visit);
+            each_entry_of<true>(buffer, end, visit);
         else
-            each_entry_of<false>(tray, end, visit);
+            each_entry_of<false>(buffer, end, visit);
     }
 
-    __device__ void read_old(int tray, Entries &old) const
+    __device__ void read_old(int buffer, Entries &old) const
     {
 #pragma unroll
-        for (int e = 0; e < Tray<T>::COLS * LANE_ROWS; e++)
+        for (int e = 0; e < EpilogueBuffer<T>::COLS * LANE_ROWS; e++)
             old[e / LANE_ROWS][e % LANE_ROWS] = T{};
-        if (p.update.reads_c)
-            each_entry(tray, cols(), [&](int i, int j, const T *entry, bool inside) {
+        if (p.combination.reads_c)
+            each_entry(buffer, cols(), [&](int i, int j, const T *entry, bool inside) {
                 if (inside)
                     old[j][i] = *entry;
             });
@@ -115,17 +115,17 @@ template <class T> class Band {
         return converted<T>(sum);
     }
 
-    // Guards and unscales a tray's sums one by one. Returns the column at which the repairs ran out, or else `end`.
-    __device__ int examine(Tray<T> &tray, int first, int end, int &repairs) const
+    // Guards and unscales a buffer's sums one by one. Returns the column at which the repairs ran out, or else `end`.
+    __device__ int examine(EpilogueBuffer<T> &buffer, int first, int end, int &repairs) const
     {
         LineFacts of_rows[LANE_ROWS];
 #pragma unroll
         for (int i = 0; i < LANE_ROWS; i++)
             of_rows[i] = row_facts(i);
 #pragma unroll 1
-        for (int col = first; col < min(end, first + Tray<T>::COLS); col++) {
+        for (int col = first; col < min(end, first + EpilogueBuffer<T>::COLS); col++) {
             const LineFacts of_col = col_facts(col);
-            T *const sums = tray.sums[col - first] + lane;
+            T *const sums = buffer.sums[col - first] + lane;
             unsigned rejected = 0;
 #pragma unroll
             for (int i = 0; i < LANE_ROWS; i++) {
@@ -157,36 +157,36 @@ template <class T> class Band {
             row_scales[i] = row_facts(i).scale;
         col_scale = col_facts(lane % COLS).scale;
         read_old(0, first_old);
-        if (p.update.reads_c && lane >= Tray<T>::COLS && lane < cols())
-            prefetch_range(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
+        if (p.combination.reads_c && lane >= EpilogueBuffer<T>::COLS && lane < cols())
+            tma_prefetch(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
     }
 
-    __device__ void finish(const Sums &sums, Tray<T> &tray) const
+    __device__ void finish(const Sums &sums, EpilogueBuffer<T> &buffer) const
     {
         Entries later_old;
-        if constexpr (TRAYS > 1)
+        if constexpr (BUFFERS > 1)
             read_old(1, later_old);
         const bool clear = is_clear();
         const auto factor = [=](LineScale scale) { return __int_as_float((127 + (clear ? scale.exponent : 0)) << 23); };
         int end = cols(), repairs = 0;
 #pragma unroll
-        for (int t = 0; t < TRAYS; t++) {
+        for (int t = 0; t < BUFFERS; t++) {
             struct alignas(2 * sizeof(T)) Pair {
                 T first, second;
             };
             __syncwarp();
 #pragma unroll
             for (int i = 0; i < ROWS / 4; i += 2)
-                reinterpret_cast<Pair &>(tray.sums[lane / 4][i * 4 + lane % 4 * 2]) = {sums[t][i], sums[t][i + 1]};
+                reinterpret_cast<Pair &>(buffer.sums[lane / 4][i * 4 + lane % 4 * 2]) = {sums[t][i], sums[t][i + 1]};
             __syncwarp();
             if (!clear)
-                end = examine(tray, t * Tray<T>::COLS, end, repairs);
+                end = examine(buffer, t * EpilogueBuffer<T>::COLS, end, repairs);
             float col_factor = 0;
             each_entry(t, end, [&](int i, int j, T *entry, bool inside) {
                 if (i == 0)
-                    col_factor = from_lane(factor(col_scale), t * Tray<T>::COLS + j);
-                const T sum = tray.sums[j][lane + i * WARP] * factor(row_scales[i]) * col_factor;
-                const T result = p.update(sum, t == 0 ? first_old[j][i] : later_old[j][i]);
+                    col_factor = from_lane(factor(col_scale), t * EpilogueBuffer<T>::COLS + j);
+                const T sum = buffer.sums[j][lane + i * WARP] * factor(row_scales[i]) * col_factor;
+                const T result = p.combination(sum, t == 0 ? first_old[j][i] : later_old[j][i]);
                 if (inside)
                     *entry = result;
             });

@@ -26,8 +26,8 @@ struct alignas(8) LineScale {
 
 struct alignas(16) LineFacts {
     LineScale scale;
-    float least_sum;   // the size from which a sum is safe from this line's tiny entries
-    unsigned occupied; // which 32nds of the depth have entries other than zero
+    float min_safe_sum; // the size from which a sum is safe from this line's tiny entries
+    unsigned occupied;  // which 32nds of the depth have entries other than zero
 };
 
 // Then two large entries meet, so |a| . |b| is at least 2^16: enough even if all the others are tiny.
@@ -48,7 +48,7 @@ template <class T> __device__ inline uint32_t size_bits(T x)
 // A line with NaN or Inf makes its sums NaN, which are never accepted.
 template <class T> __device__ inline bool is_accepted(T sum, const LineFacts &a, const LineFacts &b, int depth)
 {
-    const float least = (a.occupied & b.occupied) != 0 ? a.least_sum + b.least_sum : 0;
+    const float least = (a.occupied & b.occupied) != 0 ? a.min_safe_sum + b.min_safe_sum : 0;
     return large_entries_meet(a.scale.large, b.scale.large, depth) || __uint_as_float(size_bits(sum)) >= least;
 }
 

@@ -1,4 +1,4 @@
-// Finishes a product whose depth was cut into parts. A few threads share each entry, so that hundreds of parts of a
+// Finishes a product whose depth was cut into slices. A few threads share each entry, so that hundreds of slices of a
 // small result don't form one long chain of reads. The order of the sum is fixed.
 #include "cuda/gemm/problem.cuh"
 
@@ -6,7 +6,9 @@ namespace {
 
 constexpr int THREADS = 256;
 
-template <class T> __global__ void sum_of_parts(Matrix<T> c, Update<T> update, const T *parts, int count, int sharers)
+template <class T>
+__global__ void split_k_reduction(Matrix<T> c, LinearCombination<T> combination, const T *slices, int count,
+                                  int sharers)
 {
     T *const shares = dynamic_shared<T>();
     const int width = THREADS / sharers, sharer = threadIdx.x / width;
@@ -14,30 +16,31 @@ template <class T> __global__ void sum_of_parts(Matrix<T> c, Update<T> update, c
     const bool stores = sharer == 0 && index < size;
     T *const entry = stores ? &c(index % c.rows, index / c.rows) : nullptr;
     await_previous_kernel();
-    const T old = stores && update.reads_c ? *entry : T{};
+    const T old = stores && combination.reads_c ? *entry : T{};
     T sum{};
     if (index < size)
 #pragma unroll 8
-        for (int part = sharer; part < count; part += sharers)
-            sum = sum + parts[part * size + index];
+        for (int slice = sharer; slice < count; slice += sharers)
+            sum = sum + slices[slice * size + index];
     shares[threadIdx.x] = sum;
     __syncthreads();
     if (!stores)
         return;
     for (int other = 1; other < sharers; other++)
         sum = sum + shares[threadIdx.x + other * width];
-    *entry = update(sum, old);
+    *entry = combination(sum, old);
 }
 
 } // namespace
 
-extern "C" cudaError_t launch_sum_of_parts(const launch_target *target, view c, scalar alpha, view parts, scalar beta)
+extern "C" cudaError_t launch_split_k_reduction(const launch_target *target, view c, scalar alpha, view slices,
+                                                scalar beta)
 {
-    const int sharers = parts.count > 64 ? 16 : parts.count > 16 ? 4 : 1;
+    const int sharers = slices.count > 64 ? 16 : slices.count > 16 ? 4 : 1;
     return for_type(c.type, [&](auto zero) {
         using T = decltype(zero);
         const Grid grid{divide_up(c.rows * c.cols, THREADS / sharers), THREADS, THREADS * sizeof(T)};
-        return launch<sum_of_parts<T>>(target, grid, Matrix<T>(c), Update<T>(alpha, beta),
-                                       static_cast<const T *>(parts.data), int(parts.count), sharers);
+        return launch<split_k_reduction<T>>(target, grid, Matrix<T>(c), LinearCombination<T>(alpha, beta),
+                                            static_cast<const T *>(slices.data), int(slices.count), sharers);
     });
 }

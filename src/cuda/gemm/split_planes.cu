@@ -22,16 +22,16 @@ template <class T, int LINES_> struct Strip {
 };
 
 template <class S, class T = typename S::Entry> struct Operand {
-    Route<T, S::LINES, S::DEPTH, THREADS> route;
+    CopyPattern<T, S::LINES, S::DEPTH, THREADS> pattern;
     Planes<T> planes;
     int64_t depth, shortfall, last_member;
     unsigned strips; // of one member
     bool conjugated;
 
     Operand(view lines, int64_t shortfall, void *slabs, void *facts)
-        : route(lines, shortfall,
-                runs_along_rows(lines) ? SlabLayout{S::DEEP_PITCH, 1, SlabLayout::GROUP * S::DEEP_PITCH}
-                                       : SlabLayout{1, S::FLAT_PITCH, SlabLayout::GROUP}),
+        : pattern(lines, shortfall,
+                  runs_along_rows(lines) ? SlabLayout{S::DEEP_PITCH, 1, SlabLayout::GROUP * S::DEEP_PITCH}
+                                         : SlabLayout{1, S::FLAT_PITCH, SlabLayout::GROUP}),
           planes(lines, slabs, facts), depth(lines.cols), shortfall(shortfall), last_member(lines.count - 1),
           strips(unsigned(planes.tiles * (TILE_LINES<T> / S::LINES))), conjugated(is_conjugated(lines))
     {
@@ -101,11 +101,11 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
 {
     const int line = threadIdx.x / S::SHARERS, sharer = threadIdx.x % S::SHARERS;
     const Planes<T> &planes = x.planes;
-    const SlabLayout layout = x.route.layout;
+    const SlabLayout layout = x.pattern.layout;
     const int depth = int(x.depth - (member == x.last_member ? x.shortfall : 0));
     const int slabs = int(divide_up(x.depth, S::DEPTH)), whole_slabs = depth / S::DEPTH;
     T *const stages = dynamic_shared<T>();
-    Loader<T, S::LINES, S::DEPTH, THREADS> loader(x.route, member, first_line, depth);
+    Loader<T, S::LINES, S::DEPTH, THREADS> loader(x.pattern, member, first_line, depth);
     const auto load = [&](int slab) {
         if (slab < slabs)
             loader.load_next(stages + slab % S::STAGES * S::STAGE_SIZE, whole_slabs - slab);

@@ -6,7 +6,7 @@
 namespace {
 
 template <class T>
-using Tile = StreamTile<TensorTile<T, TILE_LINES<T>, TILE_LINES<T>, TILE_LINES<T> / 2, TILE_LINES<T> / 4, 4, 1>>;
+using Tile = PipelinedTile<MmaTile<T, TILE_LINES<T>, TILE_LINES<T>, TILE_LINES<T> / 2, TILE_LINES<T> / 4, 4, 1>>;
 
 template <class T> struct UndoneColumns {
     static constexpr int BAND_COLS = TILE_LINES<T> / BANDS;
@@ -21,7 +21,7 @@ template <class T> struct UndoneColumns {
 
 template <class T>
 __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
-    split_redo(const RoutedProblem<Tile<T>> p, const Schedule schedule, const unsigned char *undone)
+    split_redo(const LoaderProblem<Tile<T>> p, const PersistentSchedule schedule, const unsigned char *undone)
 {
 #if HOPPER_CODE
     const auto undone_at = [&](TilePlace place) {
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
     for (unsigned index = blockIdx.x + threadIdx.x * gridDim.x; index < schedule.tiles; index += blockDim.x * gridDim.x)
         any |= bool(undone_at(p.tiles[index]));
     if (__syncthreads_or(any))
-        stream_tiles(p, schedule, undone_at);
+        run_mma_pipeline(p, schedule, undone_at);
 #endif
 }
 
@@ -42,6 +42,6 @@ extern "C" cudaError_t launch_split_redo(const launch_target *target, const prod
 {
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
-        return launch_stream<split_redo<T>, Tile<T>>(target, *p, {INT32_MAX, false}, space->undone);
+        return launch_pipelined<split_redo<T>, Tile<T>>(target, *p, {INT32_MAX, false}, space->undone);
     });
 }

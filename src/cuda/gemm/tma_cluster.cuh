@@ -7,38 +7,38 @@
 
 constexpr int SWIZZLE_BYTES = 1024;
 
-template <class Shared> __device__ inline Shared &swizzle_aligned_shared()
+template <class SharedStorage> __device__ inline SharedStorage &swizzle_aligned_shared()
 {
     char *const memory = dynamic_shared<char>();
-    return *reinterpret_cast<Shared *>(memory + -shared_address(memory) % SWIZZLE_BYTES);
+    return *reinterpret_cast<SharedStorage *>(memory + -shared_address(memory) % SWIZZLE_BYTES);
 }
 
 // The blocks of a cluster, and the order of the stacks of tiles that they take.
-struct Team {
+struct TmaCluster {
     unsigned size;
     TileOrder stacks;
-    Schedule schedule;
+    PersistentSchedule schedule;
 
-    Team(const launch_target *target, view c, int side, seating seats)
-        : size(seats.in_pairs ? 2 : 1), stacks(c, {int(size) * side, side}),
-          schedule(stacks.count, target->multiprocessors / size, seats.longest_run)
+    TmaCluster(const launch_target *target, view c, int side, schedule_plan scheduling)
+        : size(scheduling.multicast ? 2 : 1), stacks(c, {int(size) * side, side}),
+          schedule(stacks.count, target->multiprocessors / size, scheduling.max_run)
     {
     }
 
     // A last wave of few tiles takes as long as a full one. Leaves those out, and returns the size of the corner of a
     // single C that they cover.
-    tile_shape leave_corner(view c, int side, seating seats)
+    tile_shape leave_corner(view c, int side, schedule_plan scheduling)
     {
         const int64_t height = stacks.last_height.divisor, width = divide_up(stacks.count % schedule.wave, height);
         if (width == 0 || width > stacks.across || 3 * width * height > 2 * schedule.wave)
             return {0, 0};
-        schedule = Schedule(stacks.count - width * height, schedule.wave, seats.longest_run);
+        schedule = PersistentSchedule(stacks.count - width * height, schedule.wave, scheduling.max_run);
         return {int(c.rows - (stacks.down - height) * size * side), int(c.cols - (stacks.across - width) * side)};
     }
 
-    template <int WARPS, class Shared> Grid grid() const
+    template <int WARPS, class SharedStorage> Grid grid() const
     {
-        return {schedule.workers() * size, WARPS * WARP + WARPGROUP, sizeof(Shared) + SWIZZLE_BYTES, int(size)};
+        return {schedule.workers() * size, WARPS * WARP + WARPGROUP, sizeof(SharedStorage) + SWIZZLE_BYTES, int(size)};
     }
 
 #if HOPPER_CODE
@@ -48,34 +48,34 @@ struct Team {
     }
 
     // By each thread that is done with its stage. One for a warp would do, but racecheck couldn't follow that.
-    template <int STAGES> __device__ void release(const Ring<STAGES> &ring) const
+    template <int STAGES> __device__ void release(const Pipeline<STAGES> &pipeline) const
     {
-        ring.empty().arrive();
+        pipeline.empty().arrive();
         if (size > 1)
-            arrive_in_block(rank() ^ 1, &ring.empty());
+            arrive_in_block(rank() ^ 1, &pipeline.empty());
     }
 
     // The body of a kernel. For each of the block's tiles, the lower of which may lie outside C, one thread calls
-    // fetch(place), and the first WARPS warps compute(place, warp).
-    template <int WARPS, int STAGES, class Fetch, class Compute>
-    __device__ void share_out(Ring<STAGES> &ring, Fetch fetch, Compute compute) const
+    // produce(place), and the first WARPS warps consume(place, warp).
+    template <int WARPS, int STAGES, class Produce, class Consume>
+    __device__ void run(Pipeline<STAGES> &pipeline, Produce produce, Consume consume) const
     {
         const int warp = from_lane(int(threadIdx.x / WARP), 0);
-        ring.barriers.initialise(1, WARPS * WARP * size);
+        pipeline.barriers.initialise(1, WARPS * WARP * size);
         sync_cluster();
         await_previous_kernel();
 
         if (warp >= WARPS) {
-            give_up_registers<40>();
+            setmaxnreg_dec<40>();
             if (threadIdx.x == WARPS * WARP) {
-                each_tile(fetch);
+                each_tile(produce);
                 // The block must outlive the other's last arrivals at its barriers.
-                for (int stage = 0; stage < STAGES; stage++, ring.advance())
-                    ring.await_empty();
+                for (int stage = 0; stage < STAGES; stage++, pipeline.advance())
+                    pipeline.await_empty();
             }
         } else {
-            claim_registers<232>();
-            each_tile([&](TilePlace place) { compute(place, warp); });
+            setmaxnreg_inc<232>();
+            each_tile([&](TilePlace place) { consume(place, warp); });
         }
     }
 

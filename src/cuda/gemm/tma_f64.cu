@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr int SIDE = BOXED_SIDE, HALF = SIDE / 2, DEPTH = BOX_ROWS, STAGES = 5, TRAYS = 2;
+constexpr int SIDE = TMA_TILE_SIDE, HALF = SIDE / 2, DEPTH = BOX_ROWS, STAGES = 5, BUFFERS = 2;
 constexpr int WARP_ROWS = 64, WARP_COLS = 32, WARPS = SIDE / WARP_ROWS * (SIDE / WARP_COLS);
 
 using Piece = Pack<double>;
@@ -22,21 +22,21 @@ template <int COLS> struct Box {
 };
 
 // A box is also a run of boxes of eight columns.
-using Tray = Box<8>[WARP_COLS / 8];
+using EpilogueBuffer = Box<8>[WARP_COLS / 8];
 
 struct Stage {
     Box<DEPTH> a[SIDE / BOX_ROWS];
     Box<8> b[SIDE / 8];
 };
 
-struct Shared {
+struct SharedStorage {
     Stage stages[STAGES];
-    Tray trays[WARPS][TRAYS];
-    RingBarriers<STAGES> barriers;
+    EpilogueBuffer buffers[WARPS][BUFFERS];
+    PipelineBarriers<STAGES> barriers;
 };
 
-struct BoxedProblem {
-    BoxMap a, b, c;
+struct TmaProblem {
+    TensorMap a, b, c;
     double alpha;
     int steps;
     bool adding;
@@ -44,22 +44,23 @@ struct BoxedProblem {
 
 #if HOPPER_CODE
 
-__device__ void fetch_tile(const BoxedProblem &p, TilePlace place, const Team &team, Shared &shared, Ring<STAGES> &ring)
+__device__ void produce_tile(const TmaProblem &p, TilePlace place, const TmaCluster &cluster, SharedStorage &shared,
+                             Pipeline<STAGES> &pipeline)
 {
     const int top = place.down * SIDE, left = place.across * SIDE;
 #pragma unroll 1
-    for (int step = 0; step < p.steps; step++, ring.advance()) {
-        Stage &stage = shared.stages[ring.stage];
-        ring.await_empty();
-        ring.full().arrive_expecting(sizeof stage);
+    for (int step = 0; step < p.steps; step++, pipeline.advance()) {
+        Stage &stage = shared.stages[pipeline.stage];
+        pipeline.await_empty();
+        pipeline.full().arrive_expecting(sizeof stage);
         const auto half_of_b = [&](int half) { return &stage.b[half * HALF / 8]; };
-        if (team.size > 1)
-            p.b.fetch_for_pair(half_of_b(team.rank()), step * DEPTH, left + team.rank() * HALF, &ring.full());
+        if (cluster.size > 1)
+            p.b.load_multicast(half_of_b(cluster.rank()), step * DEPTH, left + cluster.rank() * HALF, &pipeline.full());
         else
             for (int half = 0; half < 2; half++)
-                p.b.fetch(half_of_b(half), step * DEPTH, left + half * HALF, &ring.full());
+                p.b.load(half_of_b(half), step * DEPTH, left + half * HALF, &pipeline.full());
         for (int box = 0; box < SIDE / BOX_ROWS; box++)
-            p.a.fetch(&stage.a[box], top + box * BOX_ROWS, step * DEPTH, &ring.full());
+            p.a.load(&stage.a[box], top + box * BOX_ROWS, step * DEPTH, &pipeline.full());
         // Blocks finish together, so without this all of them would wait for C at the same time.
         if (const int box = p.steps - 1 - step; p.adding && box < SIDE / BOX_ROWS)
             for (int col = 0; col < SIDE; col += WARP_COLS)
@@ -97,25 +98,26 @@ class WarpSums {
     }
 
     // Reads run ahead, on into the next stage, so that the tensor cores never wait for them.
-    template <bool LAST> __device__ void add_stage(Shared &shared, const Team &team, Ring<STAGES> &ring)
+    template <bool LAST>
+    __device__ void add_stage(SharedStorage &shared, const TmaCluster &cluster, Pipeline<STAGES> &pipeline)
     {
 #pragma unroll
         for (int i = 0; i < DOWN; i++) {
             const bool turning = i == DOWN - 1;
             if (turning) {
-                team.release(ring);
-                ring.advance();
+                cluster.release(pipeline);
+                pipeline.advance();
                 if (!LAST)
-                    ring.await_full();
+                    pipeline.await_full();
             }
             double next_a[8] = {};
             if (!(turning && LAST))
-                read_a(shared.stages[ring.stage], (i + 1) % DOWN, next_a);
+                read_a(shared.stages[pipeline.stage], (i + 1) % DOWN, next_a);
 #pragma unroll
             for (int j = 0; j < ACROSS; j++) {
-                warp_multiply_add_deep(sums[i][j], a, b[j]);
+                mma_m16n8k16(sums[i][j], a, b[j]);
                 if (turning && !LAST)
-                    read_b(shared.stages[ring.stage], j);
+                    read_b(shared.stages[pipeline.stage], j);
             }
 #pragma unroll
             for (int e = 0; e < 8; e++)
@@ -128,35 +130,35 @@ class WarpSums {
     {
     }
 
-    __device__ void add_stages(int steps, Shared &shared, const Team &team, Ring<STAGES> &ring)
+    __device__ void add_stages(int steps, SharedStorage &shared, const TmaCluster &cluster, Pipeline<STAGES> &pipeline)
     {
-        ring.await_full();
-        read_a(shared.stages[ring.stage], 0, a);
+        pipeline.await_full();
+        read_a(shared.stages[pipeline.stage], 0, a);
 #pragma unroll
         for (int j = 0; j < ACROSS; j++)
-            read_b(shared.stages[ring.stage], j);
+            read_b(shared.stages[pipeline.stage], j);
 #pragma unroll 1
         for (int step = 1; step < steps; step++)
-            add_stage<false>(shared, team, ring);
-        add_stage<true>(shared, team, ring);
+            add_stage<false>(shared, cluster, pipeline);
+        add_stage<true>(shared, cluster, pipeline);
     }
 
-    __device__ void finish(const BoxedProblem &p, TilePlace place, Tray (&trays)[TRAYS]) const
+    __device__ void finish(const TmaProblem &p, TilePlace place, EpilogueBuffer (&buffers)[BUFFERS]) const
     {
-        static_assert(DOWN % TRAYS == 0);
+        static_assert(DOWN % BUFFERS == 0);
 #pragma unroll
         for (int i = 0; i < DOWN; i++) {
-            Tray &tray = trays[i % TRAYS];
-            await_free_boxes<TRAYS - 1>();
+            EpilogueBuffer &buffer = buffers[i % BUFFERS];
+            await_tma_stores<BUFFERS - 1>();
             __syncwarp();
 #pragma unroll
             for (int e = 0; e < 2 * ACROSS; e++)
-                tray[e / 2](g, column(2 * t + e % 2)) = {
+                buffer[e / 2](g, column(2 * t + e % 2)) = {
                     {p.alpha * sums[i][e / 2][e % 2], p.alpha * sums[i][e / 2][2 + e % 2]}};
-            publish_box();
+            fence_proxy_async_shared();
             __syncwarp();
             if (threadIdx.x % WARP == 0)
-                p.c.store(tray, place.down * SIDE + top + i * BOX_ROWS, place.across * SIDE + left, p.adding);
+                p.c.store(buffer, place.down * SIDE + top + i * BOX_ROWS, place.across * SIDE + left, p.adding);
         }
     }
 };
@@ -164,39 +166,39 @@ class WarpSums {
 #endif
 
 __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
-    boxed_product(const __grid_constant__ BoxedProblem p, const Team team)
+    tma_product(const __grid_constant__ TmaProblem p, const TmaCluster cluster)
 {
 #if HOPPER_CODE
-    Shared &shared = swizzle_aligned_shared<Shared>();
-    Ring<STAGES> ring{shared.barriers};
-    team.share_out<WARPS>(
-        ring, [&](TilePlace place) { fetch_tile(p, place, team, shared, ring); },
+    SharedStorage &shared = swizzle_aligned_shared<SharedStorage>();
+    Pipeline<STAGES> pipeline{shared.barriers};
+    cluster.run<WARPS>(
+        pipeline, [&](TilePlace place) { produce_tile(p, place, cluster, shared, pipeline); },
         [&](TilePlace place, int warp) {
             WarpSums own(warp);
-            own.add_stages(p.steps, shared, team, ring);
-            own.finish(p, place, shared.trays[warp]);
+            own.add_stages(p.steps, shared, cluster, pipeline);
+            own.finish(p, place, shared.buffers[warp]);
         });
-    await_free_boxes<0>();
+    await_tma_stores<0>();
 #endif
 }
 
-cudaError_t describe(BoxMap &map, view x, int box_cols)
+cudaError_t describe(TensorMap &map, view x, int box_cols)
 {
     return map.describe(x.data, x.rows, x.cols, x.col_stride, box_cols);
 }
 
 } // namespace
 
-extern "C" cudaError_t launch_boxed_product(const launch_target *target, const product *p, seating seats,
-                                            tile_shape *corner)
+extern "C" cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
+                                          tile_shape *corner)
 {
-    BoxedProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0)};
+    TmaProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0)};
     for (const cudaError_t error :
          {describe(problem.a, p->a, DEPTH), describe(problem.b, p->b, HALF), describe(problem.c, p->c, WARP_COLS)})
         if (error != cudaSuccess)
             return error;
-    Team team(target, p->c, SIDE, seats);
+    TmaCluster cluster(target, p->c, SIDE, scheduling);
     if (corner)
-        *corner = team.leave_corner(p->c, SIDE, seats);
-    return launch<boxed_product>(target, team.grid<WARPS, Shared>(), problem, team);
+        *corner = cluster.leave_corner(p->c, SIDE, scheduling);
+    return launch<tma_product>(target, cluster.grid<WARPS, SharedStorage>(), problem, cluster);
 }

@@ -15,18 +15,18 @@ enum {
     MAX_PANEL_BLOCKS = 16,
     SENDS_PER_WARP = 4, /* a cluster has a multiple of this many blocks */
     MAX_PANEL_ROWS_PER_THREAD = 16,
-    STREAMED_PANEL_WIDTH = 8
+    GLOBAL_PANEL_WIDTH = 8
 };
 
 BEGIN_C_LINKAGE
 
 /* 0 if a thread can't hold so many rows. */
-int widest_panel(int type, int rows_per_thread);
+int max_panel_width(int type, int rows_per_thread);
 size_t panel_shared_bytes(int type, panel_shape shape);
 cudaError_t launch_register_panel(const launch_target *target, panel_shape shape, view panel, view pivots,
                                   int64_t offset, view moves);
-size_t streamed_panel_scratch_bytes(view panel);
-cudaError_t launch_streamed_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
+size_t global_panel_scratch_bytes(view panel);
+cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
 
 /* Fills the one or two columns of `moves`. With `findings`, which may be empty, it also checks the pivots. */
 cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves, view findings);

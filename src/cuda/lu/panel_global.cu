@@ -29,14 +29,14 @@ __global__ void __launch_bounds__(THREADS)
     const bool below = row >= col && row < a.rows;
     if (below && col > 0) {
         const T multiplier = pivot_divisor(a(col - 1, col - 1)).divide(a(row, col - 1));
-        T entries[STREAMED_PANEL_WIDTH];
+        T entries[GLOBAL_PANEL_WIDTH];
 #pragma unroll
-        for (int k = 0; k < STREAMED_PANEL_WIDTH; k++)
+        for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
             if (col + k < a.cols)
                 entries[k] = multiply_add(-multiplier, a(col - 1, col + k), a(row, col + k));
         a(row, col - 1) = multiplier;
 #pragma unroll
-        for (int k = 0; k < STREAMED_PANEL_WIDTH; k++)
+        for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
             if (col + k < a.cols)
                 a(row, col + k) = entries[k];
     }
@@ -69,13 +69,13 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-extern "C" size_t streamed_panel_scratch_bytes(view panel)
+extern "C" size_t global_panel_scratch_bytes(view panel)
 {
     return divide_up(panel.rows, THREADS) * panel.count * sizeof(Candidate<double>);
 }
 
-extern "C" cudaError_t launch_streamed_panel(const launch_target *target, view panel, view pivots, int64_t offset,
-                                             void *scratch)
+extern "C" cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset,
+                                           void *scratch)
 {
     const int blocks = int(divide_up(panel.rows, THREADS));
     return for_type(panel.type, [&](auto zero) {

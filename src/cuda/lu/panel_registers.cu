@@ -39,7 +39,7 @@ template <class T, int WIDTH> struct Slot {
 // Where one column's offers meet. Slots that nobody fills keep a candidate that is out of the running.
 template <class T, int WIDTH> struct Round {
     Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MAX_PANEL_BLOCKS];
-    Barrier arrived;
+    Mbarrier arrived;
 };
 
 template <class T, int WIDTH> struct Exchange {
@@ -320,9 +320,8 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
             if (live > sends_above) {
 #pragma unroll
                 for (int i = 0; i < SENDS_PER_WARP; i++)
-                    send_to_block(warp * SENDS_PER_WARP + i,
-                                  reinterpret_cast<uint4 *>(&round.from_blocks[rank].offer) + lane, bits,
-                                  &round.arrived);
+                    st_async(warp * SENDS_PER_WARP + i,
+                             reinterpret_cast<uint4 *>(&round.from_blocks[rank].offer) + lane, bits, &round.arrived);
             }
             if (warp == warps - 1 && lane == 0)
                 round.arrived.arrive_expecting(blocks * 16 * (PIECES - ROW_PIECES + unsigned(live + PACK - 1) / PACK));
@@ -363,7 +362,7 @@ Result for_rows(int rows_per_thread, Result otherwise, Function function)
 
 } // namespace
 
-extern "C" int widest_panel(int type, int rows_per_thread)
+extern "C" int max_panel_width(int type, int rows_per_thread)
 {
     return for_type(type, [&](auto zero) { return width_for<decltype(zero)>(rows_per_thread); });
 }

@@ -34,9 +34,9 @@ static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view
         return;
     }
     int mark = scratch_mark(q);
-    void *candidates = scratch_take(q, streamed_panel_scratch_bytes(panel));
+    void *candidates = scratch_take(q, global_panel_scratch_bytes(panel));
     if (candidates &&
-        cuda_check(q, launch_streamed_panel(target, panel, pivots, offset, candidates), "factoring a panel"))
+        cuda_check(q, launch_global_panel(target, panel, pivots, offset, candidates), "factoring a panel"))
         compose_moves(q, pivots, offset, moves);
     scratch_release(q, mark);
 }

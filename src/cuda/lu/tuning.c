@@ -5,7 +5,7 @@
 
 enum {
     MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
-    LARGEST_WITHOUT_LOOK_AHEAD = 512,
+    MAX_SIZE_WITHOUT_LOOK_AHEAD = 512,
     WIDE_STRIP = 128, /* for products that are worth their traffic, where the panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
     BY_ROWS_FROM = 1500, /* from where swapping whole cache lines pays for two transpositions */
@@ -23,29 +23,29 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     if (a.rows <= cuda_small_panel_size(q, a))
         return (lu_tuning){size, size, false};
     bool many = a.count >= MANY_MEMBERS;
-    return (lu_tuning){size <= LARGEST_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
-                       many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : widest_panel(a.type, 1),
+    return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
+                       many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
                        many || size >= BY_ROWS_FROM};
 }
 
-static panel_shape shape_with(view a, int rows_per_thread, int most_threads)
+static panel_shape shape_with(view a, int rows_per_thread, int max_threads)
 {
-    int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, most_threads);
+    int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, max_threads);
     blocks = blocks > 1 ? round_up(blocks, SENDS_PER_WARP) : 1;
-    return (panel_shape){widest_panel(a.type, rows_per_thread), rows_per_thread,
+    return (panel_shape){max_panel_width(a.type, rows_per_thread), rows_per_thread,
                          (int)round_up(divide_up(threads, blocks), 32), blocks};
 }
 
 static bool fits(const launch_target *target, view a, panel_shape shape)
 {
-    return shape.width > 0 && shape.blocks <= smaller(target->largest_cluster, shape.threads / 32 * SENDS_PER_WARP) &&
+    return shape.width > 0 && shape.blocks <= smaller(target->max_cluster, shape.threads / 32 * SENDS_PER_WARP) &&
            panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
 }
 
 /* One block saves the trip between blocks at each column. Failing that, small blocks agree on a pivot soonest. */
 panel_shape choose_panel_shape(const launch_target *target, view a)
 {
-    int widest = widest_panel(a.type, 1);
+    int widest = max_panel_width(a.type, 1);
     panel_shape solo = shape_with(a, a.rows <= PANEL_THREADS ? 1 : 2, PANEL_THREADS);
     if (solo.blocks == 1 && (a.rows <= SMALL_PANEL_THREADS || a.count >= MANY_MEMBERS) && fits(target, a, solo))
         return solo;
@@ -59,5 +59,5 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
         if (fits(target, a, large))
             return large;
     }
-    return (panel_shape){STREAMED_PANEL_WIDTH, 0, 0, 0};
+    return (panel_shape){GLOBAL_PANEL_WIDTH, 0, 0, 0};
 }

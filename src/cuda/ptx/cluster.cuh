@@ -10,7 +10,7 @@ __device__ inline void sync_cluster()
 
 // Stores 16 bytes at `to` in block `rank`, and counts them on that block's `barrier`. Both are given by their place in
 // this block's dynamic shared memory.
-__device__ inline void send_to_block(int rank, void *to, uint4 bits, Barrier *barrier)
+__device__ inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrier)
 {
     asm volatile("{.reg .b32 to, barrier;"
                  "mapa.shared::cluster.u32 to, %0, %2; mapa.shared::cluster.u32 barrier, %1, %2;"

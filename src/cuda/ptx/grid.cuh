@@ -10,7 +10,7 @@
 #define HOPPER_CODE 0
 #endif
 
-// Waits for the kernel before this one in its stream, then lets the next one take its seats.
+// Waits for the kernel before this one in its stream, then lets the next one take its scheduling.
 __device__ inline void await_previous_kernel()
 {
 #if HOPPER_CODE

@@ -3,7 +3,7 @@
 
 #include "cuda/ptx/grid.cuh"
 
-struct Barrier {
+struct Mbarrier {
     uint64_t state;
 
     __device__ void initialise(int arrivals)

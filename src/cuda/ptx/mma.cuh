@@ -3,7 +3,7 @@
 
 // Adds a 16 x 8 times an 8 x 8 matrix to a 16 x 8 one, all spread over a warp. With g = lane / 4 and t = lane % 4,
 // a[i] is entry (g + i % 2 * 8, t + i / 2 * 4), b[i] is (t + i * 4, g), and sum[i] is (g + i / 2 * 8, 2 t + i % 2).
-__device__ inline void warp_multiply_add(double (&sum)[4], const double (&a)[4], const double (&b)[2])
+__device__ inline void mma_m16n8k8(double (&sum)[4], const double (&a)[4], const double (&b)[2])
 {
     asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9},"
                  "{%0, %1, %2, %3};"
@@ -12,7 +12,7 @@ __device__ inline void warp_multiply_add(double (&sum)[4], const double (&a)[4],
 }
 
 // The same for twice the depth, with i running twice as far. It takes less power than two of those.
-__device__ inline void warp_multiply_add_deep(double (&sum)[4], const double (&a)[8], const double (&b)[4])
+__device__ inline void mma_m16n8k16(double (&sum)[4], const double (&a)[8], const double (&b)[4])
 {
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3},"
                  "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%0, %1, %2, %3};"

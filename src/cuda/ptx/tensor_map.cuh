@@ -12,7 +12,7 @@
 
 constexpr int BOX_ROWS = 16;
 
-struct BoxMap {
+struct TensorMap {
     CUtensorMap encoded;
 
     // For a matrix by columns, each of which starts at a multiple of 16 bytes.
@@ -39,7 +39,7 @@ struct BoxMap {
     // The rest is for HOPPER_CODE alone, and for a map in a __grid_constant__ parameter.
 
     // Counts the whole box's bytes on `barrier`.
-    __device__ void fetch(void *box, int row, int col, Barrier *barrier) const
+    __device__ void load(void *box, int row, int col, Mbarrier *barrier) const
     {
         asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
                      "[%0], [%1, {%2, %3}], [%4];" ::"r"(shared_address(box)),
@@ -48,7 +48,7 @@ struct BoxMap {
     }
 
     // The same into both blocks of a cluster of two.
-    __device__ void fetch_for_pair(void *box, int row, int col, Barrier *barrier) const
+    __device__ void load_multicast(void *box, int row, int col, Mbarrier *barrier) const
     {
         asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
                      "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(box)),
@@ -80,13 +80,13 @@ struct BoxMap {
 };
 
 // Makes what this thread has written to shared memory known to the copy engine.
-__device__ inline void publish_box()
+__device__ inline void fence_proxy_async_shared()
 {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 // Waits until at most PENDING of this thread's stores still need their boxes.
-template <int PENDING> __device__ inline void await_free_boxes()
+template <int PENDING> __device__ inline void await_tma_stores()
 {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }

@@ -4,7 +4,7 @@
 #include "cuda/ptx/mbarrier.cuh"
 
 // Copies from global to shared memory, and counts the bytes on `barrier`. Addresses and size are multiples of 16.
-__device__ inline void copy_bulk(void *to, const void *from, int bytes, Barrier *barrier)
+__device__ inline void tma_load(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                  :
@@ -13,13 +13,13 @@ __device__ inline void copy_bulk(void *to, const void *from, int bytes, Barrier 
 }
 
 // Makes the barriers that this thread has initialised known to the copy engine.
-__device__ inline void publish_barriers()
+__device__ inline void fence_proxy_async()
 {
     asm volatile("fence.proxy.async;" ::: "memory");
 }
 
 // Asks for the whole 16-byte pieces of a range to be brought into the L2 cache.
-__device__ inline void prefetch_range(const void *first, int bytes)
+__device__ inline void tma_prefetch(const void *first, int bytes)
 {
     const int skipped = int(-reinterpret_cast<uintptr_t>(first) % 16), whole = (bytes - skipped) & ~15;
     if (whole > 0)
@@ -28,7 +28,7 @@ __device__ inline void prefetch_range(const void *first, int bytes)
 }
 
 // The same copy into both blocks of a cluster of two, at the same place, and counted on the barrier of each.
-__device__ inline void copy_bulk_to_pair(void *to, const void *from, int bytes, Barrier *barrier)
+__device__ inline void tma_load_multicast(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
                  "[%0], [%1], %2, [%3], %4;"
@@ -38,7 +38,7 @@ __device__ inline void copy_bulk_to_pair(void *to, const void *from, int bytes, 
 }
 
 // Arrives at the barrier with this place in block `rank` of the cluster.
-__device__ inline void arrive_in_block(int rank, Barrier *barrier)
+__device__ inline void arrive_in_block(int rank, Mbarrier *barrier)
 {
     asm volatile("{.reg .b32 barrier; mapa.shared::cluster.u32 barrier, %0, %1;"
                  "mbarrier.arrive.shared::cluster.b64 _, [barrier];}" ::"r"(shared_address(barrier)),
@@ -47,7 +47,7 @@ __device__ inline void arrive_in_block(int rank, Barrier *barrier)
 }
 
 // Arrives once the copy_async calls that this thread has made so far are done.
-__device__ inline void arrive_after_copies(Barrier *barrier)
+__device__ inline void arrive_after_copies(Mbarrier *barrier)
 {
     // The form with .noinc would do it in one instruction, but racecheck doesn't follow that.
     asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");

@@ -13,7 +13,7 @@ struct HalfFragment {
 };
 
 // Lane l passes the address of piece l / 16 of line l % 16.
-__device__ inline HalfFragment read_fragment(uint32_t address)
+__device__ inline HalfFragment ldmatrix_x4(uint32_t address)
 {
     HalfFragment f;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -28,14 +28,14 @@ __device__ inline HalfFragment read_fragment(uint32_t address)
 #define SUMS_64 SUMS_16(0), SUMS_16(16), SUMS_16(32), SUMS_16(48)
 
 // Comes between other uses of the sums or fragments and the products that take them.
-__device__ inline void begin_products(float (&sums)[64])
+__device__ inline void wgmma_fence(float (&sums)[64])
 {
     asm volatile("wgmma.fence.sync.aligned;" : SUMS_64 : : "memory");
 }
 
 // Starts the product of 64 lines in registers with 128 at shared address `right`, 16 deep. In warp w, sums[i] belongs
 // to left line 16 w + lane / 4 + i / 2 % 2 * 8 and right line i / 4 * 8 + lane % 4 * 2 + i % 2.
-__device__ inline void start_product(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
+__device__ inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
 {
     constexpr uint64_t SWIZZLED_128_BYTES = 1ull << 62, GROUP_PITCH = uint64_t(1024 / 16) << 32, UNUSED_PITCH = 1 << 16;
     asm volatile("{.reg .pred accumulate; setp.ne.b32 accumulate, %69, 0;"
@@ -50,7 +50,7 @@ __device__ inline void start_product(float (&sums)[64], const HalfFragment &left
                    "l"(SWIZZLED_128_BYTES | GROUP_PITCH | UNUSED_PITCH | (right & 0x3ffff) >> 4), "r"(int(accumulate)));
 }
 
-__device__ inline void await_products(float (&sums)[64])
+__device__ inline void wgmma_commit_and_wait(float (&sums)[64])
 {
     asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : SUMS_64 : : "memory");
 }
@@ -60,12 +60,12 @@ __device__ inline void await_products(float (&sums)[64])
 #undef SUMS_64
 
 // Moves registers between the warpgroups of a block. COUNT is what each thread is left with.
-template <int COUNT> __device__ inline void give_up_registers()
+template <int COUNT> __device__ inline void setmaxnreg_dec()
 {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
 }
 
-template <int COUNT> __device__ inline void claim_registers()
+template <int COUNT> __device__ inline void setmaxnreg_inc()
 {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
 }

@@ -11,7 +11,7 @@ namespace {
 // A row's dot product is shared between PARTS threads.
 constexpr int THREADS = 256, PARTS = 8, ROWS_AT_ONCE = THREADS / PARTS;
 
-template <class T, int COLS> struct Shared {
+template <class T, int COLS> struct SharedStorage {
     using Diagonal = Triangle<T, MAX_ROWS_PER_LANE<T>>;
     Diagonal diagonal;
     T known[2][COLS][Diagonal::SIZE];
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(THREADS, 1)
 {
     constexpr int PER_LANE = MAX_ROWS_PER_LANE<T>, SIZE = PER_LANE * WARP;
     constexpr int ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
-    auto &shared = *dynamic_shared<Shared<T, COLS>>();
+    auto &shared = *dynamic_shared<SharedStorage<T, COLS>>();
     const int thread = threadIdx.x, lane = thread % WARP, warp = thread / WARP;
     await_previous_kernel();
     if (skip && *skip)
@@ -126,9 +126,9 @@ __global__ void __launch_bounds__(THREADS, 1)
 template <class T, int COLS>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view b, void *mailbox, const int32_t *skip)
 {
-    static_assert(sizeof(Shared<T, COLS>) <= 128 << 10, "what solve_leaf_size allows for");
+    static_assert(sizeof(SharedStorage<T, COLS>) <= 128 << 10, "what solve_leaf_size allows for");
     const int groups = int(divide_up(b.cols, COLS));
-    const Grid grid{divide_up(b.rows, MAX_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(Shared<T, COLS>)};
+    const Grid grid{divide_up(b.rows, MAX_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(SharedStorage<T, COLS>)};
     return launch<solve_band<T, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
                                        static_cast<T *>(mailbox), skip);
 }

@@ -72,7 +72,7 @@ template <class Sums, class T = typename Sums::Entry>
 __global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
     solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
 {
-    auto *const strips = dynamic_shared<typename Sums::Room>();
+    auto *const strips = dynamic_shared<typename Sums::SharedStorage>();
     const int warp = from_lane(int(threadIdx.x / WARP), 0), depth = int(lower.rows);
     const int row = warp * STRIP_ROWS + threadIdx.x % STRIP_ROWS, own_row = row < depth ? row : -1;
     const bool swaps = moves.cols > 0;
@@ -129,7 +129,8 @@ cudaError_t solve(const launch_target *target, view lower, bool unit, view moves
     using T = typename Sums::Entry;
     const Slabs<T> slabs(left, right);
     const int warps = int(divide_up(lower.rows, STRIP_ROWS));
-    return launch<solve_slab<Sums>>(target, {slabs.blocks(), warps * WARP, warps * sizeof(typename Sums::Room)},
+    return launch<solve_slab<Sums>>(target,
+                                    {slabs.blocks(), warps * WARP, warps * sizeof(typename Sums::SharedStorage)},
                                     Matrix<T>(lower), unit, Matrix<int>(moves), slabs);
 }
 
@@ -148,6 +149,6 @@ extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower
 {
     return for_type(lower.type, [&](auto zero) {
         using T = decltype(zero);
-        return (target->hopper ? solve<TensorSums<T>> : solve<PlainSums<T>>)(target, lower, unit, moves, left, right);
+        return (target->hopper ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit, moves, left, right);
     });
 }

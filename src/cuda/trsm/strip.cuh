@@ -96,11 +96,11 @@ template <class T> struct Strip {
 template <class T> class PlainSums {
   public:
     using Entry = T;
-    struct Room : Strip<T> {
+    struct SharedStorage : Strip<T> {
         ByColumns<T> square;
     };
 
-    __device__ explicit PlainSums(Room &own) : own(own)
+    __device__ explicit PlainSums(SharedStorage &own) : own(own)
     {
 #pragma unroll
         for (int i = 0; i < STRIP_ROWS; i++)
@@ -123,17 +123,17 @@ template <class T> class PlainSums {
     }
 
   private:
-    Room &own;
+    SharedStorage &own;
     T sums[STRIP_ROWS];
 };
 
 // The same on the FP64 tensor cores, with real and imaginary parts apart.
-template <class T> class TensorSums {
+template <class T> class MmaSums {
   public:
     using Entry = T;
-    using Room = Strip<T>;
+    using SharedStorage = Strip<T>;
 
-    __device__ explicit TensorSums(Room &own) : own(own)
+    __device__ explicit MmaSums(SharedStorage &own) : own(own)
     {
 #pragma unroll
         for (int e = 0; e < 4 * ACROSS; e++) {
@@ -158,11 +158,11 @@ template <class T> class TensorSums {
                 const int col = 8 * j + threadIdx.x % WARP / 4;
                 const scalar first = to_scalar(solved.entries[Square<T>::col(k)][col]),
                              second = to_scalar(solved.entries[Square<T>::col(k + 1)][col]);
-                warp_multiply_add(re[j], a_re, {first.re, second.re});
+                mma_m16n8k8(re[j], a_re, {first.re, second.re});
                 if constexpr (IS_COMPLEX<T>) {
-                    warp_multiply_add(im[j], a_re, {first.im, second.im});
-                    warp_multiply_add(re[j], minus_a_im, {first.im, second.im});
-                    warp_multiply_add(im[j], a_im, {first.re, second.re});
+                    mma_m16n8k8(im[j], a_re, {first.im, second.im});
+                    mma_m16n8k8(re[j], minus_a_im, {first.im, second.im});
+                    mma_m16n8k8(im[j], a_im, {first.re, second.re});
                 }
             }
         }
@@ -182,7 +182,7 @@ template <class T> class TensorSums {
 
   private:
     static constexpr int ACROSS = WARP / 8;
-    Room &own;
+    SharedStorage &own;
     double re[ACROSS][4], im[ACROSS][4];
 
     __device__ T &entry(int e) const

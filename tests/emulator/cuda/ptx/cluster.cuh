@@ -9,12 +9,12 @@ inline void sync_cluster()
     emulator::await_cluster();
 }
 
-inline void send_to_block(int rank, void *to, uint4 bits, Barrier *barrier)
+inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrier)
 {
-    emulator::require_alignment(to, sizeof bits, "send_to_block's target");
+    emulator::require_alignment(to, sizeof bits, "st_async's target");
     void *target = emulator::in_block(rank, to);
     emulator::poison(target, sizeof bits);
-    static_cast<Barrier *>(emulator::in_block(rank, barrier))->deliver(sizeof bits, [=] {
+    static_cast<Mbarrier *>(emulator::in_block(rank, barrier))->deliver(sizeof bits, [=] {
         memcpy(target, &bits, sizeof bits);
     });
 }

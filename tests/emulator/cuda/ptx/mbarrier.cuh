@@ -3,13 +3,13 @@
 
 #include "cuda/ptx/grid.cuh"
 
-struct alignas(8) Barrier {
+struct alignas(8) Mbarrier {
     int32_t missing_bytes;
     uint32_t arrivals : 15, missing_arrivals : 15, phase : 1, unset : 1; // poison sets the last
 
     void initialise(int count)
     {
-        emulator::require_capability(90, "a Barrier");
+        emulator::require_capability(90, "an Mbarrier");
         *this = {0, uint32_t(count), uint32_t(count), 0, 0};
     }
 
@@ -19,7 +19,7 @@ struct alignas(8) Barrier {
 
     void await(int parity)
     {
-        emulator::wait_until("a Barrier", [=] {
+        emulator::wait_until("an Mbarrier", [=] {
             require_set();
             while (phase == (parity & 1))
                 if (!emulator::run_one_deferred_to(this))
@@ -45,7 +45,7 @@ struct alignas(8) Barrier {
         // The phase may only seem open because its bytes are delivered late.
         while (arrived > int(missing_arrivals))
             if (!emulator::run_one_deferred_to(this))
-                emulator::fail("more arrivals than a Barrier's phase expects");
+                emulator::fail("more arrivals than an Mbarrier's phase expects");
         missing_arrivals -= arrived;
         missing_bytes += bytes;
         if (missing_arrivals == 0 && missing_bytes == 0) {
@@ -57,6 +57,6 @@ struct alignas(8) Barrier {
     void require_set() const
     {
         if (unset || arrivals == 0)
-            emulator::fail("a Barrier is used before it is initialised");
+            emulator::fail("an Mbarrier is used before it is initialised");
     }
 };

@@ -3,11 +3,11 @@
 
 #include "cuda_runtime.h"
 
-struct WarpMultiplyAdd {
+struct MmaOperands {
     double *sum;
     const double *a, *b;
 
-    static void combine(WarpMultiplyAdd *const *lanes)
+    static void combine(MmaOperands *const *lanes)
     {
         for (int lane = 0; lane < 32; lane++)
             for (int i = 0; i < 4; i++)
@@ -19,15 +19,15 @@ struct WarpMultiplyAdd {
     }
 };
 
-inline void warp_multiply_add(double (&sum)[4], const double (&a)[4], const double (&b)[2])
+inline void mma_m16n8k8(double (&sum)[4], const double (&a)[4], const double (&b)[2])
 {
-    emulator::require_capability(90, "warp_multiply_add");
-    WarpMultiplyAdd mine{sum, a, b};
+    emulator::require_capability(90, "mma_m16n8k8");
+    MmaOperands mine{sum, a, b};
     emulator::in_warp(mine);
 }
 
-inline void warp_multiply_add_deep(double (&sum)[4], const double (&a)[8], const double (&b)[4])
+inline void mma_m16n8k16(double (&sum)[4], const double (&a)[8], const double (&b)[4])
 {
-    warp_multiply_add(sum, {a[0], a[1], a[2], a[3]}, {b[0], b[1]});
-    warp_multiply_add(sum, {a[4], a[5], a[6], a[7]}, {b[2], b[3]});
+    mma_m16n8k8(sum, {a[0], a[1], a[2], a[3]}, {b[0], b[1]});
+    mma_m16n8k8(sum, {a[4], a[5], a[6], a[7]}, {b[2], b[3]});
 }

@@ -5,7 +5,7 @@
 
 constexpr int BOX_ROWS = 16;
 
-struct BoxMap {
+struct TensorMap {
     double *data;
     int64_t rows, cols, col_stride;
     int box_cols;
@@ -17,7 +17,7 @@ struct BoxMap {
         return aligned && stride >= height ? cudaSuccess : cudaErrorInvalidValue;
     }
 
-    void fetch(void *box, int row, int col, Barrier *barrier) const
+    void load(void *box, int row, int col, Mbarrier *barrier) const
     {
         const int bytes = box_cols * BOX_ROWS * int(sizeof(double));
         emulator::poison(box, bytes);
@@ -26,10 +26,10 @@ struct BoxMap {
         });
     }
 
-    void fetch_for_pair(void *box, int row, int col, Barrier *barrier) const
+    void load_multicast(void *box, int row, int col, Mbarrier *barrier) const
     {
         for (int rank = 0; rank < 2; rank++)
-            fetch(emulator::in_block(rank, box), row, col, static_cast<Barrier *>(emulator::in_block(rank, barrier)));
+            load(emulator::in_block(rank, box), row, col, static_cast<Mbarrier *>(emulator::in_block(rank, barrier)));
     }
 
     void prefetch(int, int) const {}
@@ -58,11 +58,11 @@ struct BoxMap {
     }
 };
 
-inline void publish_box()
+inline void fence_proxy_async_shared()
 {
 }
 
-template <int PENDING> void await_free_boxes()
+template <int PENDING> void await_tma_stores()
 {
     emulator::await_groups(emulator::BULK_COPIES, PENDING);
 }

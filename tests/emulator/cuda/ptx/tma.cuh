@@ -3,37 +3,37 @@
 
 #include "cuda/ptx/mbarrier.cuh"
 
-inline void copy_bulk(void *to, const void *from, int bytes, Barrier *barrier)
+inline void tma_load(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
-    emulator::require_alignment(to, 16, "copy_bulk's target");
-    emulator::require_alignment(from, 16, "copy_bulk's source");
+    emulator::require_alignment(to, 16, "tma_load's target");
+    emulator::require_alignment(from, 16, "tma_load's source");
     if (bytes % 16 != 0)
-        emulator::fail("copy_bulk takes a multiple of 16 bytes, not %d", bytes);
+        emulator::fail("tma_load takes a multiple of 16 bytes, not %d", bytes);
     emulator::poison(to, bytes);
     barrier->deliver(bytes, [=] { memcpy(to, from, bytes); });
 }
 
-inline void publish_barriers()
+inline void fence_proxy_async()
 {
 }
 
-inline void prefetch_range(const void *, int)
+inline void tma_prefetch(const void *, int)
 {
-    emulator::require_capability(90, "prefetch_range");
+    emulator::require_capability(90, "tma_prefetch");
 }
 
-inline void copy_bulk_to_pair(void *to, const void *from, int bytes, Barrier *barrier)
+inline void tma_load_multicast(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
     for (int rank = 0; rank < 2; rank++)
-        copy_bulk(emulator::in_block(rank, to), from, bytes, static_cast<Barrier *>(emulator::in_block(rank, barrier)));
+        tma_load(emulator::in_block(rank, to), from, bytes, static_cast<Mbarrier *>(emulator::in_block(rank, barrier)));
 }
 
-inline void arrive_in_block(int rank, Barrier *barrier)
+inline void arrive_in_block(int rank, Mbarrier *barrier)
 {
-    static_cast<Barrier *>(emulator::in_block(rank, barrier))->arrive();
+    static_cast<Mbarrier *>(emulator::in_block(rank, barrier))->arrive();
 }
 
-inline void arrive_after_copies(Barrier *barrier)
+inline void arrive_after_copies(Mbarrier *barrier)
 {
     emulator::commit(emulator::COPIES);
     emulator::await_groups(emulator::COPIES, 0);

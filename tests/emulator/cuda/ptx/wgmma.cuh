@@ -33,7 +33,7 @@ struct FragmentRead {
     }
 };
 
-inline HalfFragment read_fragment(uint32_t address)
+inline HalfFragment ldmatrix_x4(uint32_t address)
 {
     FragmentRead mine{address, {}};
     emulator::in_warp(mine);
@@ -57,13 +57,13 @@ inline float truncated_dot(const float *left, const float *right, float sum)
     return copysignf(float(abs(units) & ~dropped), float(units)) * unit;
 }
 
-struct WarpgroupProduct {
+struct WgmmaOperands {
     float *sums;
     const HalfFragment *left;
     uint32_t right;
     bool accumulate;
 
-    static void combine(WarpgroupProduct *const *threads)
+    static void combine(WgmmaOperands *const *threads)
     {
         float right[128][16];
         for (int piece = 0; piece < 256; piece++) {
@@ -71,7 +71,7 @@ struct WarpgroupProduct {
             read_halves(right[piece / 2] + piece % 2 * 8, address ^ (address >> 3 & 0x70));
         }
         for (int thread = 0; thread < 128; thread++) {
-            const WarpgroupProduct &own = *threads[thread];
+            const WgmmaOperands &own = *threads[thread];
             for (int i = 0; i < 64; i++)
                 own.sums[i] = truncated_dot(own.left->lines[i / 2 % 2], right[i / 4 * 8 + thread % 4 * 2 + i % 2],
                                             own.accumulate ? own.sums[i] : 0);
@@ -79,25 +79,25 @@ struct WarpgroupProduct {
     }
 };
 
-inline void begin_products(float (&)[64])
+inline void wgmma_fence(float (&)[64])
 {
     emulator::require_capability(90, "a warpgroup's product");
 }
 
-inline void start_product(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
+inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
 {
-    WarpgroupProduct mine{sums, &left, right, accumulate};
+    WgmmaOperands mine{sums, &left, right, accumulate};
     emulator::in_warpgroup(mine);
 }
 
-inline void await_products(float (&)[64])
+inline void wgmma_commit_and_wait(float (&)[64])
 {
 }
 
-template <int COUNT> void give_up_registers()
+template <int COUNT> void setmaxnreg_dec()
 {
 }
 
-template <int COUNT> void claim_registers()
+template <int COUNT> void setmaxnreg_inc()
 {
 }
