@@ -23,12 +23,12 @@ queue *case_queue(void)
     return q;
 }
 
-bool has_hopper_kernels(void)
+bool gpu_has(unsigned needs)
 {
     queue *q = entered_queue();
-    bool hopper = cuda_target(q)->hopper;
+    bool has = target_has(cuda_target(q), needs);
     leave_queue(q);
-    return hopper;
+    return has;
 }
 
 product_trial place_product(wide_number alpha, wide a, wide b, wide_number beta, test_layout inputs, test_layout output)

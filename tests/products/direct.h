@@ -13,8 +13,8 @@ typedef struct product_trial {
 
 /* The queue of `ctx`, until the case ends. */
 queue *case_queue(void);
-/* Whether the GPU has the tensor and split kernels. */
-bool has_hopper_kernels(void);
+/* Whether kernels with these needs can run. A test that then begins no case counts as skipped. */
+bool gpu_has(unsigned needs);
 
 /* C is random or, if beta is 0, NaN. */
 product_trial place_product(wide_number alpha, wide a, wide b, wide_number beta, test_layout inputs,

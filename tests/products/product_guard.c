@@ -111,7 +111,7 @@ static outcome run_stages(const product *p, bool multicast)
 
 #define FOR_EACH_SINGLE_TYPE(type)                                                                                     \
     FOR_EACH_TYPE (type)                                                                                               \
-        if (is_single(type) && has_hopper_kernels())
+        if (is_single(type) && gpu_has(SPLIT_PRODUCT_NEEDS))
 
 TEST(bound_holds_and_only_what_must_be_is_redone, ON_CUDA)
 {
@@ -144,7 +144,7 @@ TEST(each_column_is_updated_once, ON_CUDA)
 
 TEST(integers_are_exact_and_infinities_land_where_they_should, ON_CUDA)
 {
-    for (int spoilt = 0; spoilt < 2 && has_hopper_kernels(); spoilt++) {
+    for (int spoilt = 0; spoilt < 2 && gpu_has(SPLIT_PRODUCT_NEEDS); spoilt++) {
         if (!begin_case(60, "with Inf and NaN %d", spoilt))
             continue;
         wide a = integer_matrix(CROUT_F32, ROWS, DEPTH, 1, 8000), b = integer_matrix(CROUT_F32, DEPTH, COLS, 1, 2);

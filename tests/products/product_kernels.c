@@ -10,10 +10,10 @@ static int64_t draw_side(int side)
     return draw_bits() % 2 ? round_up(size, 4) : size;
 }
 
-static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_size))
+static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_size), tile_size first, tile_size last)
 {
     for (int round = 0; round < 6; round++)
-        for (tile_size size = TILE_THIN; size < TILE_SIZES; size++)
+        for (tile_size size = first; size <= last; size++)
             FOR_EACH_TYPE (type) {
                 if (!begin_case(40, "tile %d", size))
                     continue;
@@ -30,13 +30,19 @@ static void try_tiles(product_method method, tile_shape (*shape_of)(int, tile_si
 
 TEST(plain_tiles, ON_CUDA)
 {
-    try_tiles(METHOD_PLAIN, plain_tile_shape);
+    try_tiles(METHOD_PLAIN, plain_tile_shape, TILE_THIN, TILE_HUGE);
 }
 
 TEST(mma_tiles, ON_CUDA)
 {
-    if (has_hopper_kernels())
-        try_tiles(METHOD_MMA, mma_tile_shape);
+    if (gpu_has(MMA_PRODUCT_NEEDS))
+        try_tiles(METHOD_MMA, mma_tile_shape, TILE_THIN, TILE_MEDIUM);
+}
+
+TEST(pipelined_mma_tiles, ON_CUDA)
+{
+    if (gpu_has(MMA_PIPELINE_NEEDS))
+        try_tiles(METHOD_MMA, mma_tile_shape, TILE_LARGE, TILE_HUGE);
 }
 
 static void try_tma(int64_t rows, int64_t cols, int64_t depth, double scale, bool streams_busy)
@@ -51,13 +57,13 @@ static void try_tma(int64_t rows, int64_t cols, int64_t depth, double scale, boo
 
 TEST(tma_tiles, ON_CUDA)
 {
-    for (int round = 0; round < 24 && has_hopper_kernels(); round++)
+    for (int round = 0; round < 24 && gpu_has(TMA_PRODUCT_NEEDS); round++)
         if (begin_case(60, "TMA"))
             try_tma(round_up(draw_side(TMA_TILE_SIDE), 2), draw_side(TMA_TILE_SIDE), draw_side(round % 2 ? 64 : 16),
                     -0.75, false);
     /* Alone, the first two leave a corner to another kernel, and the second works in pairs. */
     const int shapes[][2] = {{2102, 2101}, {4226, 517}, {4226, 1700}};
-    for (int round = 0; round < 6 && has_hopper_kernels(); round++)
+    for (int round = 0; round < 6 && gpu_has(TMA_PRODUCT_NEEDS); round++)
         if (begin_case(700, "in turn"))
             try_tma(shapes[round / 2][0], shapes[round / 2][1], 101, 1, round % 2);
 }
@@ -65,7 +71,7 @@ TEST(tma_tiles, ON_CUDA)
 /* There the sum is made in the L2 cache, not in a multiprocessor. */
 TEST(tma_sums_keep_subnormals, ON_CUDA)
 {
-    if (!has_hopper_kernels() || !begin_case(20, "TMA"))
+    if (!gpu_has(TMA_PRODUCT_NEEDS) || !begin_case(20, "TMA"))
         return;
     wide tiny = wide_filled(CROUT_F64, 20, 20, 1, 0x1p-1070), one = wide_filled(CROUT_F64, 20, 20, 1, 1);
     view c = in_out_of(tiny, PADDED_COLS);
@@ -78,7 +84,7 @@ static const int single_types[] = {CROUT_F32, CROUT_C64};
 
 TEST(split_tiles, ON_CUDA)
 {
-    for (int round = 0; round < 12 && has_hopper_kernels(); round++)
+    for (int round = 0; round < 12 && gpu_has(SPLIT_PRODUCT_NEEDS); round++)
         FOR_EACH (s, single_types) {
             if (!begin_case(60, "split"))
                 continue;
@@ -92,8 +98,9 @@ TEST(split_tiles, ON_CUDA)
 /* More tiles than multiprocessors, in an odd number of rows, so that a pair of split tiles lacks its second. */
 TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
 {
-    for (int round = 0; round < 4 && has_hopper_kernels(); round++) {
-        if (!begin_case(700, "streams busy %d", round % 2))
+    for (int round = 0; round < 4; round++) {
+        if (!gpu_has(round < 2 ? SPLIT_PRODUCT_NEEDS : MMA_PIPELINE_NEEDS) ||
+            !begin_case(700, "streams busy %d", round % 2))
             continue;
         int type = round < 2 ? CROUT_F32 : CROUT_F64;
         wide a = uniform_matrix(type, 2100, 100, 1), b = uniform_matrix(type, 100, 2100, 1);
@@ -124,7 +131,7 @@ TEST(short_memory_means_smaller_pieces, ON_CUDA)
 {
     /* Rows, columns, depth and count, of which a different one is cut each time. */
     const int shapes[][4] = {{1100, 20, 100, 1}, {20, 1100, 100, 1}, {20, 20, 1030, 1}, {20, 20, 200, 5}};
-    for (int s = 0; s < 4 && has_hopper_kernels(); s++) {
+    for (int s = 0; s < 4 && gpu_has(SPLIT_PRODUCT_NEEDS); s++) {
         if (!begin_case(60, "split"))
             continue;
         const int *shape = shapes[s];
@@ -156,6 +163,6 @@ TEST(no_memory_means_another_kernel, ON_CUDA)
 {
     if (begin_case(60, "instead of split-K"))
         try_without_memory(CROUT_F64, 8, 20000);
-    if (has_hopper_kernels() && begin_case(1024, "instead of the split product"))
+    if (gpu_has(SPLIT_PRODUCT_NEEDS) && begin_case(1024, "instead of the split product"))
         try_without_memory(CROUT_F32, 1536, 512);
 }

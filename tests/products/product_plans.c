@@ -14,6 +14,17 @@ static product product_shaped(int type, int64_t rows, int64_t cols, int64_t dept
     return oriented_product(p);
 }
 
+static product_method fastest_method(const launch_target *target, int type, bool strict)
+{
+    if (is_single(type) && strict)
+        return METHOD_PLAIN;
+    if (is_single(type) && target_has(target, SPLIT_PRODUCT_NEEDS))
+        return METHOD_SPLIT;
+    if (type == CROUT_F64 && target_has(target, TMA_PRODUCT_NEEDS))
+        return METHOD_TMA;
+    return target_has(target, MMA_PRODUCT_NEEDS) ? METHOD_MMA : METHOD_PLAIN;
+}
+
 TEST(large_products_get_the_fastest_method_that_is_allowed, ON_CUDA | ON_CUDA_PORTABLE)
 {
     for (int round = 0; round < 4; round++)
@@ -23,15 +34,40 @@ TEST(large_products_get_the_fastest_method_that_is_allowed, ON_CUDA | ON_CUDA_PO
                 continue;
             crout_set(ctx, CROUT_SETTING_STRICT, strict);
             queue *q = case_queue();
-            product_method wanted = METHOD_PLAIN;
-            if (cuda_target(q)->hopper)
-                wanted = type == CROUT_F64    ? METHOD_TMA
-                         : type == CROUT_C128 ? METHOD_MMA
-                         : strict             ? METHOD_PLAIN
-                                              : METHOD_SPLIT;
+            product_method wanted = fastest_method(cuda_target(q), type, strict);
             EXPECT(plan_product(q, product_shaped(type, 2000, 2000, 1000, by_rows), true).method == wanted);
             EXPECT(plan_product(q, product_shaped(type, 8191, 8191, 256, by_rows), true).method ==
                    (wanted == METHOD_TMA ? METHOD_MMA : wanted));
+        }
+}
+
+static unsigned needs_of(product_plan plan)
+{
+    switch (plan.method) {
+    case METHOD_PLAIN: return 0;
+    case METHOD_MMA: return plan.tile >= TILE_LARGE ? MMA_PIPELINE_NEEDS : MMA_PRODUCT_NEEDS;
+    case METHOD_TMA: return TMA_PRODUCT_NEEDS;
+    case METHOD_SPLIT: return SPLIT_PRODUCT_NEEDS;
+    }
+    return ~0U;
+}
+
+TEST(no_plan_needs_what_its_architecture_lacks, ON_CUDA)
+{
+    const unsigned architectures[] = {SM75_CAPABILITIES, SM80_CAPABILITIES, SM90_CAPABILITIES, SM90A_CAPABILITIES};
+    FOR_EACH (a, architectures)
+        FOR_EACH_TYPE (type) {
+            if (!begin_case(1, "capabilities %#x", architectures[a]))
+                continue;
+            queue *q = case_queue();
+            /* Nothing is launched, and the queue describes its target anew when it is next entered. */
+            ((launch_target *)cuda_target(q))->capabilities = architectures[a];
+            for (int round = 0; round < 200; round++) {
+                int64_t scale = round % 4 < 2 ? 1 : 32;
+                product p = product_shaped(type, scale * draw_size(512), scale * draw_size(512), scale * draw_size(512),
+                                           round % 2);
+                EXPECT(HAS_ALL(architectures[a], needs_of(plan_product(q, p, true))));
+            }
         }
 }
 

@@ -26,7 +26,7 @@ template <class R> struct Tiles<Complex<R>> {
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(const LoaderProblem<Tile> p)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(MMA_PRODUCT_NEEDS)
     using T = typename Tile::Entry;
     T *const stages = dynamic_shared<T>();
     const TilePlace place = p.tiles[blockIdx.x];
@@ -59,6 +59,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(con
             prefetch_tile(p, place);
     }
     own.finish(early, place, EveryColumn{});
+#else
+    __trap();
 #endif
 }
 
@@ -66,8 +68,10 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::BLOCK_THREADS, Tile::RESIDENT)
     pipelined_product(const LoaderProblem<Tile> p, const PersistentSchedule schedule)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(MMA_PIPELINE_NEEDS)
     run_mma_pipeline(p, schedule, [](TilePlace) { return EveryColumn{}; });
+#else
+    __trap();
 #endif
 }
 

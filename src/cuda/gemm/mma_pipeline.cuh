@@ -27,7 +27,7 @@ cudaError_t launch_pipelined(const launch_target *target, const product &p, sche
                           arguments...);
 }
 
-#if HOPPER_CODE
+#if COMPILED_WITH(MMA_PIPELINE_NEEDS)
 
 template <class Tile>
 __device__ void produce_tile(const LoaderProblem<Tile> &p, TilePlace place, Pipeline<Tile::STAGES> &pipeline)

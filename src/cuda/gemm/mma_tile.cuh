@@ -26,7 +26,7 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
     }
 };
 
-#if HOPPER_CODE
+#if COMPILED_WITH(MMA_PRODUCT_NEEDS)
 
 // By at least as many threads as the tile has columns.
 template <class Tile> __device__ void prefetch_tile(const LoaderProblem<Tile> &p, TilePlace place)

@@ -15,7 +15,8 @@ typedef struct extent {
 
 bool split_applies(queue *q, product p)
 {
-    return cuda_target(q)->hopper && !q->settings.strict && is_single(p.c.type) && p.a.cols >= SPLIT_MIN_DEPTH;
+    return target_has(cuda_target(q), SPLIT_PRODUCT_NEEDS) && !q->settings.strict && is_single(p.c.type) &&
+           p.a.cols >= SPLIT_MIN_DEPTH;
 }
 
 static product piece_of(product p, extent first, extent size)

@@ -11,11 +11,6 @@ enum { SPLIT_MULTICAST_ABOVE = 1024, TMA_MULTICAST_ABOVE = 4096 }; /* rows */
 /* How often a product gives up its scheduling while other streams are busy, so that LU's panels get theirs. */
 enum { TURNS = 10 };
 
-/* Per microsecond: one multiprocessor's multiply-adds, the same in the split product, and the device's bytes. */
-static const double PEAK = 225e3, SPLIT_PEAK = 920e3, BANDWIDTH = 2.7e6;
-/* In microseconds: one more kernel, and the split product's other stages at their shortest. */
-static const double LAUNCH = 2.2, SPLIT_START = 9;
-
 typedef struct tile_costs {
     double crowded, alone; /* the share of the peak in a full multiprocessor, and with only one block there */
     double start;          /* a tile's start and end, as so much more depth */
@@ -60,31 +55,33 @@ static tile_shape shape_of(product_plan plan, int type)
 /* Of the multiprocessor with the most tiles. */
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
+    const gpu_rates *rates = &cuda_target(q)->rates;
     tile_shape tile = shape_of(plan, p.c.type);
     double tiles = (double)divide_up(tile_count(p.c, tile) * plan.split_k, cuda_target(q)->multiprocessors);
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
            depth = (double)divide_up(p.a.cols, plan.split_k);
     if (plan.method == METHOD_SPLIT)
-        return tiles * per_depth * (depth + 100) / SPLIT_PEAK;
+        return tiles * per_depth * (depth + 100) / rates->split_multiply_adds;
     tile_costs costs = COSTS[plan.method][plan.tile];
     double share = costs.crowded - (costs.crowded - costs.alone) / (tiles * tiles);
-    return tiles * per_depth * (depth + costs.start) / (PEAK * share);
+    return tiles * per_depth * (depth + costs.start) / (rates->multiply_adds * share);
 }
 
 static double estimate(queue *q, product p, product_plan plan)
 {
+    const gpu_rates *rates = &cuda_target(q)->rates;
     bool summed = plan.split_k > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
     double turns = summed ? (double)p.c.count : 1;
     if (summed)
         p.a.count = p.b.count = p.c.count = 1;
     double time = arithmetic_time(q, p, plan);
     if (plan.method == METHOD_SPLIT)
-        time += SPLIT_START + 2 * operand_bytes(p) / BANDWIDTH;
+        time += rates->split_start_time + 2 * operand_bytes(p) / rates->memory_bytes;
     if (summed) {
         double sum_bytes = (double)plan.split_k * (double)packed_bytes(p.c);
-        time += sum_bytes > operand_bytes(p) ? INFINITY : LAUNCH + 2 * sum_bytes / BANDWIDTH;
+        time += sum_bytes > operand_bytes(p) ? INFINITY : rates->launch_time + 2 * sum_bytes / rates->memory_bytes;
     }
-    return turns * (LAUNCH + time);
+    return turns * (rates->launch_time + time);
 }
 
 static void consider(queue *q, product p, product_plan plan, candidate *best)
@@ -124,13 +121,15 @@ static bool tma_applies(product p)
 
 product_plan plan_product(queue *q, product p, bool with_scratch)
 {
+    const launch_target *target = cuda_target(q);
     /* The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
-    bool plain = !cuda_target(q)->hopper || (q->settings.strict && is_single(p.c.type));
+    bool plain = !target_has(target, MMA_PRODUCT_NEEDS) || (q->settings.strict && is_single(p.c.type));
     product_method method = plain ? METHOD_PLAIN : METHOD_MMA;
+    tile_size max_tile = plain ? TILE_LARGE : target_has(target, MMA_PIPELINE_NEEDS) ? TILE_HUGE : TILE_MEDIUM;
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
-    for (tile_size size = TILE_THIN; size <= (plain ? TILE_LARGE : TILE_HUGE); size++)
+    for (tile_size size = TILE_THIN; size <= max_tile; size++)
         consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
-    if (!plain && p.a.cols > 2 * SHALLOW && tma_applies(p))
+    if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols > 2 * SHALLOW && tma_applies(p))
         consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, &best);
     if (with_scratch && split_applies(q, p))
         consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);

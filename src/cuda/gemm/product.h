@@ -24,13 +24,20 @@ typedef struct schedule_plan {
     bool multicast;  /* of blocks that share an operand, if the kernel can */
 } schedule_plan;
 
+/* The capabilities that the kernels need. The plans and the kernels' bodies test the same sets. */
+#define MMA_PRODUCT_NEEDS (GPU_FP64_MMA | GPU_CP_ASYNC | GPU_TMA) /* TMA prefetches C */
+#define MMA_PIPELINE_NEEDS (MMA_PRODUCT_NEEDS | GPU_SETMAXNREG | GPU_LARGE_SHARED)
+#define TMA_CLUSTER_NEEDS (GPU_TMA | GPU_CLUSTERS | GPU_SETMAXNREG | GPU_LARGE_SHARED)
+#define TMA_PRODUCT_NEEDS (TMA_CLUSTER_NEEDS | GPU_FP64_MMA)
+
 BEGIN_C_LINKAGE
 
 /* Multiply-adds in the entries' own precision, on any device. */
 tile_shape plain_tile_shape(int type, tile_size size);
 cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
 
-/* Double-precision multiply-adds on the tensor cores, for every type. Needs target->hopper. */
+/* Double-precision multiply-adds on the tensor cores, for every type. Needs MMA_PRODUCT_NEEDS and, from TILE_LARGE up,
+ * MMA_PIPELINE_NEEDS. */
 tile_shape mma_tile_shape(int type, tile_size size);
 cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size, schedule_plan scheduling);
 

@@ -1,5 +1,4 @@
-/* The split product: f32 and c64 on the half-precision tensor cores. It needs target->hopper, and a row stride of 1 in
- * c.
+/* The split product: f32 and c64 on the half-precision tensor cores. It needs a row stride of 1 in c.
  *
  * Each line (row of A, column of B) is scaled by a power of two and split into a high and a low plane of halves. Three
  * products of planes give the result, a guard accepts the entries whose error it can bound, and the rest are redone. */
@@ -7,6 +6,8 @@
 #define CROUT_CUDA_GEMM_SPLIT_H
 
 #include "cuda/gemm/product.h"
+
+#define SPLIT_PRODUCT_NEEDS (TMA_CLUSTER_NEEDS | GPU_WGMMA | GPU_WARP_REDUCE | MMA_PIPELINE_NEEDS)
 
 enum {
     SPLIT_LINES = 128,    /* of a tile, counting real and imaginary parts apart */

@@ -23,7 +23,7 @@ template <class T> struct alignas(16) EpilogueBuffer {
     T sums[COLS][TILE_LINES<T> + Pack<T>::SIZE];
 };
 
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
 
 template <class T> class Band {
   public:

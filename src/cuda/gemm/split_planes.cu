@@ -40,7 +40,7 @@ template <class S, class T = typename S::Entry> struct Operand {
     int64_t blocks() const { return strips * planes.count; }
 };
 
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
 
 constexpr int SPARE_BITS = 2;
 constexpr uint32_t INFINITY_BITS = 0x7f800000;
@@ -173,7 +173,7 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
 
 template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(const Operand<S> a, const Operand<S> b)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
     const unsigned blocks_of_a = a.strips * unsigned(a.planes.count);
     const Operand<S> x = blockIdx.x < blocks_of_a ? a : b;
     const unsigned strip = blockIdx.x - (blockIdx.x < blocks_of_a ? 0 : blocks_of_a), member = strip / x.strips;
@@ -194,6 +194,8 @@ template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(co
     if (threadIdx.x % S::SHARERS == 0)
         x.planes.facts_of(x.planes.index(member, 0))[first_line + threadIdx.x / S::SHARERS] =
             tally.facts(exponent, int(x.depth));
+#else
+    __trap();
 #endif
 }
 

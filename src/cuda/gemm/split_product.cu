@@ -17,7 +17,7 @@ template <class T> struct SharedStorage {
     PipelineBarriers<STAGES> barriers;
 };
 
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
 
 template <class T>
 __device__ void produce_tile(const SplitProblem<T> &p, TilePlace place, const TmaCluster &cluster,
@@ -110,12 +110,14 @@ template <class T>
 __global__ void __launch_bounds__(BANDS *WARP + WARPGROUP, 1)
     split_product(const SplitProblem<T> p, const TmaCluster cluster)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
     SharedStorage<T> &shared = swizzle_aligned_shared<SharedStorage<T>>();
     Pipeline<STAGES> pipeline{shared.barriers};
     cluster.run<BANDS>(
         pipeline, [&](TilePlace place) { produce_tile(p, place, cluster, shared, pipeline); },
         [&](TilePlace place, int band) { consume_band(p, place, band, cluster, shared, pipeline); });
+#else
+    __trap();
 #endif
 }
 

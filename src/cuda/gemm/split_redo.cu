@@ -23,7 +23,7 @@ template <class T>
 __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
     split_redo(const LoaderProblem<Tile<T>> p, const PersistentSchedule schedule, const unsigned char *undone)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
     const auto undone_at = [&](TilePlace place) {
         return UndoneColumns<T>{*reinterpret_cast<const uint64_t *>(undone + first_band(p.tiles, place))};
     };
@@ -33,6 +33,8 @@ __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
         any |= bool(undone_at(p.tiles[index]));
     if (__syncthreads_or(any))
         run_mma_pipeline(p, schedule, undone_at);
+#else
+    __trap();
 #endif
 }
 

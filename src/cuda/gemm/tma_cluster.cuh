@@ -41,7 +41,7 @@ struct TmaCluster {
         return {schedule.workers() * size, WARPS * WARP + WARPGROUP, sizeof(SharedStorage) + SWIZZLE_BYTES, int(size)};
     }
 
-#if HOPPER_CODE
+#if COMPILED_WITH(TMA_CLUSTER_NEEDS)
     __device__ unsigned rank() const
     {
         return blockIdx.x & (size - 1);

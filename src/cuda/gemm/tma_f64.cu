@@ -42,7 +42,7 @@ struct TmaProblem {
     bool adding;
 };
 
-#if HOPPER_CODE
+#if COMPILED_WITH(TMA_PRODUCT_NEEDS)
 
 __device__ void produce_tile(const TmaProblem &p, TilePlace place, const TmaCluster &cluster, SharedStorage &shared,
                              Pipeline<STAGES> &pipeline)
@@ -168,7 +168,7 @@ class WarpSums {
 __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
     tma_product(const __grid_constant__ TmaProblem p, const TmaCluster cluster)
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(TMA_PRODUCT_NEEDS)
     SharedStorage &shared = swizzle_aligned_shared<SharedStorage>();
     Pipeline<STAGES> pipeline{shared.barriers};
     cluster.run<WARPS>(
@@ -179,6 +179,8 @@ __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
             own.finish(p, place, shared.buffers[warp]);
         });
     await_tma_stores<0>();
+#else
+    __trap();
 #endif
 }
 

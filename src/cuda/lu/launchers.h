@@ -12,7 +12,6 @@ typedef struct panel_shape {
 
 enum {
     PANEL_THREADS = 256,
-    MAX_PANEL_BLOCKS = 16,
     SENDS_PER_WARP = 4, /* a cluster has a multiple of this many blocks */
     MAX_PANEL_ROWS_PER_THREAD = 16,
     GLOBAL_PANEL_WIDTH = 8

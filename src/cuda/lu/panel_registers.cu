@@ -38,7 +38,7 @@ template <class T, int WIDTH> struct Slot {
 
 // Where one column's offers meet. Slots that nobody fills keep a candidate that is out of the running.
 template <class T, int WIDTH> struct Round {
-    Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MAX_PANEL_BLOCKS];
+    Slot<T, WIDTH> from_warps[PANEL_THREADS / WARP], from_blocks[MAX_CLUSTER_BLOCKS];
     Mbarrier arrived;
 };
 
@@ -52,19 +52,22 @@ template <class T, int WIDTH> struct Exchange {
     // By the whole block or cluster.
     __device__ void prepare(int blocks)
     {
-        for (int i = threadIdx.x; i < ROUNDS * MAX_PANEL_BLOCKS; i += blockDim.x) {
+        for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += blockDim.x) {
             rounds[i % ROUNDS].from_blocks[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < ROUNDS * PANEL_THREADS / WARP)
                 rounds[i % ROUNDS].from_warps[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < WIDTH)
                 round(-1).from_blocks[0].offer.row[i] = T{};
         }
-#if HOPPER_CODE
+#if COMPILED_WITH(GPU_CLUSTERS)
         if (blocks > 1) {
             if (threadIdx.x < ROUNDS)
                 rounds[threadIdx.x].arrived.initialise(1);
             sync_cluster();
         }
+#else
+        if (blocks > 1)
+            __trap();
 #endif
         __syncthreads();
     }
@@ -307,14 +310,14 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
         __syncthreads();
 
         const Pack<T> piece = best_piece(round, lane, piece_index, above);
-        if (!HOPPER_CODE || blocks == 1) {
+        if (!COMPILED_WITH(GPU_CLUSTERS) || blocks == 1) {
             if (lane < PIECES)
                 reinterpret_cast<Pack<T> *>(&round.from_blocks[warp].offer)[lane] = piece;
             __syncwarp();
             pivot = Pivot<T, WIDTH>::of(round, warp);
             rows.catch_up(last_pivot_row, live);
         } else {
-#if HOPPER_CODE
+#if COMPILED_WITH(GPU_CLUSTERS)
             uint4 bits;
             memcpy(&bits, &piece, sizeof bits);
             if (live > sends_above) {

@@ -7,7 +7,7 @@
 template <class T> __device__ inline void copy_async(T *to, const T *from, bool present = true)
 {
     static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
-#if __CUDA_ARCH__ >= 800
+#if COMPILED_WITH(GPU_CP_ASYNC)
     const int bytes = present ? sizeof(T) : 0;
     if constexpr (sizeof(T) == 16)
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from), "r"(bytes));
@@ -22,7 +22,7 @@ template <class T> __device__ inline void copy_async(T *to, const T *from, bool 
 // Closes a group of this thread's copies.
 __device__ inline void commit_copies()
 {
-#if __CUDA_ARCH__ >= 800
+#if COMPILED_WITH(GPU_CP_ASYNC)
     asm volatile("cp.async.commit_group;");
 #endif
 }
@@ -30,7 +30,7 @@ __device__ inline void commit_copies()
 // Waits until at most PENDING of this thread's groups are unfinished.
 template <int PENDING> __device__ inline void await_copies()
 {
-#if __CUDA_ARCH__ >= 800
+#if COMPILED_WITH(GPU_CP_ASYNC)
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 #endif
 }

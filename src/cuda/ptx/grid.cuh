@@ -1,19 +1,14 @@
 // A block's place among kernels, and its shared memory.
 #pragma once
 
-#include <cstdint>
+#include "cuda/arch/compiled.cuh"
 
-// Whether this pass compiles for sm_90a. Other passes leave out the bodies of kernels that need it.
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-#define HOPPER_CODE 1
-#else
-#define HOPPER_CODE 0
-#endif
+#include <cstdint>
 
 // Waits for the kernel before this one in its stream, then lets the next one take its scheduling.
 __device__ inline void await_previous_kernel()
 {
-#if HOPPER_CODE
+#if COMPILED_WITH(GPU_DEPENDENT_LAUNCH)
     asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }

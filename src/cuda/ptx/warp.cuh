@@ -1,9 +1,11 @@
 // Reductions over a whole warp: one instruction from compute capability 8.0, shuffles before.
 #pragma once
 
+#include "cuda/arch/compiled.cuh"
+
 __device__ inline unsigned warp_max(unsigned value)
 {
-#if __CUDA_ARCH__ >= 800
+#if COMPILED_WITH(GPU_WARP_REDUCE)
     return __reduce_max_sync(~0u, value);
 #else
     for (int step = 16; step > 0; step /= 2)

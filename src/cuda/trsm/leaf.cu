@@ -68,9 +68,8 @@ template <class T> struct Passage {
     }
 };
 
-template <class Sums, class T = typename Sums::Entry>
-__global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
-    solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
+template <class Sums, class T>
+__device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matrix<int> &moves, const Slabs<T> &slabs)
 {
     auto *const strips = dynamic_shared<typename Sums::SharedStorage>();
     const int warp = from_lane(int(threadIdx.x / WARP), 0), depth = int(lower.rows);
@@ -123,6 +122,16 @@ __global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP
     });
 }
 
+template <class Sums, class T = typename Sums::Entry>
+__global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
+    solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
+{
+    if constexpr (COMPILED_WITH(Sums::NEEDS))
+        solve_own_slab<Sums>(lower, unit, moves, slabs);
+    else
+        __trap();
+}
+
 template <class Sums>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
 {
@@ -149,6 +158,7 @@ extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower
 {
     return for_type(lower.type, [&](auto zero) {
         using T = decltype(zero);
-        return (target->hopper ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit, moves, left, right);
+        return (target_has(target, MmaSums<T>::NEEDS) ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit,
+                                                                                                 moves, left, right);
     });
 }

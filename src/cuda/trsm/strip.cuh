@@ -96,6 +96,7 @@ template <class T> struct Strip {
 template <class T> class PlainSums {
   public:
     using Entry = T;
+    static constexpr unsigned NEEDS = 0;
     struct SharedStorage : Strip<T> {
         ByColumns<T> square;
     };
@@ -132,6 +133,7 @@ template <class T> class MmaSums {
   public:
     using Entry = T;
     using SharedStorage = Strip<T>;
+    static constexpr unsigned NEEDS = GPU_FP64_MMA;
 
     __device__ explicit MmaSums(SharedStorage &own) : own(own)
     {
@@ -142,9 +144,8 @@ template <class T> class MmaSums {
         }
     }
 
-    __device__ void subtract([[maybe_unused]] const Square<T> &square, [[maybe_unused]] const Strip<T> &solved)
+    __device__ void subtract(const Square<T> &square, const Strip<T> &solved)
     {
-#if HOPPER_CODE
 #pragma unroll
         for (int k = 0; k < 4; k += 2) {
             double a_re[4], a_im[4], minus_a_im[4];
@@ -166,7 +167,6 @@ template <class T> class MmaSums {
                 }
             }
         }
-#endif
     }
 
     __device__ void take_column(T (&x)[STRIP_ROWS]) const

@@ -1,9 +1,7 @@
 // Twin of the wrappers for a block's place among kernels, and its shared memory.
 #pragma once
 
-#include "cuda_runtime.h"
-
-#define HOPPER_CODE 1
+#include "cuda/arch/compiled.cuh"
 
 inline void await_previous_kernel()
 {

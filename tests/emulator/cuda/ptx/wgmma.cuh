@@ -81,7 +81,7 @@ struct WgmmaOperands {
 
 inline void wgmma_fence(float (&)[64])
 {
-    emulator::require_capability(90, "a warpgroup's product");
+    require_sm90a("wgmma");
 }
 
 inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
@@ -96,8 +96,10 @@ inline void wgmma_commit_and_wait(float (&)[64])
 
 template <int COUNT> void setmaxnreg_dec()
 {
+    require_sm90a("setmaxnreg");
 }
 
 template <int COUNT> void setmaxnreg_inc()
 {
+    require_sm90a("setmaxnreg");
 }

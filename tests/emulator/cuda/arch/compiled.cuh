@@ -1,0 +1,29 @@
+// Twin of the compiled architecture. Every kernel has its body here, and the twin of each instruction fails on a device
+// that lacks it. CROUT_EMULATOR_PLAIN_SM90=1 stands for code that was built for sm_90 rather than sm_90a.
+#pragma once
+
+#include "cuda/arch/capabilities.h"
+#include "cuda_runtime.h"
+
+#define COMPILED_WITH(needs) HAS_ALL(SM90A_CAPABILITIES, needs)
+#define ARCHITECTURE_MARK
+
+inline bool is_plain_sm90()
+{
+    static const char *const setting = getenv("CROUT_EMULATOR_PLAIN_SM90");
+    return setting && strcmp(setting, "1") == 0;
+}
+
+inline void require_sm90a(const char *instruction)
+{
+    emulator::require_capability(90, instruction);
+    if (is_plain_sm90())
+        emulator::fail("%s needs code for sm_90a", instruction);
+}
+
+inline int marked_architecture(const cudaFuncAttributes &marker)
+{
+    if (marker.ptxVersion == 90)
+        return is_plain_sm90() ? ARCH_SM90 : ARCH_SM90A;
+    return marker.ptxVersion < 80 ? ARCH_SM75 : ARCH_SM80;
+}
