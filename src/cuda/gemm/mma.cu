@@ -3,25 +3,9 @@
 //
 // Large tiles are streamed (tensor_stream.cuh). In the others every warp both copies and multiplies, which starts
 // sooner, and several blocks share a multiprocessor, so that one's reads and writes pass behind the others' arithmetic.
-#include "cuda/gemm/mma_pipeline.cuh"
+#include "cuda/gemm/mma_tiles.cuh"
 
 namespace {
-
-template <class T> struct Tiles {
-    using Thin = MmaTile<T, 64, 16, 16, 16, 4, 4>;
-    using Small = MmaTile<T, 32, 32, 16, 16, 3, 5>;
-    using Medium = MmaTile<T, 64, 64, 32, 32, 3, 3>;
-    using Large = PipelinedTile<MmaTile<T, 128, 64, 32, 32, 6, 1>>;
-    using Huge = PipelinedTile<MmaTile<T, 128, 128, 64, 32, 5, 1>>;
-};
-
-template <class R> struct Tiles<Complex<R>> {
-    using Thin = MmaTile<Complex<R>, 64, 16, 16, 16, 2, 3>;
-    using Small = MmaTile<Complex<R>, 32, 32, 16, 16, 2, 3>;
-    using Medium = MmaTile<Complex<R>, 64, 32, 32, 16, 2, 3>;
-    using Large = PipelinedTile<MmaTile<Complex<R>, 64, 64, 32, 16, 5, 1>>;
-    using Huge = PipelinedTile<MmaTile<Complex<R>, 128, 64, 32, 32, 3, 1>>;
-};
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(const LoaderProblem<Tile> p)
@@ -64,37 +48,21 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(con
 #endif
 }
 
-template <class Tile>
-__global__ void __launch_bounds__(Tile::BLOCK_THREADS, Tile::RESIDENT)
-    pipelined_product(const LoaderProblem<Tile> p, const PersistentSchedule schedule)
-{
-#if COMPILED_WITH(MMA_PIPELINE_NEEDS)
-    run_mma_pipeline(p, schedule, [](TilePlace) { return EveryColumn{}; });
-#else
-    __trap();
-#endif
-}
-
-template <class Tile> cudaError_t launch_with(Tile, const launch_target *target, const product &p, schedule_plan)
-{
-    return launch_tiles<mma_product<Tile>, Tile>(target, p);
-}
-
-template <class Shape>
-cudaError_t launch_with(PipelinedTile<Shape>, const launch_target *target, const product &p, schedule_plan scheduling)
-{
-    return launch_pipelined<pipelined_product<PipelinedTile<Shape>>, PipelinedTile<Shape>>(target, p, scheduling);
-}
-
 } // namespace
 
 extern "C" tile_shape mma_tile_shape(int type, tile_size size)
 {
-    return for_tile<Tiles>(type, size, [](auto tile) { return tile_shape{tile.ROWS, tile.COLS}; });
+    return for_tile<MmaTiles>(type, size, [](auto tile) { return tile_shape{tile.ROWS, tile.COLS}; });
 }
 
 extern "C" cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size,
                                           schedule_plan scheduling)
 {
-    return for_tile<Tiles>(p->c.type, size, [&](auto tile) { return launch_with(tile, target, *p, scheduling); });
+    return for_tile<MmaTiles>(p->c.type, size, [&](auto tile) {
+        using Tile = decltype(tile);
+        if constexpr (IS_PIPELINED<Tile>)
+            return launch_pipelined_mma_product(target, p, size, scheduling);
+        else
+            return launch_tiles<mma_product<Tile>, Tile>(target, *p);
+    });
 }

@@ -5,7 +5,7 @@
 
 #include "cuda/gemm/mma_tile.cuh"
 #include "cuda/gemm/pipeline.cuh"
-#include "cuda/ptx/wgmma.cuh"
+#include "cuda/ptx/setmaxnreg.cuh"
 
 template <class Shape> struct PipelinedTile : Shape {
     static constexpr int THREADS = WARPGROUP; // that copy

@@ -7,32 +7,6 @@
 
 constexpr int WARPGROUP = 4 * WARP;
 
-// Workers, which are blocks or clusters, come in waves. Each takes up to `run` tiles, a wave apart.
-struct PersistentSchedule {
-    unsigned wave, run, tiles;
-
-    PersistentSchedule(int64_t tiles, int64_t resident, int64_t max_run)
-        : wave(unsigned(smaller(resident, tiles))), run(unsigned(smaller(max_run, divide_up(tiles, wave)))),
-          tiles(unsigned(tiles))
-    {
-    }
-
-    int64_t workers() const
-    {
-        const int64_t per_wave = int64_t(wave) * run;
-        return tiles / per_wave * wave + smaller(tiles % per_wave, wave);
-    }
-
-    template <class Visit> __device__ void each_tile(unsigned worker, Visit visit) const
-    {
-        unsigned index = worker / wave * wave * run + worker % wave;
-        const unsigned end = min(tiles, index + wave * run);
-#pragma unroll 1
-        for (; index < end; index += wave)
-            visit(index);
-    }
-};
-
 template <int STAGES> struct PipelineBarriers {
     Mbarrier full[STAGES], empty[STAGES];
 

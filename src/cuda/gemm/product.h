@@ -40,6 +40,9 @@ cudaError_t launch_plain_product(const launch_target *target, const product *p, 
  * MMA_PIPELINE_NEEDS. */
 tile_shape mma_tile_shape(int type, tile_size size);
 cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size, schedule_plan scheduling);
+/* launch_mma_product hands TILE_LARGE and TILE_HUGE on to this. */
+cudaError_t launch_pipelined_mma_product(const launch_target *target, const product *p, tile_size size,
+                                         schedule_plan scheduling);
 
 /* The same for one f64 product with a beta of 0 or 1, in which each column of each matrix is contiguous and starts at a
  * multiple of 16 bytes, as C's also end. Given `corner`, it may leave so many of C's last rows and columns undone. */

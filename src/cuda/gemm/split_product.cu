@@ -6,6 +6,7 @@
 // L2 can only just feed all the multiprocessors, so blocks work in pairs, one tile above the other, that fetch B once.
 #include "cuda/gemm/split_epilogue.cuh"
 #include "cuda/gemm/tma_cluster.cuh"
+#include "cuda/ptx/wgmma.cuh"
 
 namespace {
 

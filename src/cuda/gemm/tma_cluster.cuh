@@ -3,7 +3,7 @@
 
 #include "cuda/gemm/pipeline.cuh"
 #include "cuda/ptx/cluster.cuh"
-#include "cuda/ptx/wgmma.cuh"
+#include "cuda/ptx/setmaxnreg.cuh"
 
 constexpr int SWIZZLE_BYTES = 1024;
 

@@ -6,7 +6,6 @@
 #include "cuda/gemm/tma_cluster.cuh"
 #include "cuda/ptx/mma.cuh"
 #include "cuda/ptx/tensor_map.cuh"
-#include "cuda/ptx/wgmma.cuh"
 
 namespace {
 

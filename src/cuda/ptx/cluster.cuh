@@ -20,3 +20,12 @@ __device__ inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrie
                    "r"(bits.z), "r"(bits.w)
                  : "memory");
 }
+
+// Arrives at the barrier with this place in block `rank` of the cluster.
+__device__ inline void arrive_in_block(int rank, Mbarrier *barrier)
+{
+    asm volatile("{.reg .b32 barrier; mapa.shared::cluster.u32 barrier, %0, %1;"
+                 "mbarrier.arrive.shared::cluster.b64 _, [barrier];}" ::"r"(shared_address(barrier)),
+                 "r"(rank)
+                 : "memory");
+}

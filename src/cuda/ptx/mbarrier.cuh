@@ -32,3 +32,11 @@ struct Mbarrier {
                      : "memory");
     }
 };
+
+// Arrives once the copy_async calls that this thread has made so far are done.
+__device__ inline void arrive_after_copies(Mbarrier *barrier)
+{
+    // The form with .noinc would do it in one instruction, but racecheck doesn't follow that.
+    asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
+    barrier->arrive();
+}

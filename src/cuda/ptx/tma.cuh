@@ -36,20 +36,3 @@ __device__ inline void tma_load_multicast(void *to, const void *from, int bytes,
                  : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(barrier)), "h"(uint16_t(3))
                  : "memory");
 }
-
-// Arrives at the barrier with this place in block `rank` of the cluster.
-__device__ inline void arrive_in_block(int rank, Mbarrier *barrier)
-{
-    asm volatile("{.reg .b32 barrier; mapa.shared::cluster.u32 barrier, %0, %1;"
-                 "mbarrier.arrive.shared::cluster.b64 _, [barrier];}" ::"r"(shared_address(barrier)),
-                 "r"(rank)
-                 : "memory");
-}
-
-// Arrives once the copy_async calls that this thread has made so far are done.
-__device__ inline void arrive_after_copies(Mbarrier *barrier)
-{
-    // The form with .noinc would do it in one instruction, but racecheck doesn't follow that.
-    asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
-    barrier->arrive();
-}

@@ -18,3 +18,8 @@ inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrier)
         memcpy(target, &bits, sizeof bits);
     });
 }
+
+inline void arrive_in_block(int rank, Mbarrier *barrier)
+{
+    static_cast<Mbarrier *>(emulator::in_block(rank, barrier))->arrive();
+}

@@ -60,3 +60,10 @@ struct alignas(8) Mbarrier {
             emulator::fail("an Mbarrier is used before it is initialised");
     }
 };
+
+inline void arrive_after_copies(Mbarrier *barrier)
+{
+    emulator::commit(emulator::COPIES);
+    emulator::await_groups(emulator::COPIES, 0);
+    barrier->arrive();
+}

@@ -27,15 +27,3 @@ inline void tma_load_multicast(void *to, const void *from, int bytes, Mbarrier *
     for (int rank = 0; rank < 2; rank++)
         tma_load(emulator::in_block(rank, to), from, bytes, static_cast<Mbarrier *>(emulator::in_block(rank, barrier)));
 }
-
-inline void arrive_in_block(int rank, Mbarrier *barrier)
-{
-    static_cast<Mbarrier *>(emulator::in_block(rank, barrier))->arrive();
-}
-
-inline void arrive_after_copies(Mbarrier *barrier)
-{
-    emulator::commit(emulator::COPIES);
-    emulator::await_groups(emulator::COPIES, 0);
-    barrier->arrive();
-}

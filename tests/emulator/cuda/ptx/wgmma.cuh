@@ -93,13 +93,3 @@ inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32
 inline void wgmma_commit_and_wait(float (&)[64])
 {
 }
-
-template <int COUNT> void setmaxnreg_dec()
-{
-    require_sm90a("setmaxnreg");
-}
-
-template <int COUNT> void setmaxnreg_inc()
-{
-    require_sm90a("setmaxnreg");
-}
