@@ -1,5 +1,4 @@
-/* Awkward input, stage by stage through the split product: what its guard lets pass, repairs, and leaves to be redone.
- */
+/* Awkward input through the split product's kernels: what its guard lets pass, repairs, and leaves to be redone. */
 #include "cuda/gemm/split.h"
 #include "cuda/runtime/stream.h"
 #include "products/direct.h"
@@ -29,7 +28,7 @@ static wide_number subnormal_by_huge(wide_number z, int64_t line, int64_t depth,
     return z * (side ? 0x1p127 : 0x1p-135);
 }
 
-/* Beyond the start from which a line's scale is guessed. */
+/* These entries grow beyond the start from which a line's scale is guessed. */
 static wide_number growing_late(wide_number z, int64_t line, int64_t depth, int side)
 {
     (void)side;

@@ -3,7 +3,7 @@
 #include "cuda/primitives.h"
 #include "products/direct.h"
 
-/* Around a multiple of the tile's side, and often one that allows 16-byte copies. */
+/* Draws a size near a multiple of the tile's side, and often one that allows 16-byte copies. */
 static int64_t draw_side(int side)
 {
     int64_t size = side * draw_between(1, 2) + draw_between(1 - side, 5);
@@ -61,14 +61,14 @@ TEST(tma_tiles, ON_CUDA)
         if (begin_case(60, "TMA"))
             try_tma(round_up(draw_side(TMA_TILE_SIDE), 2), draw_side(TMA_TILE_SIDE), draw_side(round % 2 ? 64 : 16),
                     -0.75, false);
-    /* Alone, the first two leave a corner to another kernel, and the second works in pairs. */
+    /* Alone, the first two leave a corner to another kernel, and the second uses multicast. */
     const int shapes[][2] = {{2102, 2101}, {4226, 517}, {4226, 1700}};
     for (int round = 0; round < 6 && gpu_has(TMA_PRODUCT_NEEDS); round++)
         if (begin_case(700, "in turn"))
             try_tma(shapes[round / 2][0], shapes[round / 2][1], 101, 1, round % 2);
 }
 
-/* There the sum is made in the L2 cache, not in a multiprocessor. */
+/* TMA adds to C in the L2 cache, not in a multiprocessor. */
 TEST(tma_sums_keep_subnormals, ON_CUDA)
 {
     if (!gpu_has(TMA_PRODUCT_NEEDS) || !begin_case(20, "TMA"))
@@ -95,7 +95,8 @@ TEST(split_tiles, ON_CUDA)
         }
 }
 
-/* More tiles than multiprocessors, in an odd number of rows, so that a pair of split tiles lacks its second. */
+/* More tiles than multiprocessors, in an odd number of rows, so that a cluster of the split product lacks its second
+ * tile. */
 TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
 {
     for (int round = 0; round < 4; round++) {

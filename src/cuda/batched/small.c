@@ -12,17 +12,17 @@ enum {
     MAX_TRSM_RIGHT_HAND_SIDES = 128,
     /* Up to this size, factoring a broadcast matrix again for each member costs less than further launches. */
     MAX_REFACTORED_SIZE = 32,
-    /* Bounds the rows or columns that a kernel steps over at once. */
+    /* The most rows or columns that a kernel steps over at once. */
     MAX_STEP = 128
 };
 
 /* The kernels keep strides in bytes in an int. */
 static bool is_addressable(view a)
 {
-    int64_t most = INT_MAX / entry_bytes(a.type);
-    return !is_empty(a) && (a.rows == 1 || distance(a.row_stride) <= most / MAX_STEP) &&
-           (a.cols == 1 || distance(a.col_stride) <= most / MAX_STEP) &&
-           (a.count == 1 || distance(a.batch_stride) <= most);
+    int64_t max_stride = INT_MAX / entry_bytes(a.type);
+    return !is_empty(a) && (a.rows == 1 || distance(a.row_stride) <= max_stride / MAX_STEP) &&
+           (a.cols == 1 || distance(a.col_stride) <= max_stride / MAX_STEP) &&
+           (a.count == 1 || distance(a.batch_stride) <= max_stride);
 }
 
 static bool taken(queue *q, cudaError_t launched, const char *doing)

@@ -1,5 +1,5 @@
 // Fill, copy, conversion and sum. All are bound by memory, so the work is in making every access a full one: 16 bytes
-// a thread where the layouts allow it, and a turn through shared memory for an input that runs the other way.
+// a thread where the layouts allow it, and a transposition in shared memory for an input that runs the other way.
 #include "cuda/elementwise/launchers.h"
 #include "cuda/elementwise/sweep.cuh"
 #include "cuda/ptx/async_copy.cuh"
@@ -25,7 +25,7 @@ template <class Out, class In> struct Formula {
 };
 
 template <class Out, class In>
-__global__ void __launch_bounds__(256)
+__global__ void __launch_bounds__(SWEEP_THREADS)
     combine_entries(Sweep<4> sweep, Matrix<Out> out, Formula<Out, In> formula, Matrix<In> a, Matrix<In> b)
 {
     const Place at = sweep.place();
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(256)
 }
 
 template <class T>
-__global__ void __launch_bounds__(256)
+__global__ void __launch_bounds__(SWEEP_THREADS)
     combine_packs(Sweep<1> sweep, Matrix<T> out, Formula<T, T> formula, Matrix<T> a, Matrix<T> b)
 {
     constexpr int SIZE = Pack<T>::SIZE;

@@ -4,7 +4,7 @@
 
 #include "cuda/arch/target.h"
 
-/* With no inputs, alpha itself; with one, alpha a; with two, alpha a + beta b. */
+/* What the output becomes: with no inputs, alpha itself; with one, alpha a; with two, alpha a + beta b. */
 typedef struct combination {
     int inputs;
     scalar alpha, beta;

@@ -5,6 +5,9 @@
 
 #include "cuda/launch.cuh"
 
+constexpr int SWEEP_THREADS = 256;
+
+// Where a thread works: `step` apart from `first_row` on, in one column of one member.
 struct Place {
     int64_t first_row, col, member;
     int step;
@@ -14,7 +17,7 @@ struct Place {
 };
 
 template <int ROWS_PER_THREAD> struct Sweep {
-    static constexpr int THREADS = 256;
+    static constexpr int THREADS = SWEEP_THREADS;
     int64_t chunks, cols, count;
     int lane_bits = 0; // short columns get fewer lanes than a warp
 
@@ -37,7 +40,7 @@ template <int ROWS_PER_THREAD> struct Sweep {
     }
 };
 
-// Square tiles for kernels that turn a matrix in shared memory.
+// Square tiles for kernels that transpose a matrix in shared memory.
 struct Tiling {
     static constexpr int SIZE = 32, THREADS = 256, PASSES = SIZE * SIZE / THREADS;
     int64_t down, across;

@@ -1,4 +1,5 @@
-// The entries of C that one thread updates. Inside C, and with adjacent rows, each access is a single instruction.
+// The epilogue of a product: one thread's entries of C are read, combined with its sums, and written. Away from C's
+// edges, and with adjacent rows, each access is a single instruction.
 #pragma once
 
 #include "cuda/gemm/problem.cuh"
@@ -64,7 +65,7 @@ template <class T, class Spread> class Epilogue {
             each_entry(first_col, end_col, [&](int i, int j, T entry) { old[j][i] = entry; });
     }
 
-    // `sum(i, j)` is of A B or, if A is conjugated, of its conjugate.
+    // `sum(i, j)` is an entry of A B or, if A is conjugated, of its conjugate.
     template <class Sum> __device__ void write(Sum sum, int first_col = 0, int end_col = Spread::COLS)
     {
 #pragma unroll
@@ -75,7 +76,7 @@ template <class T, class Spread> class Epilogue {
         each_entry(first_col, end_col, [&](int i, int j, T &entry) { entry = old[j][i]; });
     }
 
-    // Both, for as many columns at once as there are registers.
+    // Takes AT_ONCE columns at a time, for kernels that lack the registers for all of the old entries.
     template <int AT_ONCE, class Sum> __device__ void read_and_write(Sum sum)
     {
 #pragma unroll

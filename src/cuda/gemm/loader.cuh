@@ -1,4 +1,5 @@
-// Streams an operand into shared memory, a slab of LINES x DEPTH entries at a time, with zeros beyond its edges.
+// Loads an operand into shared memory by cp.async, a slab of LINES x DEPTH entries at a time, with zeros beyond its
+// edges. A line is a row of A or a column of B.
 // Neighbouring threads follow whichever direction is closer in memory, 16 bytes each where alignment allows. The host
 // settles all of that in a few numbers, so one compiled kernel serves every layout.
 #pragma once
@@ -17,7 +18,8 @@ struct SlabLayout {
     }
 };
 
-// Threads form rows along the near direction, and each of their copies, or passes, lies further along the far one.
+// Which thread copies what. The near direction is the one that is closer in memory. Threads form rows along it, and
+// each of their copies, or passes, lies further along the far one.
 template <class T, int LINES, int DEPTH, int THREADS> struct CopyPattern {
     static constexpr int PACK = LINES * DEPTH >= THREADS * Pack<T>::SIZE ? Pack<T>::SIZE : 1;
     static_assert(THREADS % LINES == 0 && THREADS % DEPTH == 0 && LINES * DEPTH % (THREADS * PACK) == 0);
@@ -27,7 +29,7 @@ template <class T, int LINES, int DEPTH, int THREADS> struct CopyPattern {
     int64_t pass_bytes, slab_bytes; // steps in global memory
     SlabLayout layout;
     int pass_in_slab;
-    int width_log, row_log, rows_log; // of the entries in a copy, the threads in a row, and the rows
+    int width_log, row_log, rows_log; // log2 of the entries in a copy, the threads in a row, and the rows
     bool deep;                        // whether the near direction is the depth
 
     CopyPattern(view x, int64_t shortfall, SlabLayout layout)
@@ -55,7 +57,7 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     const Pattern &pattern;
     const char *from;
     int to;
-    int passes, last_passes; // how many lie inside the operand, in a whole slab and in a ragged one
+    int passes, last_passes; // the passes inside the operand, in a whole slab and in a ragged one
 
     template <class Piece> __device__ void copy(T *&target, const char *&source, int inside) const
     {
@@ -93,14 +95,14 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
         if (PACK == 1 || pattern.width_log > 0) {
             copy<std::conditional_t<PACK == 1, T, Pack<T>>>(target, source, inside);
         } else {
-#pragma unroll 1 // or both ways become one long run of predicated instructions
+#pragma unroll 1 // unrolled, both branches would become one long run of predicated instructions
             for (int done = 0; done < PACK * PACKED_PASSES; done += PACKED_PASSES)
                 copy<T>(target, source, inside - done);
         }
     }
 };
 
-// A product with the routes of its operands into a Tile's stages, each of which holds a slab of A and then one of B.
+// A product with the copy patterns of its operands. Each of a Tile's stages holds a slab of A and then one of B.
 template <class Tile, class T = typename Tile::Entry> struct LoaderProblem : Problem<T> {
     CopyPattern<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> pattern_a;
     CopyPattern<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> pattern_b;
@@ -119,7 +121,7 @@ template <auto Kernel, class Tile> cudaError_t launch_tiles(const launch_target 
     return launch<Kernel>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
 }
 
-// Both operands of one tile.
+// Loads both operands of one tile.
 template <class Tile> class TileLoader {
     using T = typename Tile::Entry;
     const int64_t depth;
@@ -136,14 +138,14 @@ template <class Tile> class TileLoader {
     {
     }
 
-    // Steps come in order.
+    // Starts the copies of a step. Steps must come in order.
     __device__ void copy(int step, T *stage)
     {
         a.load_next(stage, whole_steps - step);
         b.load_next(stage + Tile::A_SIZE, whole_steps - step);
     }
 
-    // The same as one group of copies, an empty one past the end.
+    // Starts them as one cp.async group, which is empty past the last step.
     __device__ void load(int step, T *stage)
     {
         if (step < steps)

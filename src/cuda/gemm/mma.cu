@@ -1,8 +1,8 @@
-// Products on the FP64 tensor cores, which on an H100 are as fast as its single-precision multiply-adds and need
-// far fewer instructions. One launch and no scratch memory, for every type.
+// The mma product: mma.sync on the FP64 tensor cores, which on an H100 are as fast as its single-precision FMA and need
+// far fewer instructions. It takes one launch and no scratch memory, for every type and layout.
 //
-// Large tiles are streamed (tensor_stream.cuh). In the others every warp both copies and multiplies, which starts
-// sooner, and several blocks share a multiprocessor, so that one's reads and writes pass behind the others' arithmetic.
+// This kernel has the small tiles. Every warp both loads, by cp.async, and multiplies, which starts sooner than a
+// producer and consumers do. Several blocks share a multiprocessor, so their arithmetic hides each other's loads.
 #include "cuda/gemm/mma_tiles.cuh"
 
 namespace {

@@ -1,6 +1,6 @@
-// Large tiles on the FP64 tensor cores, with the work shared out by warp. The first warpgroup only copies, and runs
-// on into the block's next tile. The other warps only read fragments and multiply, so strides and alignment cost them
-// nothing. No barrier holds them together, and one's update of C passes behind another's arithmetic.
+// The warp-specialised form of the mma product. The first warpgroup is the producer: it only issues cp.async, and runs
+// on into the block's next tile. The other warps are consumers: they only read fragments and multiply, so strides and
+// alignment cost them nothing. No block-wide barrier joins them, so one's arithmetic hides another's epilogue.
 #pragma once
 
 #include "cuda/gemm/mma_tile.cuh"
@@ -8,12 +8,11 @@
 #include "cuda/ptx/setmaxnreg.cuh"
 
 template <class Shape> struct PipelinedTile : Shape {
-    static constexpr int THREADS = WARPGROUP; // that copy
+    static constexpr int THREADS = WARPGROUP; // the producer's, which are all that the loader counts
     static constexpr int WARPS = Shape::THREADS / WARP, BLOCK_THREADS = THREADS + Shape::THREADS;
-    static constexpr int PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = Shape::RESIDENT == 1 ? 232 : 216;
     static constexpr size_t SHARED_BYTES = Shape::SHARED_BYTES + 2 * Shape::STAGES * sizeof(uint64_t);
     static constexpr bool READS_C_FIRST = Shape::SUM_BYTES <= 256;
-    static_assert(WARPS * Shape::RESIDENT == 8);
+    static_assert(WARPS == CONSUMER_WARPS && Shape::RESIDENT == 1);
 };
 
 template <auto Kernel, class Tile, class... Arguments>
@@ -64,8 +63,8 @@ __device__ void consume_tile(const LoaderProblem<Tile> &p, TilePlace place, int 
     own.finish(early, place, wanted);
 }
 
-// The body of a kernel. `filter(place)` gives what is `wanted` of a tile: something that is false if no column is, and
-// otherwise says of each whether to store it.
+// The body of a kernel. `filter(place)` says which columns of a tile to store: its result converts to false if there
+// are none, and otherwise can be called with a column's index.
 template <class Tile, class Filter>
 __device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentSchedule &schedule, Filter filter)
 {
@@ -85,11 +84,11 @@ __device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentS
 
     Pipeline<Tile::STAGES> pipeline{barriers};
     if (warp < 0) {
-        setmaxnreg_dec<Tile::PRODUCER_REGISTERS>();
+        setmaxnreg_dec<PRODUCER_REGISTERS>();
         each_tile([&](TilePlace place, auto) { produce_tile(p, place, pipeline); });
         await_all_copies();
     } else {
-        setmaxnreg_inc<Tile::CONSUMER_REGISTERS>();
+        setmaxnreg_inc<CONSUMER_REGISTERS>();
         each_tile([&](TilePlace place, auto wanted) { consume_tile(p, place, warp, pipeline, wanted); });
     }
 }

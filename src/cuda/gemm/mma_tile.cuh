@@ -1,7 +1,7 @@
-// A warp's share of a tile on the FP64 tensor cores. Single-precision entries are widened on their way there.
+// A warp's share of a tile of the mma product. Single-precision entries are widened on their way to the tensor cores.
 //
-// With few sums, a warp reads C into registers before anything else. With many it has no room for that, and C is
-// asked for in L2 shortly before the end.
+// A warp with few sums reads C into registers before anything else. One with many lacks the registers, so C is
+// prefetched into L2 shortly before the epilogue.
 #pragma once
 
 #include "cuda/gemm/epilogue.cuh"
@@ -14,12 +14,13 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
     static constexpr int ROWS = ROWS_, COLS = COLS_, WARP_ROWS = WARP_ROWS_, WARP_COLS = WARP_COLS_, DEPTH = 16;
     static constexpr int STAGES = STAGES_, RESIDENT = RESIDENT_, THREADS = ROWS / WARP_ROWS * (COLS / WARP_COLS) * WARP;
     static constexpr int PITCH = DEPTH + 4, A_SIZE = ROWS * PITCH, STAGE_SIZE = (ROWS + COLS) * PITCH;
-    static constexpr int SUM_BYTES = WARP_ROWS * WARP_COLS / WARP * sizeof(Wide<T>); // of a thread
+    static constexpr int SUM_BYTES = WARP_ROWS * WARP_COLS / WARP * sizeof(Wide<T>); // in one thread
     static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
     static constexpr bool READS_C_FIRST = SUM_BYTES <= 128;
     static_assert(WARP_ROWS % 16 == 0 && WARP_COLS % 16 == 0 && STAGES >= 2);
 
-    // Squares of 16 lines by 16 deep, each kept in the operand's own direction and padded against bank conflicts.
+    // A slab is made of squares of 16 lines by 16 deep, each kept in the operand's own direction and padded against
+    // bank conflicts.
     static SlabLayout layout(int, bool deep)
     {
         return {deep ? PITCH : 1, deep ? 1 : sizeof(T) == 16 ? PITCH - 2 : PITCH, SlabLayout::GROUP * PITCH};
@@ -28,7 +29,7 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
 
 #if COMPILED_WITH(MMA_PRODUCT_NEEDS)
 
-// By at least as many threads as the tile has columns.
+// Prefetches a tile of C into L2. At least as many threads must call this as the tile has columns.
 template <class Tile> __device__ void prefetch_tile(const LoaderProblem<Tile> &p, TilePlace place)
 {
     const int64_t top = int64_t(place.down) * Tile::ROWS, col = int64_t(place.across) * Tile::COLS + threadIdx.x;
@@ -37,7 +38,7 @@ template <class Tile> __device__ void prefetch_tile(const LoaderProblem<Tile> &p
                      part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
 }
 
-// With an integer instruction, which leaves the FP64 units to the products.
+// Flips a sign with an integer instruction, which leaves the FP64 units to the products.
 __device__ inline double flipped(double x, int sign_bit)
 {
     return __hiloint2double(__double2hiint(x) ^ sign_bit, __double2loint(x));
@@ -45,7 +46,7 @@ __device__ inline double flipped(double x, int sign_bit)
 
 template <class Tile> class WarpProduct {
     using T = typename Tile::Entry;
-    // Results of the tensor instruction. A complex one has eight rows: their real parts, then their imaginary ones.
+    // A warp has DOWN x ACROSS mma results. A complex one has eight rows: their real parts, then their imaginary ones.
     static constexpr int DOWN = Tile::WARP_ROWS / (IS_COMPLEX<T> ? 8 : 16), ACROSS = Tile::WARP_COLS / 8;
     static constexpr int WARPS_DOWN = Tile::ROWS / Tile::WARP_ROWS;
 
@@ -60,8 +61,8 @@ template <class Tile> class WarpProduct {
     };
 
     const LoaderProblem<Tile> &p;
-    const int row, col;         // of this lane's first sum in the tile
-    const int first_a, first_b; // its first entries in a stage
+    const int row, col;         // where this lane's first sum lies in the tile
+    const int first_a, first_b; // where its first entries lie in a stage
     double sums[DOWN][ACROSS][4] = {};
 
   public:
@@ -74,7 +75,7 @@ template <class Tile> class WarpProduct {
     {
     }
 
-    // The first or second half of a stage's depth.
+    // Reads the first or second half of a stage's depth.
     __device__ Fragments read(const T *stage, int half) const
     {
         constexpr int SQUARE = SlabLayout::GROUP * Tile::PITCH;
@@ -140,7 +141,7 @@ template <class Tile> class WarpProduct {
                 [&](int offset) { return wanted(col + offset); }};
     }
 
-    // `early` is the epilogue, which has been read if the tile does that first.
+    // `early` is the result of epilogue(), which has already read C if Tile::READS_C_FIRST.
     template <class Wanted> __device__ void finish(Epilogue<T, Spread> &early, TilePlace place, Wanted wanted) const
     {
         const auto sum = [&](int i, int j) -> Wide<T> {

@@ -11,7 +11,7 @@ enum { SLICE_ALIGNMENT = 16 };
 static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
 {
     tile_shape corner = {0, 0};
-    /* Beside other streams there are no waves to fill. */
+    /* While other streams are busy, they fill the last wave, so the kernel need not leave a corner. */
     cuda_check(q, launch_tma_product(cuda_target(q), &p, scheduling, q->streams_busy ? NULL : &corner), "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
@@ -19,21 +19,22 @@ static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
                            col_range(p.b, left, p.c.cols), p.beta);
 }
 
+/* Runs the plan's kernel, without split-K. Returns false, having done nothing, if scratch memory is short. */
 static bool multiply_whole(queue *q, product p, product_plan plan)
 {
     const launch_target *target = cuda_target(q);
-    if (plan.method == METHOD_SPLIT)
-        return multiply_split(q, p);
-    if (plan.method == METHOD_TMA)
-        multiply_with_tma(q, p, plan_schedule(q, p, plan));
-    else if (plan.method == METHOD_MMA)
+    switch (plan.method) {
+    case METHOD_PLAIN: cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying"); break;
+    case METHOD_MMA:
         cuda_check(q, launch_mma_product(target, &p, plan.tile, plan_schedule(q, p, plan)), "multiplying");
-    else
-        cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying");
+        break;
+    case METHOD_TMA: multiply_with_tma(q, p, plan_schedule(q, p, plan)); break;
+    case METHOD_SPLIT: return multiply_split(q, p);
+    }
     return true;
 }
 
-/* The parts of one product's depth as a batch. Its result has no memory yet. */
+/* Turns the split-K slices of one product into a batch, whose result has no memory yet. */
 static product split_k_slices(product p, int64_t slices)
 {
     int64_t depth = p.a.cols, each = round_up(divide_up(depth, slices), SLICE_ALIGNMENT);
@@ -59,7 +60,7 @@ static bool multiply_split_k(queue *q, product p, product_plan plan)
 
 bool multiply_by_plan(queue *q, product p, product_plan plan)
 {
-    if (plan.split_k == 1 && !(plan.method == METHOD_SPLIT && p.c.row_stride != 1))
+    if (!sums_in_scratch(p, plan))
         return multiply_whole(q, p, plan);
     for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
         product one = {members(p.c, index, 1), members(p.a, index, 1), members(p.b, index, 1), p.alpha, p.beta, 0};

@@ -4,8 +4,8 @@
 #include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
 
-/* Enough for two operands of 16384 x 16384. */
-static const size_t SCRATCH_CAP = (size_t)2080 << 20;
+/* This limit allows for two operands of 16384 x 16384. */
+static const size_t MAX_SCRATCH_BYTES = (size_t)2080 << 20;
 
 enum { MIN_PIECE = 512 };
 
@@ -52,11 +52,11 @@ static bool halve(extent *size, bool keep_depth)
 /* Shrinks `size` until there is memory for a piece of it. */
 static void *find_scratch(queue *q, product p, extent *size)
 {
-    size_t most = q->product_bytes && q->product_bytes < SCRATCH_CAP ? q->product_bytes : SCRATCH_CAP;
+    size_t max_bytes = q->product_bytes && q->product_bytes < MAX_SCRATCH_BYTES ? q->product_bytes : MAX_SCRATCH_BYTES;
     do {
         product first = piece_of(p, (extent){0}, *size);
         size_t bytes = split_space_in(NULL, &first).bytes;
-        void *memory = bytes <= most && size->depth <= SPLIT_MAX_DEPTH ? scratch_try(q, bytes) : NULL;
+        void *memory = bytes <= max_bytes && size->depth <= SPLIT_MAX_DEPTH ? scratch_try(q, bytes) : NULL;
         if (memory)
             return memory;
     } while (halve(size, p.shortfall > 0));

@@ -1,3 +1,4 @@
+/* The split product's host side. */
 #ifndef CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
 #define CROUT_CUDA_GEMM_MULTIPLY_SPLIT_H
 
@@ -7,8 +8,8 @@
 /* Whether the split product can take `p` on this queue, however slowly. */
 bool split_applies(queue *q, product p);
 
-/* For a c with a row stride of 1. Runs the split product, in pieces if it is large or memory is short. Returns false,
- * having done nothing, if there is no room even for small pieces. */
+/* Runs the split product, in pieces if it is large or memory is short. C must have a row stride of 1. Returns false,
+ * having done nothing, if there is no memory even for small pieces. */
 bool multiply_split(queue *q, product p);
 
 #endif

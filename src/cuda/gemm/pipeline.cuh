@@ -1,5 +1,5 @@
-// For kernels in which some warps fetch and the others compute: the pipeline of stages between them, and a block's
-// tiles.
+// The pipeline of a warp-specialised kernel: a circular buffer of stages in shared memory, which a producer fills and
+// consumers empty. Each stage has an mbarrier for "full" and one for "empty".
 #pragma once
 
 #include "cuda/gemm/problem.cuh"
@@ -7,10 +7,13 @@
 
 constexpr int WARPGROUP = 4 * WARP;
 
+// A thread's registers after setmaxnreg. One producer and two consumer warpgroups share a multiprocessor's 65,536.
+constexpr int PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = 232, CONSUMER_WARPS = 8;
+
 template <int STAGES> struct PipelineBarriers {
     Mbarrier full[STAGES], empty[STAGES];
 
-    // By the whole block, which then has to synchronise.
+    // The whole block calls this, and then has to synchronise.
     __device__ void initialise(int producers, int consumers)
     {
         if (threadIdx.x < STAGES) {

@@ -1,7 +1,7 @@
-// Products by ordinary multiply-adds, in the entries' own precision: the strict kernel, and the portable one.
+// The plain product: FMA in the entries' own precision. It serves the strict setting, and GPUs without FP64 mma.
 //
 // A thread keeps a block of sums in registers and reads its operands 16 bytes at a time, a depth ahead of their use,
-// so that nine instructions in ten are multiply-adds. Copies to shared memory run several slabs ahead.
+// so that nine instructions in ten are FMAs. Copies to shared memory (cp.async) run several stages ahead.
 #include "cuda/gemm/epilogue.cuh"
 #include "cuda/gemm/loader.cuh"
 

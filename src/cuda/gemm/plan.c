@@ -1,4 +1,4 @@
-/* Every plan that applies gets an estimate of its time, and the least wins. The figures are fitted to an H100. */
+/* Every plan that the target can run gets an estimate of its time from the target's rates, and the least wins. */
 #include "cuda/gemm/plan.h"
 
 #include "cuda/gemm/multiply_split.h"
@@ -6,11 +6,22 @@
 
 #include <math.h>
 
-enum { THIN = 16, SHALLOW = 32, MIN_SLICE_DEPTH = 128, MAX_SPLIT_K_MEMBERS = 64 };
-enum { SPLIT_MULTICAST_ABOVE = 1024, TMA_MULTICAST_ABOVE = 4096 }; /* rows */
-/* How often a product gives up its scheduling while other streams are busy, so that LU's panels get theirs. */
-enum { TURNS = 10 };
+enum {
+    THIN = 16,    /* a result with no more rows or columns than this is thin */
+    SHALLOW = 32, /* up to this depth, writing C is most of the work */
+    MIN_TMA_DEPTH = 2 * SHALLOW + 1,
+    MIN_SLICE_DEPTH = 128,
+    MAX_SPLIT_K_MEMBERS = 64,
+    MAX_SPLIT_K_WAVES = 4,
+    SPLIT_TILE_START = 100, /* what a split tile's start and end cost, as so much more depth */
+    /* Blocks share their loads where C has more rows than these. */
+    SPLIT_MULTICAST_ABOVE = 1024,
+    TMA_MULTICAST_ABOVE = 4096,
+    /* While other streams are busy, a product frees each multiprocessor this often, so that LU's panels can start. */
+    TURNS = 10
+};
 
+/* How well a kernel uses its multiprocessor, as fitted to an H100. */
 typedef struct tile_costs {
     double crowded, alone; /* the share of the peak in a full multiprocessor, and with only one block there */
     double start;          /* a tile's start and end, as so much more depth */
@@ -48,11 +59,12 @@ static tile_shape shape_of(product_plan plan, int type)
     case METHOD_PLAIN: return plain_tile_shape(type, plan.tile);
     case METHOD_MMA: return mma_tile_shape(type, plan.tile);
     case METHOD_TMA: return (tile_shape){TMA_TILE_SIDE, TMA_TILE_SIDE};
-    default: return (tile_shape){side, side};
+    case METHOD_SPLIT: break;
     }
+    return (tile_shape){side, side};
 }
 
-/* Of the multiprocessor with the most tiles. */
+/* The time that the multiprocessor with the most tiles spends on them. */
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
     const gpu_rates *rates = &cuda_target(q)->rates;
@@ -61,16 +73,21 @@ static double arithmetic_time(queue *q, product p, product_plan plan)
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
            depth = (double)divide_up(p.a.cols, plan.split_k);
     if (plan.method == METHOD_SPLIT)
-        return tiles * per_depth * (depth + 100) / rates->split_multiply_adds;
+        return tiles * per_depth * (depth + SPLIT_TILE_START) / rates->split_multiply_adds;
     tile_costs costs = COSTS[plan.method][plan.tile];
     double share = costs.crowded - (costs.crowded - costs.alone) / (tiles * tiles);
     return tiles * per_depth * (depth + costs.start) / (rates->multiply_adds * share);
 }
 
+bool sums_in_scratch(product p, product_plan plan)
+{
+    return plan.split_k > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
+}
+
 static double estimate(queue *q, product p, product_plan plan)
 {
     const gpu_rates *rates = &cuda_target(q)->rates;
-    bool summed = plan.split_k > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
+    bool summed = sums_in_scratch(p, plan);
     double turns = summed ? (double)p.c.count : 1;
     if (summed)
         p.a.count = p.b.count = p.c.count = 1;
@@ -91,21 +108,21 @@ static void consider(queue *q, product p, product_plan plan, candidate *best)
         *best = (candidate){plan, time};
 }
 
-/* Also in as many parts as give each multiprocessor 1 to 4 tiles. */
+/* Tries the plan as it is, and with as many split-K slices as fill one wave of tiles, two waves, and so on. */
 static void consider_with_split_k(queue *q, product p, product_plan plan, bool with_scratch, candidate *best)
 {
     consider(q, p, plan, best);
     if (!with_scratch || p.a.cols < 2 * MIN_SLICE_DEPTH || p.c.count > MAX_SPLIT_K_MEMBERS)
         return;
     int64_t tiles = tile_count(members(p.c, 0, 1), shape_of(plan, p.c.type));
-    for (int64_t each = 1; each <= 4; each++) {
+    for (int64_t each = 1; each <= MAX_SPLIT_K_WAVES; each++) {
         plan.split_k = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / MIN_SLICE_DEPTH);
         if (plan.split_k > 1)
             consider(q, p, plan, best);
     }
 }
 
-/* The copy engine's coordinates have 32 bits, and its strides 40. */
+/* A tensor map's coordinates have 32 bits, and its strides 40. */
 static bool has_aligned_columns(view x)
 {
     return x.row_stride == 1 && x.col_stride >= x.rows && x.col_stride % 2 == 0 && (uintptr_t)x.data % 16 == 0 &&
@@ -129,7 +146,7 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
     for (tile_size size = TILE_THIN; size <= max_tile; size++)
         consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
-    if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols > 2 * SHALLOW && tma_applies(p))
+    if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols >= MIN_TMA_DEPTH && tma_applies(p))
         consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, &best);
     if (with_scratch && split_applies(q, p))
         consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
@@ -138,14 +155,15 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
 
 schedule_plan plan_schedule(queue *q, product p, product_plan plan)
 {
-    /* Sharing an operand pays where L2 is the limit or, in a long product, power. */
+    /* Multicast pays where the limit is L2 or, in a long product, power. */
     bool multicast = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_MULTICAST_ABOVE
                                                  : p.c.rows > TMA_MULTICAST_ABOVE && !q->streams_busy;
     int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
     return (schedule_plan){q->streams_busy ? divide_up(waves, TURNS) : INT32_MAX, multicast};
 }
 
-/* A thin result stands upright, unless writing it is most of the work. Any other runs down its columns. */
+/* The thin tile is tall, so a thin C is transposed to have more rows than columns, unless writing it is most of the
+ * work. Any other C is transposed if that makes its columns contiguous. */
 product oriented_product(product p)
 {
     bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;

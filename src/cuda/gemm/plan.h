@@ -9,18 +9,22 @@ typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT
 
 typedef struct product_plan {
     product_method method;
-    tile_size tile;  /* of the plain and the tensor method */
-    int64_t split_k; /* of the depth, which are multiplied side by side and then summed */
+    tile_size tile;  /* the plain and the mma method have several */
+    int64_t split_k; /* the slices of the depth, which are multiplied side by side and then summed */
 } product_plan;
 
-/* `p` or its transpose, whichever the kernels prefer. The functions below expect that. */
+/* Returns `p` or its transpose, whichever the kernels prefer. The functions below expect that. */
 product oriented_product(product p);
 
-/* The fastest plan; unless `with_scratch`, the fastest that needs none. It depends on shapes, settings and the device.
- */
+/* Returns the fastest plan or, unless `with_scratch`, the fastest that needs no scratch memory. The choice depends on
+ * shapes, layouts, settings and the device, but never on values or timings. */
 product_plan plan_product(queue *q, product p, bool with_scratch);
 
 schedule_plan plan_schedule(queue *q, product p, product_plan plan);
+
+/* Whether the kernel writes to scratch memory, from which a second one updates C. Split-K does, and so does the split
+ * product if C's columns aren't contiguous. */
+bool sums_in_scratch(product p, product_plan plan);
 
 /* Returns false, having done nothing, if scratch memory is short. */
 bool multiply_by_plan(queue *q, product p, product_plan plan);

@@ -1,4 +1,4 @@
-// A product as its kernels take it, and the order of its tiles.
+// A product as its kernels take it.
 #pragma once
 
 #include "cuda/gemm/schedule.cuh"
@@ -13,7 +13,7 @@ template <class T> __device__ inline T scaled(T factor, T x)
         return factor * x;
 }
 
-// How a sum of products becomes an entry of c.
+// The epilogue's arithmetic: alpha times a sum of products, plus beta times the old entry of c.
 template <class T> struct LinearCombination {
     T alpha, beta;
     bool reads_c;
@@ -65,7 +65,8 @@ template <template <class> class Tiles, class Function> auto for_tile(int type, 
         case TILE_SMALL: return function(typename Choice::Small{});
         case TILE_MEDIUM: return function(typename Choice::Medium{});
         case TILE_LARGE: return function(typename Choice::Large{});
-        default: return function(typename Choice::Huge{});
+        case TILE_HUGE: break;
         }
+        return function(typename Choice::Huge{});
     });
 }

@@ -1,4 +1,4 @@
-/* The launchers of the product kernels. cuda/gemm/multiply.c chooses among them. */
+/* The launchers of the product kernels. plan.c chooses among them. */
 #ifndef CROUT_CUDA_GEMM_PRODUCT_H
 #define CROUT_CUDA_GEMM_PRODUCT_H
 
@@ -8,20 +8,21 @@
 typedef struct product {
     view c, a, b;
     scalar alpha, beta;
-    int64_t shortfall; /* by how much the last member is less deep than the views say */
+    int64_t shortfall; /* how much less deep the last member is than the views say; split-K needs that */
 } product;
 
 /* The part of c that one block computes. Wider types have smaller tiles under the same name. */
-typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE, TILE_HUGE, TILE_SIZES } tile_size;
+typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE, TILE_HUGE } tile_size;
+enum { TILE_SIZES = TILE_HUGE + 1 };
 
 typedef struct tile_shape {
     int rows, cols;
 } tile_shape;
 
-/* How a kernel whose blocks each fill a multiprocessor takes its scheduling. */
+/* How a persistent kernel, whose blocks each fill a multiprocessor, goes through its tiles. */
 typedef struct schedule_plan {
-    int64_t max_run; /* of tiles that a block takes before it gives up its seat */
-    bool multicast;  /* of blocks that share an operand, if the kernel can */
+    int64_t max_run; /* the tiles that a block takes before it exits and frees its multiprocessor */
+    bool multicast;  /* whether clusters of two blocks share their loads of B, if the kernel can do that */
 } schedule_plan;
 
 /* The capabilities that the kernels need. The plans and the kernels' bodies test the same sets. */
@@ -32,11 +33,11 @@ typedef struct schedule_plan {
 
 BEGIN_C_LINKAGE
 
-/* Multiply-adds in the entries' own precision, on any device. */
+/* The plain product uses FMA in the entries' own precision, on any device. */
 tile_shape plain_tile_shape(int type, tile_size size);
 cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
 
-/* Double-precision multiply-adds on the tensor cores, for every type. Needs MMA_PRODUCT_NEEDS and, from TILE_LARGE up,
+/* The mma product uses the FP64 tensor cores, for every type. It needs MMA_PRODUCT_NEEDS and, from TILE_LARGE up,
  * MMA_PIPELINE_NEEDS. */
 tile_shape mma_tile_shape(int type, tile_size size);
 cudaError_t launch_mma_product(const launch_target *target, const product *p, tile_size size, schedule_plan scheduling);
@@ -44,13 +45,15 @@ cudaError_t launch_mma_product(const launch_target *target, const product *p, ti
 cudaError_t launch_pipelined_mma_product(const launch_target *target, const product *p, tile_size size,
                                          schedule_plan scheduling);
 
-/* The same for one f64 product with a beta of 0 or 1, in which each column of each matrix is contiguous and starts at a
- * multiple of 16 bytes, as C's also end. Given `corner`, it may leave so many of C's last rows and columns undone. */
+/* The TMA product takes one f64 product with a beta of 0 or 1. Each column of each matrix must be contiguous and start
+ * at a multiple of 16 bytes, and C's must end at one too. If `corner` is given, the kernel may leave C's last rows and
+ * columns undone, and says there how many. */
 enum { TMA_TILE_SIDE = 128 };
 cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
                                tile_shape *corner);
 
-/* c = alpha (the sum of the members of `slices`) + beta c, in a fixed order. `slices` is packed by columns. */
+/* Finishes split-K: c = alpha (the sum of the members of `slices`) + beta c, in a fixed order. `slices` is packed by
+ * columns. */
 cudaError_t launch_split_k_reduction(const launch_target *target, view c, scalar alpha, view slices, scalar beta);
 
 END_C_LINKAGE

@@ -29,7 +29,8 @@ struct Divider {
     }
 };
 
-// Tiles are numbered in stripes of a few tile rows, so that those in work together share their operands in L2.
+// Tiles are numbered in stripes of a few tile rows, so that tiles which are computed at the same time share their
+// operands in L2.
 struct TileOrder {
     static constexpr int STRIPE_ROWS = 1536;
     int64_t down, across, count;
@@ -51,7 +52,8 @@ struct TileOrder {
     }
 };
 
-// Workers, which are blocks or clusters, come in waves. Each takes up to `run` tiles, a wave apart.
+// A worker is a block or a cluster, and a wave is as many workers as are resident at once. Each worker takes up to
+// `run` tiles, a wave apart, and then exits.
 struct PersistentSchedule {
     unsigned wave, run, tiles;
 

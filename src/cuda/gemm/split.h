@@ -1,4 +1,5 @@
-/* The split product: f32 and c64 on the half-precision tensor cores. It needs a row stride of 1 in c.
+/* The split product: f32 and c64 on the half-precision tensor cores, by Ootomo and Yokota's method, with scaling and
+ * a guard added. It has nothing to do with split-K. C must have a row stride of 1.
  *
  * Each line (row of A, column of B) is scaled by a power of two and split into a high and a low plane of halves. Three
  * products of planes give the result, a guard accepts the entries whose error it can bound, and the rest are redone. */
@@ -10,25 +11,25 @@
 #define SPLIT_PRODUCT_NEEDS (TMA_CLUSTER_NEEDS | GPU_WGMMA | GPU_WARP_REDUCE | MMA_PIPELINE_NEEDS)
 
 enum {
-    SPLIT_LINES = 128,    /* of a tile, counting real and imaginary parts apart */
-    SPLIT_STEP = 64,      /* the depth of one stage, and of one sum inside the tensor cores */
+    SPLIT_LINES = 128,    /* the side of a tile, counting real and imaginary parts apart */
+    SPLIT_STEP = 64,      /* the depth of one pipeline stage, and of one sum inside the tensor cores */
     SPLIT_MIN_DEPTH = 96, /* below this, the error bound has no room for the split */
     SPLIT_MAX_DEPTH = 1 << 24
 };
 
 /* The parts of the scratch memory. */
 typedef struct split_space {
-    void *planes[2], *facts[2]; /* of A and of B */
+    void *planes[2], *facts[2]; /* A's, then B's */
     unsigned char *undone;      /* for each warp of each tile, how many of its last columns it left as they were */
     size_t undone_count, bytes;
 } split_space;
 
 BEGIN_C_LINKAGE
 
-/* Shares out `memory`. With NULL, only the sizes are of use. */
+/* Divides `memory` into those parts. With NULL, only the sizes are of use. */
 split_space split_space_in(void *memory, const product *p);
 
-/* The three stages, in order. */
+/* The three kernels, in the order in which they run. */
 cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
 cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
                                  schedule_plan scheduling);

@@ -1,4 +1,5 @@
-// How a warp of the split product finishes its band of a tile: guard, repair, undo the scales, update C.
+// The split product's epilogue. Each consumer warp has a band of a tile's columns: it guards their sums, repairs a few,
+// undoes the scales and updates C.
 //
 // Sums pass through shared memory eight columns at a time, so that each access to C is a run of whole rows whatever its
 // alignment. On dense data one test of the lines' facts clears the whole band, and no entry is looked at alone.
@@ -89,6 +90,7 @@ template <class T> class Band {
             });
     }
 
+    // Whether the guard accepts every sum of the band unseen, and its scales are far from overflow and underflow.
     __device__ bool is_clear() const
     {
         int large = row_scales[0].large, extreme = abs(col_scale.exponent);
@@ -101,7 +103,7 @@ template <class T> class Band {
         return __all_sync(ALL_LANES, meet && extreme <= MODERATE_EXPONENT);
     }
 
-    // One entry of A B from the operands themselves, by the whole warp.
+    // The whole warp recomputes one entry of A B from the operands, in double precision.
     __device__ T recomputed(int row, int col) const
     {
         const Matrix<T> a = p.a.member(place.member), b = p.b.member(place.member);
@@ -149,7 +151,7 @@ template <class T> class Band {
     }
 
   public:
-    // Starts the reads that finish() needs, so that they pass behind the tile's arithmetic.
+    // Starts the reads that finish() needs, so that the tile's arithmetic hides them.
     __device__ Band(const SplitProblem<T> &p, TilePlace place, int band) : p(p), place(place), band(band)
     {
 #pragma unroll

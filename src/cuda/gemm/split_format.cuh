@@ -1,4 +1,4 @@
-// What the stages of the split product hand each other, and the guard that reads it.
+// What the kernels of the split product hand each other, and the guard that reads it.
 //
 // Scaled entries lie below 2^15. High and low half together hold one to within 2^-23 of itself, unless it is tiny:
 // below 2^-2 the error is 2^-25, whatever the entry. Against the other line, each tiny entry thus adds up to 2^-10 to
@@ -16,12 +16,12 @@ constexpr float TINY_ENTRY = 0x1p-2f, LARGE_ENTRY = 0x1p8f;
 constexpr int LINE_BYTES = SPLIT_STEP * 2, PLANE_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * PLANE_BYTES;
 template <class T> constexpr int TILE_LINES = IS_COMPLEX<T> ? SPLIT_LINES / 2 : SPLIT_LINES;
 
-// Each of these warps computes a band of a tile's columns.
+// Each consumer warp computes a band of a tile's columns.
 constexpr int BANDS = 8;
 
 struct alignas(8) LineScale {
     int exponent; // the line is its planes times 2^exponent
-    int large;    // how many of its entries are; over the depth for a line of zeros, and far below 0 with NaN or Inf
+    int large;    // its count of large entries; over the depth if all are 0, and far below 0 with NaN or Inf
 };
 
 struct alignas(16) LineFacts {
@@ -30,7 +30,8 @@ struct alignas(16) LineFacts {
     unsigned occupied;  // which 32nds of the depth have entries other than zero
 };
 
-// Then two large entries meet, so |a| . |b| is at least 2^16: enough even if all the others are tiny.
+// If two lines have more large entries than places, two of them meet. Then |a| . |b| is at least 2^16, which is enough
+// even if all the others are tiny.
 __device__ inline bool large_entries_meet(int large_in_a, int large_in_b, int depth)
 {
     return large_in_a + large_in_b > depth;
@@ -59,7 +60,7 @@ template <class T> __device__ inline T times_power_of_two(T x, int exponent)
     return x * __int_as_float((127 + half) << 23) * __int_as_float((127 + within - half) << 23);
 }
 
-// One operand in scratch memory. A broadcast one is there once.
+// One operand in scratch memory. A broadcast operand is stored once.
 template <class T> struct Planes {
     char *slabs;
     LineFacts *facts;

@@ -1,5 +1,5 @@
-// Finishes a product whose depth was cut into slices. A few threads share each entry, so that hundreds of slices of a
-// small result don't form one long chain of reads. The order of the sum is fixed.
+// The reduction of split-K: sums the products of the depth's slices into C. A few threads share each entry, so that
+// hundreds of slices of a small result don't form one long chain of reads. The order of the sum is fixed.
 #include "cuda/gemm/problem.cuh"
 
 namespace {

@@ -1,4 +1,4 @@
-// The first stage of the split product: both operands, with any strides, become planes of halves and facts about
+// The first kernel of the split product: both operands, with any strides, become planes of halves and facts about
 // their lines. A block streams a strip of lines through shared memory.
 //
 // A line's scale depends on its largest entry, which would take a pass of its own to find. Instead the scale is guessed
@@ -53,7 +53,7 @@ template <int SHARERS, class Operation> __device__ unsigned over_line(unsigned v
     return value;
 }
 
-// The least e for which the magnitude with these bits lies below 2^e.
+// The smallest e for which the magnitude with these bits lies below 2^e.
 __device__ int exponent_above(uint32_t bits)
 {
     return bits >> 23 ? int(bits >> 23) - 126 : -117 - __clz(bits);

@@ -1,9 +1,9 @@
-// The second stage of the split product: high times low, low times high and high times high, on the tensor cores.
+// The second kernel of the split product: high times low, low times high and high times high, by wgmma.m64n128k16.
 //
-// One thread keeps a pipeline of stages full with bulk copies, on into the next tile. Two warpgroups take turns at the
-// tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms go
-// first, and after each step the sums move to totals outside them; the other warpgroup multiplies meanwhile.
-// L2 can only just feed all the multiprocessors, so blocks work in pairs, one tile above the other, that fetch B once.
+// One producer thread keeps the pipeline full with TMA loads, on into the next tile. Two consumer warpgroups take turns
+// at the tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms
+// go first and, as Ootomo and Yokota propose, after each step the sums move to totals outside them; the other warpgroup
+// multiplies meanwhile. L2 can only just feed all the multiprocessors, so clusters of two blocks multicast B.
 #include "cuda/gemm/split_epilogue.cuh"
 #include "cuda/gemm/tma_cluster.cuh"
 #include "cuda/ptx/wgmma.cuh"

@@ -1,5 +1,5 @@
-// The last stage of the split product: the columns that its guard left undone, on the FP64 tensor cores.
-// There are seldom any, so a single wave of blocks looks through all the tiles.
+// The last kernel of the split product: the columns that its guard left undone go through the pipelined mma product.
+// There are seldom any, so a single wave of blocks looks through all the tiles, and usually exits at once.
 #include "cuda/gemm/mma_pipeline.cuh"
 #include "cuda/gemm/split_format.cuh"
 

@@ -1,4 +1,5 @@
-// For kernels in which one thread keeps the copy engine busy and the other warps compute, in clusters of 1 or 2 blocks.
+// The frame of a persistent kernel in which one producer thread issues TMA loads, and consumer warps multiply. It runs
+// in clusters of one block, or of two that take one tile above the other and multicast their loads of B.
 #pragma once
 
 #include "cuda/gemm/pipeline.cuh"
@@ -25,8 +26,8 @@ struct TmaCluster {
     {
     }
 
-    // A last wave of few tiles takes as long as a full one. Leaves those out, and returns the size of the corner of a
-    // single C that they cover.
+    // A last wave of few tiles takes as long as a full one. This drops such a wave from the schedule of a single C, and
+    // returns the size of the corner that its tiles cover.
     tile_shape leave_corner(view c, int side, schedule_plan scheduling)
     {
         const int64_t height = stacks.last_height.divisor, width = divide_up(stacks.count % schedule.wave, height);
@@ -47,7 +48,8 @@ struct TmaCluster {
         return blockIdx.x & (size - 1);
     }
 
-    // By each thread that is done with its stage. One for a warp would do, but racecheck couldn't follow that.
+    // Each consumer thread calls this when it is done with its stage. One arrival for a warp would do, but racecheck
+    // couldn't follow that.
     template <int STAGES> __device__ void release(const Pipeline<STAGES> &pipeline) const
     {
         pipeline.empty().arrive();
@@ -55,26 +57,27 @@ struct TmaCluster {
             arrive_in_block(rank() ^ 1, &pipeline.empty());
     }
 
-    // The body of a kernel. For each of the block's tiles, the lower of which may lie outside C, one thread calls
-    // produce(place), and the first WARPS warps consume(place, warp).
+    // The body of a kernel. For each of the block's tiles, one thread calls produce(place), and the first WARPS warps
+    // call consume(place, warp). The lower tile of a stack may lie outside C.
     template <int WARPS, int STAGES, class Produce, class Consume>
     __device__ void run(Pipeline<STAGES> &pipeline, Produce produce, Consume consume) const
     {
+        static_assert(WARPS == CONSUMER_WARPS);
         const int warp = from_lane(int(threadIdx.x / WARP), 0);
         pipeline.barriers.initialise(1, WARPS * WARP * size);
         sync_cluster();
         await_previous_kernel();
 
         if (warp >= WARPS) {
-            setmaxnreg_dec<40>();
+            setmaxnreg_dec<PRODUCER_REGISTERS>();
             if (threadIdx.x == WARPS * WARP) {
                 each_tile(produce);
-                // The block must outlive the other's last arrivals at its barriers.
+                // The block must outlive the other block's last arrivals at its barriers.
                 for (int stage = 0; stage < STAGES; stage++, pipeline.advance())
                     pipeline.await_empty();
             }
         } else {
-            setmaxnreg_inc<232>();
+            setmaxnreg_inc<CONSUMER_REGISTERS>();
             each_tile([&](TilePlace place) { consume(place, warp); });
         }
     }

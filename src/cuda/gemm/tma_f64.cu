@@ -1,8 +1,8 @@
-// The f64 product for aligned operands that all run the same way, which is what most large products and LU's updates
-// are. At full speed an H100 is limited by power, so this spends as little as it can outside the tensor cores:
-//  - The copy engine brings the operands, and a pair of blocks, one tile above the other, fetches B once.
+// The TMA product: f64, for aligned operands that all run the same way, as in most large products and LU's updates.
+// At full speed an H100 is limited by power, so this spends as little as it can outside mma.m16n8k16:
+//  - TMA loads the operands through tensor maps, and a cluster of two blocks loads B once, by multicast.
 //  - Rows, columns and depth are dealt to the lanes in an order that makes each access to shared memory 16 bytes wide.
-//  - C is never read. The engine adds each finished box to it, while the warps go on to the next tile.
+//  - The epilogue never reads C. TMA adds each finished box to it, while the consumers go on to the next tile.
 #include "cuda/gemm/tma_cluster.cuh"
 #include "cuda/ptx/mma.cuh"
 #include "cuda/ptx/tensor_map.cuh"
@@ -60,14 +60,14 @@ __device__ void produce_tile(const TmaProblem &p, TilePlace place, const TmaClus
                 p.b.load(half_of_b(half), step * DEPTH, left + half * HALF, &pipeline.full());
         for (int box = 0; box < SIDE / BOX_ROWS; box++)
             p.a.load(&stage.a[box], top + box * BOX_ROWS, step * DEPTH, &pipeline.full());
-        // Blocks finish together, so without this all of them would wait for C at the same time.
+        // Blocks finish together, so without a prefetch all of them would wait for C at the same time.
         if (const int box = p.steps - 1 - step; p.adding && box < SIDE / BOX_ROWS)
             for (int col = 0; col < SIDE; col += WARP_COLS)
                 p.c.prefetch(top + box * BOX_ROWS, left + col);
     }
 }
 
-// The tensor instruction's rows g and g + 8 stand for rows 2 g and 2 g + 1, its depths t + 4 i for 2 t + i % 2 +
+// The mma's rows g and g + 8 stand for rows 2 g and 2 g + 1, its depths t + 4 i for 2 t + i % 2 +
 // i / 2 * 8, and its column j for column(j). That keeps neighbours in one register pair, and lanes in different banks.
 class WarpSums {
     static constexpr int DOWN = WARP_ROWS / BOX_ROWS, ACROSS = WARP_COLS / 8;

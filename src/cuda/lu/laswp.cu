@@ -1,4 +1,6 @@
-// Row swaps. They are sequential as pivots, so they are first composed into moves, which can all happen at once.
+// Row swaps, as in LAPACK's laswp. Pivots must be applied in sequence, so they are first composed into moves, which can
+// all happen at once.
+#include "base/verdict.h"
 #include "cuda/elementwise/sweep.cuh"
 #include "cuda/lu/launchers.h"
 #include "cuda/ptx/async_copy.cuh"
@@ -90,7 +92,7 @@ __global__ void __launch_bounds__(MOVE_THREADS) move_rows(Matrix<T> a, Matrix<in
 
 // Both views have been transposed if `turned`, so that it is their columns that are permuted.
 template <class T>
-__global__ void __launch_bounds__(256)
+__global__ void __launch_bounds__(SWEEP_THREADS)
     permute_rows(Sweep<4> sweep, Matrix<T> out, Matrix<T> in, Matrix<int> order, bool turned, bool backwards)
 {
     const Place at = sweep.place();
@@ -126,7 +128,8 @@ extern "C" cudaError_t launch_trace_rows(const launch_target *target, view pivot
 
 extern "C" cudaError_t launch_move_rows(const launch_target *target, view a, view moves)
 {
-    // Up to a cache line of each row, but narrower rather than leave multiprocessors idle or overrun shared memory.
+    // A block takes up to a cache line of each row, but less rather than leave multiprocessors idle or overrun shared
+    // memory.
     int width_bits = 0;
     for (int64_t wider = 2 * entry_bytes(a.type); wider <= 128 && wider * moves.rows <= 64 << 10; wider *= 2)
         if (wider <= 32 || a.cols * a.count * entry_bytes(a.type) / wider >= target->multiprocessors)

@@ -12,14 +12,14 @@ typedef struct panel_shape {
 
 enum {
     PANEL_THREADS = 256,
-    SENDS_PER_WARP = 4, /* a cluster has a multiple of this many blocks */
+    SENDS_PER_WARP = 4, /* a warp sends to so many blocks, and a cluster has a multiple of that */
     MAX_PANEL_ROWS_PER_THREAD = 16,
     GLOBAL_PANEL_WIDTH = 8
 };
 
 BEGIN_C_LINKAGE
 
-/* 0 if a thread can't hold so many rows. */
+/* Returns the most columns of a register panel, or 0 if a thread can't hold so many rows. */
 int max_panel_width(int type, int rows_per_thread);
 size_t panel_shared_bytes(int type, panel_shape shape);
 cudaError_t launch_register_panel(const launch_target *target, panel_shape shape, view panel, view pivots,
@@ -27,8 +27,10 @@ cudaError_t launch_register_panel(const launch_target *target, panel_shape shape
 size_t global_panel_scratch_bytes(view panel);
 cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
 
-/* Fills the one or two columns of `moves`. With `findings`, which may be empty, it also checks the pivots. */
+/* Composes pivots into moves: fills the one or two columns of `moves`. It also checks the pivots,
+ * unless `findings` is empty. */
 cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves, view findings);
+/* LAPACK's laswp, given moves. */
 cudaError_t launch_move_rows(const launch_target *target, view a, view moves);
 cudaError_t launch_permute_rows(const launch_target *target, view out, view in, view order, bool backwards);
 

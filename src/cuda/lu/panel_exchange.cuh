@@ -8,16 +8,16 @@
 namespace register_panel {
 
 template <class T, int WIDTH> struct alignas(16) Offer {
-    T row[WIDTH]; // right of the would-be pivot
+    T row[WIDTH]; // the entries right of the would-be pivot
     Divisor<T> divisor;
     Candidate<T> candidate;
 };
 
-// Padded to an odd number of pieces, so that a lane each can read their candidates without bank conflicts.
+// A slot is padded to an odd number of 16-byte pieces, so that lanes can read a candidate each without bank conflicts.
 template <class T, int WIDTH> struct Slot {
     static constexpr int PIECES = sizeof(Offer<T, WIDTH>) / 16;
     Offer<T, WIDTH> offer;
-    Pack<T> multiplier[1 + PIECES % 2]; // of the update that a warp's offer still lacks
+    Pack<T> multiplier[1 + PIECES % 2]; // for the update that a warp's offer still lacks
 };
 
 // Where one column's offers meet. Slots that nobody fills keep a candidate that is out of the running.
@@ -33,7 +33,7 @@ template <class T, int WIDTH> struct Exchange {
 
     __device__ Round<T, WIDTH> &round(int column) { return rounds[unsigned(column) % ROUNDS]; }
 
-    // By the whole block or cluster.
+    // Every thread of the cluster calls this first.
     __device__ void prepare(int blocks)
     {
         for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += blockDim.x) {
@@ -57,7 +57,7 @@ template <class T, int WIDTH> struct Exchange {
     }
 };
 
-// What `read` takes from the best of the slots, given its index.
+// Finds the slot with the best candidate, and returns read(its index).
 template <class T, int WIDTH, int COUNT, class Read>
 __device__ auto read_best(const Slot<T, WIDTH> (&slots)[COUNT], int lane, Read read)
 {
@@ -69,7 +69,7 @@ __device__ auto read_best(const Slot<T, WIDTH> (&slots)[COUNT], int lane, Read r
     return taken;
 }
 
-// What a step needs at once of its pivot's offer.
+// The parts of the winning offer that the next column needs at once.
 template <class T, int WIDTH> struct Pivot {
     unsigned slot;
     Divisor<T> divisor;

@@ -1,7 +1,7 @@
 // Factors a panel in the registers of one thread-block cluster. The time of LU is mostly the latency of choosing each
 // pivot, so everything else is kept off that path:
-//  - Each block sends its best row straight into the others' shared memory, so a column takes one trip and no
-//    cluster-wide barrier.
+//  - Each block sends its best row straight into the others' shared memory (st.async), so a column takes one trip
+//    and no cluster-wide barrier.
 //  - Only the next column is updated at once. The rest of the update waits until the next offers are in flight, and
 //    the one row that is sent catches up on the way.
 //  - Rows stay in their threads and track their positions. They move once, when the panel is written back.

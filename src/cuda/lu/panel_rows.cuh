@@ -9,7 +9,7 @@ namespace register_panel {
 template <class T, int WIDTH, int ROWS> struct Rows {
     T held[ROWS][WIDTH]; // from column j on, lacking the update of column j - 1
     T lead[ROWS];        // column j, up to date
-    T multiplier[ROWS];  // of column j - 1
+    T multiplier[ROWS];  // the row's multiplier in column j - 1
     int position[ROWS];  // -1 past the panel's end
 
     // Registers can't be indexed, so this bisects for the row.
@@ -60,7 +60,8 @@ template <class T, int WIDTH, int ROWS> struct Rows {
         }
     }
 
-    // The branches skip finished columns, and also keep the compiler from sinking this past the wait that hides it.
+    // Applies the update of column j - 1. The branches skip finished columns, and also keep the compiler from moving
+    // this work past the wait that hides it.
     __device__ void catch_up(const T *last_pivot_row, int live)
     {
         constexpr int GROUP = WIDTH < 16 ? WIDTH : 16;

@@ -39,9 +39,9 @@ template <class T> __device__ inline int best_lane(Candidate<T> mine)
     return 31 - __clz(__ballot_sync(ALL_LANES, leads));
 }
 
-// The best among the warp's candidates, of which a lane has EACH; several lanes may have the same one.
+// Finds the best among the warp's candidates, of which a lane has EACH; several lanes may have the same one.
 // Indices are below INDICES, a power of two, and take the place of the low bits of the keys, so that one reduction
-// nearly always finds the winner. Work can start on that while it is being checked.
+// nearly always finds the winner. Work can start on the likely winner while it is being checked.
 template <int INDICES, class T, int EACH> class Search {
     const Candidate<T> (&mine)[EACH];
     const int first_index;

@@ -1,3 +1,4 @@
+/* The thresholds between LU's block sizes and panel kernels. */
 #include "cuda/lu/tuning.h"
 
 #include "cuda/batched/small.h"
@@ -6,10 +7,11 @@
 enum {
     MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
     MAX_SIZE_WITHOUT_LOOK_AHEAD = 512,
-    WIDE_STRIP = 128, /* for products that are worth their traffic, where the panels aren't the limit */
+    WIDE_STRIP = 128, /* an inner block whose products are worth their traffic, for where panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
-    BY_ROWS_FROM = 1500, /* from where swapping whole cache lines pays for two transpositions */
-    SMALL_PANEL_THREADS = 128
+    MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
+    SMALL_PANEL_THREADS = 128,
+    WARP_THREADS = 32
 };
 
 static int64_t outer_block(int64_t size)
@@ -25,7 +27,7 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     bool many = a.count >= MANY_MEMBERS;
     return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
                        many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
-                       many || size >= BY_ROWS_FROM};
+                       many || size >= MIN_SIZE_BY_ROWS};
 }
 
 static panel_shape shape_with(view a, int rows_per_thread, int max_threads)
@@ -33,16 +35,17 @@ static panel_shape shape_with(view a, int rows_per_thread, int max_threads)
     int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, max_threads);
     blocks = blocks > 1 ? round_up(blocks, SENDS_PER_WARP) : 1;
     return (panel_shape){max_panel_width(a.type, rows_per_thread), rows_per_thread,
-                         (int)round_up(divide_up(threads, blocks), 32), blocks};
+                         (int)round_up(divide_up(threads, blocks), WARP_THREADS), blocks};
 }
 
 static bool fits(const launch_target *target, view a, panel_shape shape)
 {
-    return shape.width > 0 && shape.blocks <= smaller(target->max_cluster, shape.threads / 32 * SENDS_PER_WARP) &&
+    return shape.width > 0 &&
+           shape.blocks <= smaller(target->max_cluster, shape.threads / WARP_THREADS * SENDS_PER_WARP) &&
            panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
 }
 
-/* One block saves the trip between blocks at each column. Failing that, small blocks agree on a pivot soonest. */
+/* A single block saves the trip between blocks at each column. Failing that, small blocks agree on a pivot soonest. */
 panel_shape choose_panel_shape(const launch_target *target, view a)
 {
     int widest = max_panel_width(a.type, 1);

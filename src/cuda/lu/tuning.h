@@ -7,7 +7,7 @@
 
 lu_tuning cuda_tune_lu(queue *q, view a);
 
-/* Has no blocks if a panel of this height doesn't fit in registers. */
+/* The shape has no blocks if a panel of this height doesn't fit in registers. */
 panel_shape choose_panel_shape(const launch_target *target, view a);
 
 #endif

@@ -1,4 +1,4 @@
-// Copies from global to shared memory that pass by the registers. Before compute capability 8.0 they are plain copies.
+// cp.async: copies from global to shared memory that bypass the registers. Without GPU_CP_ASYNC they are plain copies.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"
@@ -19,7 +19,7 @@ template <class T> __device__ inline void copy_async(T *to, const T *from, bool 
 #endif
 }
 
-// Closes a group of this thread's copies.
+// Closes a group of this thread's copies (cp.async.commit_group).
 __device__ inline void commit_copies()
 {
 #if COMPILED_WITH(GPU_CP_ASYNC)

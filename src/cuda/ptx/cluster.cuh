@@ -1,4 +1,5 @@
-// Talk between the blocks of a cluster. For HOPPER_CODE alone.
+// Messages and barriers between the blocks of a thread-block cluster, through distributed shared memory.
+// They need GPU_CLUSTERS.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"
@@ -21,7 +22,7 @@ __device__ inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrie
                  : "memory");
 }
 
-// Arrives at the barrier with this place in block `rank` of the cluster.
+// Arrives at the mbarrier that block `rank` of the cluster has at the same place as `barrier`.
 __device__ inline void arrive_in_block(int rank, Mbarrier *barrier)
 {
     asm volatile("{.reg .b32 barrier; mapa.shared::cluster.u32 barrier, %0, %1;"

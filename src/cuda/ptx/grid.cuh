@@ -1,11 +1,12 @@
-// A block's place among kernels, and its shared memory.
+// Programmatic dependent launch, and the addresses of a block's shared memory.
 #pragma once
 
 #include "cuda/arch/compiled.cuh"
 
 #include <cstdint>
 
-// Waits for the kernel before this one in its stream, then lets the next one take its scheduling.
+// Waits for the kernel before this one in its stream, then lets the next one start and run up to its own wait. That
+// hides the time of a launch.
 __device__ inline void await_previous_kernel()
 {
 #if COMPILED_WITH(GPU_DEPENDENT_LAUNCH)
@@ -13,7 +14,7 @@ __device__ inline void await_previous_kernel()
 #endif
 }
 
-// Aligned to 16 bytes.
+// The block's dynamic shared memory, aligned to 16 bytes.
 template <class T> __device__ inline T *dynamic_shared()
 {
     extern __shared__ __align__(16) unsigned char dynamic_shared_bytes[];
@@ -25,7 +26,7 @@ __device__ inline uint32_t shared_address(const void *pointer)
     return uint32_t(__cvta_generic_to_shared(pointer));
 }
 
-// Hides where a value came from, or the compiler rereads slow special registers rather than keep it.
+// Hides where a value came from. Otherwise the compiler rereads slow special registers rather than keep the value.
 __device__ inline int kept_in_register(int value)
 {
     return __shfl_sync(~0u, value, int(threadIdx.x % 32));

@@ -1,4 +1,4 @@
-// Barriers in shared memory that count arrivals and bytes. For HOPPER_CODE alone.
+// mbarrier: a barrier in shared memory that counts arrivals and bytes. It needs GPU_TMA or GPU_CLUSTERS.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"

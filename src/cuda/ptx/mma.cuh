@@ -1,4 +1,4 @@
-// The FP64 tensor cores, whose multiply-adds are IEEE's. For HOPPER_CODE alone.
+// mma.sync on the FP64 tensor cores, whose multiply-adds are IEEE's. It needs GPU_FP64_MMA.
 #pragma once
 
 // Adds a 16 x 8 times an 8 x 8 matrix to a 16 x 8 one, all spread over a warp. With g = lane / 4 and t = lane % 4,
@@ -11,7 +11,7 @@ __device__ inline void mma_m16n8k8(double (&sum)[4], const double (&a)[4], const
                  : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 }
 
-// The same for twice the depth, with i running twice as far. It takes less power than two of those.
+// Twice the depth of mma_m16n8k8, with i running twice as far in a and b. It takes less power than two of those.
 __device__ inline void mma_m16n8k16(double (&sum)[4], const double (&a)[8], const double (&b)[4])
 {
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3},"

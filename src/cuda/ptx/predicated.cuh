@@ -1,4 +1,4 @@
-// sum += a b in the lanes where `active` holds. Written in C++, it becomes a branch or a select after the arithmetic.
+// A predicated FMA: sum += a b in the lanes where `active` holds. In C++ it would become a branch or a select.
 #pragma once
 
 __device__ inline void fma_if(bool active, float a, float b, float &sum)

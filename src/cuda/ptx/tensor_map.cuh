@@ -1,8 +1,8 @@
-// The copy engine's transfers between a matrix of doubles and boxes of it in shared memory. It reads zeros beyond the
-// matrix's edges, and writes no 16-byte piece that lies wholly there.
+// TMA transfers through a tensor map, between a matrix of doubles and boxes of it in shared memory. TMA reads zeros
+// beyond the matrix's edges, and writes no 16-byte piece that lies wholly there.
 //
-// A box starts at a multiple of 1024 bytes, and is a run of columns of 16 entries. The 16-byte piece p of its column j
-// lies at place p ^ j % 8 in that column.
+// A box starts at a multiple of 1024 bytes, and is a run of columns of 16 entries. It has the 128-byte swizzle: the
+// 16-byte piece p of its column j lies at place p ^ j % 8 in that column.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"
@@ -15,7 +15,7 @@ constexpr int BOX_ROWS = 16;
 struct TensorMap {
     CUtensorMap encoded;
 
-    // For a matrix by columns, each of which starts at a multiple of 16 bytes.
+    // Encodes the map of a matrix that is stored by columns, each of which starts at a multiple of 16 bytes.
     cudaError_t describe(void *data, int64_t rows, int64_t cols, int64_t col_stride, int box_cols)
     {
         void *encode = nullptr;
@@ -36,9 +36,9 @@ struct TensorMap {
         return result == CUDA_SUCCESS ? cudaSuccess : cudaErrorInvalidValue;
     }
 
-    // The rest is for HOPPER_CODE alone, and for a map in a __grid_constant__ parameter.
+    // The functions below need GPU_TMA, and a map that is a __grid_constant__ parameter.
 
-    // Counts the whole box's bytes on `barrier`.
+    // Starts to load a box, and counts all of its bytes on `barrier`.
     __device__ void load(void *box, int row, int col, Mbarrier *barrier) const
     {
         asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
@@ -47,7 +47,7 @@ struct TensorMap {
                      : "memory");
     }
 
-    // The same into both blocks of a cluster of two.
+    // Loads the box into both blocks of a cluster of two.
     __device__ void load_multicast(void *box, int row, int col, Mbarrier *barrier) const
     {
         asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
@@ -79,13 +79,13 @@ struct TensorMap {
     }
 };
 
-// Makes what this thread has written to shared memory known to the copy engine.
+// Makes what this thread has written to shared memory visible to TMA.
 __device__ inline void fence_proxy_async_shared()
 {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// Waits until at most PENDING of this thread's stores still need their boxes.
+// Waits until at most PENDING of this thread's TMA stores are still reading their boxes.
 template <int PENDING> __device__ inline void await_tma_stores()
 {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");

@@ -1,4 +1,4 @@
-// Transfers that one thread hands to the copy engine. For HOPPER_CODE alone.
+// Bulk copies that one thread hands to TMA, the Tensor Memory Accelerator (cp.async.bulk). They need GPU_TMA.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"
@@ -12,7 +12,7 @@ __device__ inline void tma_load(void *to, const void *from, int bytes, Mbarrier 
                  : "memory");
 }
 
-// Makes the barriers that this thread has initialised known to the copy engine.
+// Makes the mbarriers that this thread has initialised visible to TMA.
 __device__ inline void fence_proxy_async()
 {
     asm volatile("fence.proxy.async;" ::: "memory");
@@ -27,7 +27,7 @@ __device__ inline void tma_prefetch(const void *first, int bytes)
                      "r"(whole));
 }
 
-// The same copy into both blocks of a cluster of two, at the same place, and counted on the barrier of each.
+// Copies to the same place in both blocks of a cluster of two, and counts the bytes on the barrier of each.
 __device__ inline void tma_load_multicast(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"

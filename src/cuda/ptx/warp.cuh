@@ -1,4 +1,4 @@
-// Reductions over a whole warp: one instruction from compute capability 8.0, shuffles before.
+// Reductions over a whole warp: one redux.sync with GPU_WARP_REDUCE, and shuffles without.
 #pragma once
 
 #include "cuda/arch/compiled.cuh"

@@ -1,8 +1,8 @@
-// Half-precision products by a warpgroup: four warps, of which the first has a number divisible by four.
-// For HOPPER_CODE alone.
+// wgmma: half-precision products by a warpgroup, which is four warps of which the first has a number divisible by four.
+// It needs GPU_WGMMA.
 //
-// Operands in shared memory are lines of 64 halves, in groups of eight lines aligned to 1024 bytes, in which the
-// 16-byte piece p of line l lies at place p ^ l % 8.
+// Operands in shared memory are lines of 64 halves, in groups of eight lines aligned to 1024 bytes. They have the
+// 128-byte swizzle: the 16-byte piece p of line l lies at place p ^ l % 8.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"
@@ -27,7 +27,7 @@ __device__ inline HalfFragment ldmatrix_x4(uint32_t address)
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
 #define SUMS_64 SUMS_16(0), SUMS_16(16), SUMS_16(32), SUMS_16(48)
 
-// Comes between other uses of the sums or fragments and the products that take them.
+// The fence must separate any other use of the sums or fragments from the wgmma that takes them.
 __device__ inline void wgmma_fence(float (&sums)[64])
 {
     asm volatile("wgmma.fence.sync.aligned;" : SUMS_64 : : "memory");

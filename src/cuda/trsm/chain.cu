@@ -1,6 +1,7 @@
-// Solves with a large triangle and few columns in one launch. Each block owns a band of rows. It takes out the bands
-// above as their blocks publish them, with the next tile of the matrix already in its registers, then substitutes and
-// publishes in turn. Bands are handed out by an atomic ticket, so a block only ever waits for blocks that are running.
+// The chain: solves with a large triangle and few columns (trsv, or a thin trsm) in one launch. Each block owns a band
+// of rows. It subtracts the bands above as their blocks publish them, with the next tile of the matrix already in its
+// registers, then substitutes and publishes in turn. Bands are handed out by an atomic ticket, so a block only ever
+// waits for blocks that are running.
 #include "cuda/trsm/launchers.h"
 #include "cuda/trsm/triangle.cuh"
 
@@ -126,7 +127,7 @@ __global__ void __launch_bounds__(THREADS, 1)
 template <class T, int COLS>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view b, void *mailbox, const int32_t *skip)
 {
-    static_assert(sizeof(SharedStorage<T, COLS>) <= 128 << 10, "what solve_leaf_size allows for");
+    static_assert(sizeof(SharedStorage<T, COLS>) <= DEEP_LEAF_SHARED_BYTES);
     const int groups = int(divide_up(b.cols, COLS));
     const Grid grid{divide_up(b.rows, MAX_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(SharedStorage<T, COLS>)};
     return launch<solve_band<T, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
@@ -140,6 +141,6 @@ extern "C" cudaError_t launch_solve_chain(const launch_target *target, view lowe
 {
     return for_type(b.type, [&](auto zero) {
         using T = decltype(zero);
-        return (b.cols == 1 ? solve<T, 1> : solve<T, 4>)(target, lower, unit, b, mailbox, skip);
+        return (b.cols == 1 ? solve<T, 1> : solve<T, CHAIN_GROUP_COLS>)(target, lower, unit, b, mailbox, skip);
     });
 }

@@ -1,7 +1,8 @@
-// Solves with a small lower triangle, a slab of 32 columns a block and a strip of 16 rows a warp. The warps substitute
-// in turn, a column a lane, and after each turn those below take the solved strip out of their own.
-// For LU it makes the row swaps on the way in, so that the rows of U are read and written once, and it swaps the
-// columns left of the triangle in the same launch.
+// A leaf of trsm: solves with a small lower triangle. A block takes a slab of 32 columns, and a warp a strip of 16
+// rows. The warps substitute in turn, a column a lane, and after each turn those below subtract the solved strip from
+// their own, by FP64 mma where the GPU has it. B stays in shared memory and registers throughout. For LU the kernel
+// makes the row swaps (laswp) on the way in, so that the rows of U are read and written once, and it swaps the rows
+// left of the triangle in the same launch.
 #include "cuda/trsm/launchers.h"
 #include "cuda/trsm/strip.cuh"
 #include "cuda/trsm/triangle.cuh"
@@ -34,7 +35,7 @@ template <class T> struct Slabs {
     }
 };
 
-// A warp's way through its strip of B, along whichever direction is closer in memory.
+// Walks a warp through its strip of B, along whichever direction is closer in memory.
 template <class T> struct Passage {
     const Matrix<T> b;
     Strip<T> &strip;
@@ -147,9 +148,9 @@ cudaError_t solve(const launch_target *target, view lower, bool unit, view moves
 
 extern "C" int solve_leaf_size(const launch_target *target, int type)
 {
-    // Deep leaves take up to 120 KB in the one-launch solve.
     return for_type(type, [&](auto zero) {
-        return target->shared_bytes >= 128 << 10 ? MAX_ROWS_PER_LANE<decltype(zero)> * WARP : WARP;
+        return target->shared_bytes >= DEEP_LEAF_SHARED_BYTES ? MAX_ROWS_PER_LANE<decltype(zero)> * WARP
+                                                              : int(SHALLOW_LEAF);
     });
 }
 

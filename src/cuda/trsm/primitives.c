@@ -21,10 +21,11 @@ static void solve_leaf(queue *q, view lower, bool unit, view b)
 static bool solve_in_one_launch(const launch_target *target, view b)
 {
     int64_t leaf = solve_leaf_size(target, b.type);
-    /* Each group of four columns reads the whole triangle, so many of them are better served by products. */
-    return b.count == 1 && leaf > 32 && b.rows > 2 * leaf &&
-           (b.cols <= 4 || (b.cols <= MAX_CHAINED_COLUMNS &&
-                            divide_up(b.rows, leaf) * divide_up(b.cols, 4) <= 2 * target->multiprocessors));
+    /* Each group of columns reads the whole triangle, so many of them are better served by products. */
+    return b.count == 1 && leaf > SHALLOW_LEAF && b.rows > 2 * leaf &&
+           (b.cols <= CHAIN_GROUP_COLS ||
+            (b.cols <= MAX_CHAINED_COLUMNS &&
+             divide_up(b.rows, leaf) * divide_up(b.cols, CHAIN_GROUP_COLS) <= 2 * target->multiprocessors));
 }
 
 static bool substitute(queue *q, view lower, bool unit, view b)

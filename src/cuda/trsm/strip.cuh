@@ -39,7 +39,7 @@ template <class T> struct Square {
     }
 };
 
-// Takes `known` times the square's column k out of x, from row `first` on.
+// Subtracts `known` times the square's column k from x, from row `first` on.
 template <class T>
 __device__ inline void subtract_column(T (&x)[STRIP_ROWS], const ByColumns<T> &square, int k, T known, int first)
 {
@@ -128,7 +128,7 @@ template <class T> class PlainSums {
     T sums[STRIP_ROWS];
 };
 
-// The same on the FP64 tensor cores, with real and imaginary parts apart.
+// The same sums as mma fragments for the FP64 tensor cores, with real and imaginary parts apart.
 template <class T> class MmaSums {
   public:
     using Entry = T;

@@ -16,7 +16,7 @@ template <class T, int ROWS> struct Triangle {
     __device__ static int line(int round) { return min(round, WARP - 1 - round); }
     __device__ static int place(int round, int lane) { return round < WARP / 2 ? lane - round : lane + 1; }
 
-    // Starts the copies, by the whole block. What lies outside the triangle isn't read, and becomes zero.
+    // The whole block starts the copies. What lies outside the triangle isn't read, and becomes zero.
     template <int THREADS> __device__ void fetch(const Matrix<T> &lower, int depth, bool unit)
     {
         constexpr int STEP = THREADS / SIZE;

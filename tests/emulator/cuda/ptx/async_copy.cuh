@@ -1,4 +1,4 @@
-// Twin of the asynchronous copies: the target is spoiled at once, and filled only when the copy is awaited.
+// Twin of cp.async: the target is spoiled at once, and filled only when the copy is awaited.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"

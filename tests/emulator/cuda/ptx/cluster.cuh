@@ -1,4 +1,4 @@
-// Twin of the talk between the blocks of a cluster.
+// Twin of the messages and barriers between the blocks of a cluster.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"

@@ -1,4 +1,4 @@
-// Twin of the wrappers for a block's place among kernels, and its shared memory.
+// Twin of programmatic dependent launch, and of the addresses of a block's shared memory.
 #pragma once
 
 #include "cuda/arch/compiled.cuh"
@@ -18,7 +18,7 @@ inline uint32_t shared_address(const void *pointer)
     return emulator::to_shared_address(pointer);
 }
 
-// A shuffle as on the device, so that a call from only some lanes is caught.
+// This shuffles as on the device, so that a call from only some lanes is caught.
 inline int kept_in_register(int value)
 {
     return __shfl_sync(~0u, value, emulator::lane());

@@ -1,4 +1,4 @@
-// Twin of the barriers that count arrivals and bytes.
+// Twin of the mbarrier, which counts arrivals and bytes.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"

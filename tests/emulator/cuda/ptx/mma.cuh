@@ -1,4 +1,4 @@
-// Twin of the FP64 tensor instruction.
+// Twin of mma.sync on the FP64 tensor cores.
 #pragma once
 
 #include "cuda_runtime.h"

@@ -1,3 +1,4 @@
+// Twin of the predicated FMA.
 #pragma once
 
 template <class R> inline void fma_if(bool active, R a, R b, R &sum)

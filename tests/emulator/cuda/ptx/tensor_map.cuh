@@ -1,4 +1,4 @@
-// Twin of the copy engine's transfers of boxes, each of which is done as late as it could be.
+// Twin of TMA transfers through a tensor map, each of which is done as late as it could be.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"

@@ -1,4 +1,4 @@
-// Twin of the copy engine: the target is spoiled at once, and filled only when its barrier is awaited.
+// Twin of TMA's bulk copies: the target is spoiled at once, and filled only when its mbarrier is awaited.
 #pragma once
 
 #include "cuda/ptx/mbarrier.cuh"

@@ -1,4 +1,4 @@
-// Twin of the warpgroup's half-precision products. Like the tensor cores, it drops the bits of each term that lie 26
+// Twin of wgmma. Like the tensor cores, it drops the bits of each term that lie 26
 // or more below the largest, and rounds the sum toward zero.
 #pragma once
 
