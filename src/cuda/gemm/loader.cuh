@@ -145,7 +145,7 @@ template <class Tile> class TileLoader {
         b.load_next(stage + Tile::A_SIZE, whole_steps - step);
     }
 
-    // Starts them as one cp.async group, which is empty past the last step.
+    // Starts a step's copies as one cp.async group, which is empty past the last step.
     __device__ void load(int step, T *stage)
     {
         if (step < steps)

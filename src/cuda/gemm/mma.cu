@@ -2,7 +2,7 @@
 // far fewer instructions. It takes one launch and no scratch memory, for every type and layout.
 //
 // This kernel has the small tiles. Every warp both loads, by cp.async, and multiplies, which starts sooner than a
-// producer and consumers do. Several blocks share a multiprocessor, so their arithmetic hides each other's loads.
+// producer and consumers do. Several blocks share a multiprocessor, so one's arithmetic hides another's loads.
 #include "cuda/gemm/mma_tiles.cuh"
 
 namespace {

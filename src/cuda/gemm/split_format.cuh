@@ -30,8 +30,8 @@ struct alignas(16) LineFacts {
     unsigned occupied;  // which 32nds of the depth have entries other than zero
 };
 
-// If two lines have more large entries than places, two of them meet. Then |a| . |b| is at least 2^16, which is enough
-// even if all the others are tiny.
+// If two lines together have more large entries than the depth, two of those meet. Then |a| . |b| is at least 2^16,
+// which is enough even if all the others are tiny.
 __device__ inline bool large_entries_meet(int large_in_a, int large_in_b, int depth)
 {
     return large_in_a + large_in_b > depth;
@@ -49,8 +49,8 @@ template <class T> __device__ inline uint32_t size_bits(T x)
 // A line with NaN or Inf makes its sums NaN, which are never accepted.
 template <class T> __device__ inline bool is_accepted(T sum, const LineFacts &a, const LineFacts &b, int depth)
 {
-    const float least = (a.occupied & b.occupied) != 0 ? a.min_safe_sum + b.min_safe_sum : 0;
-    return large_entries_meet(a.scale.large, b.scale.large, depth) || __uint_as_float(size_bits(sum)) >= least;
+    const float min_sum = (a.occupied & b.occupied) != 0 ? a.min_safe_sum + b.min_safe_sum : 0;
+    return large_entries_meet(a.scale.large, b.scale.large, depth) || __uint_as_float(size_bits(sum)) >= min_sum;
 }
 
 // x 2^exponent, for exponents of up to twice the usual range.

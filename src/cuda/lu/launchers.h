@@ -27,8 +27,7 @@ cudaError_t launch_register_panel(const launch_target *target, panel_shape shape
 size_t global_panel_scratch_bytes(view panel);
 cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
 
-/* Composes pivots into moves: fills the one or two columns of `moves`. It also checks the pivots,
- * unless `findings` is empty. */
+/* Composes pivots into the one or two columns of `moves`. It also checks the pivots, unless `findings` is empty. */
 cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves, view findings);
 /* LAPACK's laswp, given moves. */
 cudaError_t launch_move_rows(const launch_target *target, view a, view moves);

@@ -1,7 +1,7 @@
 // Factors a narrow panel of any height where it lies, in global memory. A column takes two launches: the whole grid
 // eliminates the column before and nominates pivots, then one block picks among them and swaps. This is for panels
-// that don't fit in the registers of a cluster, or of a block where there are no clusters. It is narrow because each
-// column reads and writes all that lies to its right.
+// that don't fit in the registers of a cluster, or of a block where there are no clusters. The panel is narrow because
+// each step reads and writes all of the columns to its right.
 #include "cuda/launch.cuh"
 #include "cuda/lu/launchers.h"
 #include "cuda/lu/pivot.cuh"

@@ -1,8 +1,9 @@
 // A leaf of trsm: solves with a small lower triangle. A block takes a slab of 32 columns, and a warp a strip of 16
 // rows. The warps substitute in turn, a column a lane, and after each turn those below subtract the solved strip from
-// their own, by FP64 mma where the GPU has it. B stays in shared memory and registers throughout. For LU the kernel
-// makes the row swaps (laswp) on the way in, so that the rows of U are read and written once, and it swaps the rows
-// left of the triangle in the same launch.
+// their own, by FP64 mma where the GPU has it. B stays in shared memory and registers throughout.
+//
+// For LU the kernel makes the row swaps (laswp) on the way in, so that the rows of U are read and written once. The
+// same launch makes those swaps in the columns left of the triangle.
 #include "cuda/trsm/launchers.h"
 #include "cuda/trsm/strip.cuh"
 #include "cuda/trsm/triangle.cuh"

@@ -1,5 +1,5 @@
-// Twin of wgmma. Like the tensor cores, it drops the bits of each term that lie 26
-// or more below the largest, and rounds the sum toward zero.
+// Twin of wgmma. Like the tensor cores, it drops the bits of each term that lie 26 or more below the largest, and
+// rounds the sum toward zero.
 #pragma once
 
 #include "cuda/ptx/grid.cuh"
