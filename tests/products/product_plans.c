@@ -55,20 +55,19 @@ static unsigned needs_of(product_plan plan)
 TEST(no_plan_needs_what_its_architecture_lacks, ON_CUDA)
 {
     const unsigned architectures[] = {SM75_CAPABILITIES, SM80_CAPABILITIES, SM90_CAPABILITIES, SM90A_CAPABILITIES};
-    FOR_EACH (a, architectures)
-        FOR_EACH_TYPE (type) {
-            if (!begin_case(1, "capabilities %#x", architectures[a]))
-                continue;
-            queue *q = case_queue();
-            /* Nothing is launched, and the queue describes its target anew when it is next entered. */
-            ((launch_target *)cuda_target(q))->capabilities = architectures[a];
-            for (int round = 0; round < 200; round++) {
-                int64_t scale = round % 4 < 2 ? 1 : 32;
-                product p = product_shaped(type, scale * draw_size(512), scale * draw_size(512), scale * draw_size(512),
-                                           round % 2);
-                EXPECT(HAS_ALL(architectures[a], needs_of(plan_product(q, p, true))));
-            }
+    FOR_EACH (a, architectures) {
+        if (!begin_case(1, "capabilities %#x", architectures[a]))
+            continue;
+        queue *q = case_queue();
+        /* Nothing is launched, and the queue describes its target anew when it is next entered. */
+        ((launch_target *)cuda_target(q))->capabilities = architectures[a];
+        for (int round = 0; round < 800; round++) {
+            int64_t scale = round % 4 < 2 ? 1 : 32;
+            product p = product_shaped(draw_type(), scale * draw_size(512), scale * draw_size(512),
+                                       scale * draw_size(512), round % 2);
+            EXPECT(HAS_ALL(architectures[a], needs_of(plan_product(q, p, true))));
         }
+    }
 }
 
 TEST(shallow_updates_are_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
