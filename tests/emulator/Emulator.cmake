@@ -13,12 +13,16 @@ set(kernel_flags -O1 -march=native -fno-strict-aliasing -fno-exceptions -Wall -W
     -Wno-maybe-uninitialized -fsanitize=alignment -fno-sanitize-recover=alignment -D__CUDA_ARCH__=900
     -include${emulator}/cuda_runtime.h ${extra_headers})
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${kernel_flags}")
+# The batch kernels have the most instances and the least arithmetic, so compiling them costs more than running them.
+set(batch_kernels ${kernel_sources})
+list(FILTER batch_kernels INCLUDE REGEX "/src/cuda/batched/")
+set_property(SOURCE ${batch_kernels} APPEND PROPERTY COMPILE_OPTIONS -Og)
 
 file(GLOB emulator_sources CONFIGURE_DEPENDS ${emulator}/runtime/*.cpp)
 set_source_files_properties(${emulator_sources} PROPERTIES COMPILE_OPTIONS "-O2;-Wall;-Wextra;-fno-exceptions")
 
 target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources} ${emulator_sources})
-# This folder comes first, so that "cuda/ptx/X.cuh" leads to its plain C++ twin.
+# This folder comes first, so that "cuda/ptx/X.cuh" and "cuda/arch/compiled.cuh" lead to their plain C++ twins.
 target_include_directories(crout_objects BEFORE PRIVATE ${emulator})
 list(APPEND system_libraries stdc++ ubsan)
 add_compile_definitions(CROUT_EMULATED)
