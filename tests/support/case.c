@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,8 @@ static struct {
 } test;
 
 static struct {
-    bool failed;
+    bool begun, failed;
+    atomic_bool checked; /* some tests have threads that expect things */
     uint64_t generator;
     char line[LINE_BYTES];
     clean_up_step *steps;
@@ -99,6 +101,7 @@ void describe_case(const char *format, ...)
 
 bool expect(bool holds, const char *format, ...)
 {
+    atomic_store_explicit(&current.checked, true, memory_order_relaxed);
     if (holds || current.failed)
         return holds;
     current.failed = true;
@@ -113,7 +116,7 @@ bool expect(bool holds, const char *format, ...)
     return false;
 }
 
-/* Safe in a signal handler. */
+/* This is safe in a signal handler. */
 static void write_failure(const char *why)
 {
     const char *parts[] = {"FAIL ", current.line, ": ", why, "\n"};
@@ -137,7 +140,7 @@ static void on_signal(int number)
     abandon_case(number == SIGALRM ? "hung" : "crashed");
 }
 
-/* In place of cmocka's handlers, which would go on in a damaged process. */
+/* Replaces cmocka's handlers, which would go on in a damaged process. */
 static void catch_signals(void)
 {
     const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM, SIGTERM};
@@ -156,6 +159,9 @@ static void end_case(void)
         current.steps = step.next;
         step.run(step.argument);
     }
+    test.counts.checked += current.begun && current.checked;
+    test.counts.idle += current.begun && !current.checked;
+    current.begun = current.checked = false;
 }
 
 int64_t case_size_limit(void)
@@ -189,7 +195,7 @@ bool begin_case(int64_t size, const char *label, ...)
     if (suite.only_case >= 0 ? ordinal != suite.only_case : !is_in_sample())
         return false;
 
-    test.counts.run++;
+    current.begun = true;
     current.failed = false;
     current.generator = seed_from(test.name, seed_from(config->name, suite.seed << 32 | (uint64_t)ordinal));
     snprintf(current.line, sizeof current.line, "%s--on %s %s --seed %llu --case %lld (", class_options[suite.size],
@@ -221,7 +227,7 @@ case_counts run_cases(const char *test_name, void (*body)(void))
     test.sampler = seed_from(config->name, seed_from(test_name, suite.seed));
     test.counting = false;
     if (test.ordinal == 0) {
-        test.counts.run = 1; /* a test without cases has just run whole */
+        current.begun = true; /* a test without cases has just run whole, as one */
     } else {
         test.ordinal = 0;
         body();

@@ -12,7 +12,7 @@ bool begin_case(int64_t size, const char *label, ...) PRINTF_LIKE(2);
 void describe_case(const char *format, ...) PRINTF_LIKE(1);
 /* The largest size that the configuration and the class allow. */
 int64_t case_size_limit(void);
-/* Zeroed, and freed when the case ends. */
+/* The memory is zeroed, and freed when the case ends. */
 void *case_memory(size_t bytes);
 /* Calls `clean_up` when the case ends, the latest first. */
 void at_case_end(void (*clean_up)(void *), void *argument);
@@ -20,23 +20,24 @@ void at_case_end(void (*clean_up)(void *), void *argument);
 /* These fail the case unless they return true; the test goes on. A NaN is never within a limit. */
 bool expect(bool holds, const char *format, ...) PRINTF_LIKE(2);
 bool expect_within(double figure, double limit, const char *what);
-/* The call's status or, if that is OK, what crout_wait says. */
+/* Checks the call's status or, if that is OK, what crout_wait says. */
 bool expect_status(crout_status wanted, crout_status returned);
 bool expect_ok(crout_status returned);
-/* CROUT_BAD_ARGUMENT, with a sentence that has `words` in it, in either case; alternatives are split by '|'. */
+/* Expects CROUT_BAD_ARGUMENT, with a sentence that has `words` in it, in either case. '|' splits alternatives. */
 bool expect_refusal(crout_status returned, const char *words);
 #define EXPECT(condition) expect(condition, "%s:%d: %s", __FILE__, __LINE__, #condition)
 
 /* Prints the case and leaves this process, which can't go on. */
 _Noreturn void abandon_case(const char *why);
 
-/* From the case's seed. */
+/* Random numbers from the case's seed. */
 uint64_t draw_bits(void);
 int64_t draw_between(int64_t least, int64_t most);
 double draw_uniform(void); /* in (-1, 1) */
 
 typedef struct case_counts {
-    int run, failed;
+    int checked, failed; /* the cases that made an expectation, and those of them that broke one */
+    int idle;            /* the cases that began, but made none */
 } case_counts;
 
 case_counts run_cases(const char *test_name, void (*body)(void));

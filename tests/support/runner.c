@@ -1,6 +1,7 @@
 /* Runs the registered tests as one cmocka group for each configuration. */
 #include "support/runner.h"
 #include "support/case.h"
+#include "support/junit.h"
 
 #include <malloc.h>
 #include <setjmp.h>
@@ -13,7 +14,7 @@
 #include <cmocka.h>
 #include <omp.h>
 
-enum { MAX_TESTS = 1024, MAX_ARGUMENTS = 128, NAME_BYTES = 128 };
+enum { MAX_TESTS = 1024, MAX_ARGUMENTS = 128, NAME_BYTES = 128, REASON_BYTES = 512, CHILD_CRASHED = 255 };
 
 typedef struct test_entry {
     char name[NAME_BYTES];
@@ -28,8 +29,9 @@ crout_context *ctx;
 
 static test_entry tests[MAX_TESTS];
 static int test_count;
-static int passed, failed, skipped;
-static bool has_gpu;
+static int totals[TEST_OUTCOMES];
+static char why_no_device[REASON_BYTES]; /* empty if the configuration has its device */
+static pid_t suite_process;
 static char *restart_arguments[MAX_ARGUMENTS + 3];
 static char resume_state[NAME_BYTES];
 
@@ -68,31 +70,46 @@ static bool is_chosen(const test_entry *entry)
 void restart_suite(void)
 {
     alarm(0);
+    if (getpid() != suite_process)
+        _exit(CHILD_CRASHED);
     execv("/proc/self/exe", restart_arguments);
     _exit(EXIT_FAILURE);
+}
+
+/* cmocka jumps out of a test that fails or is skipped. */
+static void finish_test(test_outcome outcome, const char *why)
+{
+    totals[outcome]++;
+    end_junit_test(outcome, why);
+    if (outcome == TEST_FAILED)
+        fail_msg("%s", why);
+    if (outcome == TEST_SKIPPED)
+        skip();
 }
 
 static void run_entry(void **state)
 {
     const test_entry *entry = *state;
-    if (config->device != CROUT_CPU && !has_gpu) {
-        skipped++;
-        skip();
+    snprintf(resume_state, sizeof resume_state, "--resume=%d,%d,%d,%d", totals[TEST_PASSED], totals[TEST_FAILED] + 1,
+             totals[TEST_SKIPPED], junit_descriptor());
+    begin_junit_test(config->name, entry->name);
+    if (*why_no_device) {
+        finish_test(TEST_SKIPPED, why_no_device);
+        return;
     }
-    snprintf(resume_state, sizeof resume_state, "--resume=%d,%d,%d", passed, failed + 1, skipped);
     double start = omp_get_wtime();
     case_counts counts = run_cases(entry->name, entry->body);
     if (suite.verbose)
-        printf("TIME %.3f s, %d cases: %s %s\n", omp_get_wtime() - start, counts.run, config->name, entry->name);
-    if (counts.failed > 0) {
-        failed++;
-        fail_msg("%d of %d cases failed", counts.failed, counts.run);
-    } else if (counts.run == 0) {
-        skipped++;
-        skip();
-    } else {
-        passed++;
-    }
+        printf("TIME %.3f s, %d cases, %d that checked nothing: %s %s\n", omp_get_wtime() - start, counts.checked,
+               counts.idle, config->name, entry->name);
+    char why[REASON_BYTES];
+    snprintf(why, sizeof why, "%d of %d cases failed", counts.failed, counts.checked);
+    if (counts.failed > 0)
+        finish_test(TEST_FAILED, why);
+    else if (counts.checked == 0)
+        finish_test(TEST_SKIPPED, "no case checked anything here");
+    else
+        finish_test(TEST_PASSED, "");
 }
 
 static void run_configuration(int *to_pass_over)
@@ -105,25 +122,29 @@ static void run_configuration(int *to_pass_over)
     if (count == 0)
         return;
     printf("Configuration %s\n", config->name);
-    has_gpu = config->device != CROUT_CPU && crout_gpu_count() > 0;
-    if (config->device != CROUT_CPU && !has_gpu)
-        printf("Skipped: %s\n", crout_last_error());
+    *why_no_device = '\0';
+    if (config->device != CROUT_CPU && crout_gpu_count() == 0) {
+        snprintf(why_no_device, sizeof why_no_device, "Skipped: %s", crout_last_error());
+        puts(why_no_device);
+    }
     _cmocka_run_group_tests(config->name, group, count, NULL, NULL);
 }
 
-static void prepare_restarts(int argc, char **argv)
+/* Takes up where an earlier process left off, if one did. Returns false if the results can't be written. */
+static bool prepare_restarts(int argc, char **argv)
 {
     int kept = 0;
     for (int i = 0; i < argc && kept < MAX_ARGUMENTS; i++)
         if (strncmp(argv[i], "--resume=", strlen("--resume=")) != 0)
             restart_arguments[kept++] = argv[i];
     restart_arguments[kept] = resume_state;
-    if (suite.resume) {
-        char *rest;
-        passed = (int)strtol(suite.resume, &rest, 10);
-        failed = *rest ? (int)strtol(rest + 1, &rest, 10) : 0;
-        skipped = *rest ? (int)strtol(rest + 1, &rest, 10) : 0;
-    }
+    suite_process = getpid();
+    if (!suite.resume)
+        return open_junit_file(-1);
+    char *rest = (char *)suite.resume;
+    for (int outcome = 0; outcome < TEST_OUTCOMES; outcome++, rest += *rest == ',')
+        totals[outcome] = (int)strtol(rest, &rest, 10);
+    return open_junit_file(*rest ? (int)strtol(rest, NULL, 10) : -1);
 }
 
 int main(int argc, char **argv)
@@ -141,16 +162,17 @@ int main(int argc, char **argv)
     /* Cases reuse each other's pages, rather than fault new ones in. */
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-    prepare_restarts(argc, argv);
+    if (!prepare_restarts(argc, argv))
+        return 1;
     if (crout_context_create(CROUT_CPU, &ctx) != CROUT_OK) {
         fprintf(stderr, "%s\n", crout_last_error());
         return 1;
     }
-    int to_pass_over = passed + failed + skipped;
+    int to_pass_over = totals[TEST_PASSED] + totals[TEST_FAILED] + totals[TEST_SKIPPED];
     for (config = configurations; config < configurations + CONFIGURATION_COUNT; config++)
         if (suite.configurations & config->flag)
             run_configuration(&to_pass_over);
     crout_context_free(ctx);
-    printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
-    return failed > 0 || passed + skipped == 0;
+    printf("%d passed, %d failed, %d skipped\n", totals[TEST_PASSED], totals[TEST_FAILED], totals[TEST_SKIPPED]);
+    return totals[TEST_FAILED] > 0 || totals[TEST_PASSED] + totals[TEST_SKIPPED] == 0;
 }

@@ -46,7 +46,7 @@ typedef struct suite_options {
 
 extern suite_options suite;
 extern const configuration *config;
-/* Set up for the configuration, with checking off. Its settings and callback are reset before each case. */
+/* A context set up for the configuration, with checking off. Its settings and callback are reset before each case. */
 extern crout_context *ctx;
 
 enum { CONFIGURATION_COUNT = 8 };
@@ -58,10 +58,11 @@ void apply_configuration(crout_context *context);
 /* Until the case ends, ctx is a new context with those settings. Returns it. */
 crout_context *use_new_context(void);
 void register_test(const char *file, int line, const char *name, void (*body)(void), unsigned where);
-/* After a crash or a GPU fault: goes on with the next test in a new process. */
+/* After a crash or a GPU fault, goes on with the next test in a new process. A forked child exits with 255 instead. */
 _Noreturn void restart_suite(void);
 
-/* The body is called twice, first to count its cases, so it should do its work inside them. */
+/* The body is called twice, first to count its cases, so it should do its work inside them. A test that
+ * checks nothing, as when none of its cases can run here, counts as skipped. */
 #define TEST(name, where)                                                                                              \
     static void test_##name(void);                                                                                     \
     __attribute__((constructor)) static void register_##name(void)                                                     \

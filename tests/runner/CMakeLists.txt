@@ -1,0 +1,10 @@
+# The suite's runner, on mock tests. They need no device, and the emulator's can't be hidden from them.
+if(CROUT_CUDA STREQUAL "EMULATED")
+    return()
+endif()
+set(runner runner.c case.c junit.c options.c stand_in.c no_device.c)
+list(TRANSFORM runner PREPEND ../support/)
+add_executable(crout-mock-suite mock_suite.c ${runner})
+target_include_directories(crout-mock-suite PRIVATE ..)
+target_link_libraries(crout-mock-suite PRIVATE crout_internal PkgConfig::cmocka)
+add_test(NAME runner COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-runner $<TARGET_FILE:crout-mock-suite>)
