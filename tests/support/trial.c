@@ -1,7 +1,9 @@
 #include "support/harness.h"
 
-const char *const trial_names[TRIAL_KINDS] = {"add",      "mul",   "trsm", "inv_triangular", "lu",
-                                              "lu_solve", "solve", "inv",  "det_log"};
+const char *const trial_names[] = {"add", "mul", "trsm", "inv_triangular", "lu", "lu_solve", "solve", "inv", "det_log"};
+_Static_assert(sizeof trial_names / sizeof *trial_names == TRIAL_KINDS, "each kind of trial needs a name");
+
+static const char no_such_kind[] = "there is no such kind of trial";
 
 wide shuffled_matrix(int type, int64_t n, int64_t count)
 {
@@ -20,19 +22,47 @@ wide shuffled_matrix(int type, int64_t n, int64_t count)
     return a;
 }
 
+typedef struct trial_traits {
+    wide (*make_a)(int type, int64_t n, int64_t count);
+    enum { NO_B, B_LIKE_A, B_OF_COLUMNS } b;
+    enum { MATRIX, MATRIX_AND_PIVOTS, MATRIX_BY_FACTORS, SIGN_AND_LOG } outputs;
+} trial_traits;
+
+static wide uniform_square(int type, int64_t n, int64_t count)
+{
+    return uniform_matrix(type, n, n, count);
+}
+
+/* The switches in this file have no default, so that the compiler names a kind that one of them lacks. */
+static trial_traits traits_of(trial_kind kind)
+{
+    switch (kind) {
+    case TRY_ADD: return (trial_traits){uniform_square, B_LIKE_A, MATRIX};
+    case TRY_MUL:
+    case TRY_SOLVE: return (trial_traits){uniform_square, B_OF_COLUMNS, MATRIX};
+    case TRY_TRSM: return (trial_traits){tame_triangles, B_OF_COLUMNS, MATRIX};
+    case TRY_INV_TRIANGULAR: return (trial_traits){tame_triangles, NO_B, MATRIX};
+    case TRY_LU: return (trial_traits){uniform_square, NO_B, MATRIX_AND_PIVOTS};
+    case TRY_LU_SOLVE: return (trial_traits){uniform_square, B_OF_COLUMNS, MATRIX_BY_FACTORS};
+    case TRY_INV: return (trial_traits){uniform_square, NO_B, MATRIX};
+    case TRY_DET: return (trial_traits){shuffled_matrix, NO_B, SIGN_AND_LOG};
+    case TRIAL_KINDS: break;
+    }
+    abandon_case(no_such_kind);
+}
+
 static bool takes_triangle(trial_kind kind)
 {
-    return kind == TRY_TRSM || kind == TRY_INV_TRIANGULAR;
+    return traits_of(kind).make_a == tame_triangles;
 }
 
 trial trial_data(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count)
 {
     trial t = {.kind = kind, .flags = draw_bits() % 2 ? CROUT_LOWER : CROUT_UPPER};
-    t.a = takes_triangle(kind) ? tame_triangles(type, n, count)
-          : kind == TRY_DET    ? shuffled_matrix(type, n, count)
-                               : uniform_matrix(type, n, n, count);
-    if (kind != TRY_INV_TRIANGULAR && kind != TRY_LU && kind != TRY_INV && kind != TRY_DET)
-        t.b = uniform_matrix(type, n, kind == TRY_ADD ? n : columns, count);
+    trial_traits traits = traits_of(kind);
+    t.a = traits.make_a(type, n, count);
+    if (traits.b != NO_B)
+        t.b = uniform_matrix(type, n, traits.b == B_LIKE_A ? n : columns, count);
     return t;
 }
 
@@ -50,15 +80,16 @@ void place_trial(trial *t, test_layout layout)
     t->in_a = input_of(stored_a(t), layout);
     if (t->b.entries)
         t->in_b = input_of(t->b, layout);
-    if (t->kind == TRY_DET) {
+    trial_traits traits = traits_of(t->kind);
+    if (traits.outputs == SIGN_AND_LOG) {
         t->result = output_of(type, 1, 1, count, layout);
         t->log_magnitude = output_of(real_type(type), 1, 1, count, layout);
         return;
     }
     t->result = output_of(type, t->a.rows, t->b.entries ? t->b.cols : t->a.cols, count, layout);
-    if (t->kind == TRY_LU || t->kind == TRY_LU_SOLVE)
+    if (traits.outputs != MATRIX)
         t->pivots = pivots_for(t->a);
-    if (t->kind == TRY_LU_SOLVE)
+    if (traits.outputs == MATRIX_BY_FACTORS)
         t->factors = output_like(t->a, layout);
 }
 
@@ -107,8 +138,10 @@ crout_status run_trial(crout_context *context, const trial *t, crout_report *rep
     case TRY_LU_SOLVE: return factor_then_solve(context, t, reports);
     case TRY_SOLVE: return crout_solve(context, t->in_a, t->in_b, t->result, reports);
     case TRY_INV: return crout_inv(context, t->in_a, t->result, reports);
-    default: return crout_det_log(context, t->in_a, t->result, t->log_magnitude, reports);
+    case TRY_DET: return crout_det_log(context, t->in_a, t->result, t->log_magnitude, reports);
+    case TRIAL_KINDS: break;
     }
+    abandon_case(no_such_kind);
 }
 
 static bool expect_sum(wide a, wide b, wide result)
@@ -133,8 +166,10 @@ bool expect_trial_result(const trial *t)
     case TRY_LU_SOLVE:
     case TRY_SOLVE: return expect_solution(t->a, t->b, result);
     case TRY_INV: return expect_inverse(t->a, result);
-    default: return expect_determinants(t->a, result, fetched(t->log_magnitude));
+    case TRY_DET: return expect_determinants(t->a, result, fetched(t->log_magnitude));
+    case TRIAL_KINDS: break;
     }
+    abandon_case(no_such_kind);
 }
 
 bool expect_trial(const trial *t)

@@ -20,7 +20,7 @@ typedef enum trial_kind {
 #define FOR_EACH_TRIAL(kind) for (trial_kind kind = TRY_ADD; (kind) < TRIAL_KINDS; (kind)++)
 #define FOR_EACH_VERDICT_TRIAL(kind) for (trial_kind kind = TRY_TRSM; (kind) < TRIAL_KINDS; (kind)++)
 
-extern const char *const trial_names[TRIAL_KINDS];
+extern const char *const trial_names[];
 
 typedef struct trial {
     trial_kind kind;
@@ -33,21 +33,22 @@ typedef struct trial {
 /* Random data that suits the operation: A is n x n, and B has `columns`. Nothing is placed yet. */
 trial trial_data(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count);
 void place_trial(trial *t, test_layout layout);
-/* For a result shaped like B. Bits 0, 1 and 2 of `on_host` put A, B and the result there, rather than on the GPU. */
+/* Places a trial whose result is shaped like B.
+ * Bits 0, 1 and 2 of `on_host` put A, B and the result there, rather than on the GPU. */
 void place_trial_apart(trial *t, int on_host);
 trial placed_trial(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count, test_layout layout);
 /* Puts other data of the same shapes into the inputs. */
 void refill_trial(trial *t, trial data);
 crout_status run_trial(crout_context *context, const trial *t, crout_report *reports);
 bool expect_trial_result(const trial *t);
-/* Runs it on ctx, and expects a good status, good reports if it happens to ask for them, and a good result. */
+/* Runs the trial on ctx, and expects a good status, good reports if it happens to ask for them, and a good result. */
 bool expect_trial(const trial *t);
-/* Places `data` first. */
+/* expect_trial, after placing `data`. */
 bool expect_trial_of(trial data, test_layout layout);
 
-/* Well conditioned, with rows shuffled so that most columns need a swap. */
+/* A well-conditioned matrix, with rows shuffled so that most columns need a swap. */
 wide shuffled_matrix(int type, int64_t n, int64_t count);
-/* For a well-conditioned A: the signs and logs of its members' determinants, against plain elimination. */
+/* Checks the signs and logs of the determinants of a well-conditioned A against plain elimination. */
 bool expect_determinants(wide a, wide signs, wide logs);
 
 #endif
