@@ -2,6 +2,7 @@
 
 #include "algorithms/progress.h"
 
+/* Halves a product for as long as it would keep a listener waiting. */
 static void multiply_watched(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
     double operations = operation_count(c, c.rows, c.cols, a.cols);
@@ -28,7 +29,8 @@ void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
         scale(q, c, beta, c);
         return;
     }
-    /* Upper triangles reach here as reversed lower ones. Each index runs through two operands, so it can turn round. */
+    /* Solves with upper triangles pass reversed views. Each index runs through two operands, so reversing it in both
+     * leaves the product as it was. */
     if (c.row_stride < 0) {
         c = rows_reversed(c);
         a = rows_reversed(a);

@@ -4,13 +4,14 @@
 
 #include "backend/backend.h"
 
-/* Whether a step of so many operations would keep a listener waiting, and so should be taken in parts. */
+/* Whether a step of so many operations would keep a listener waiting, and so should be taken in parts. On the CPU none
+ * would, since its primitives call the listener as they go (cpu/watch.h). */
 bool too_long_to_watch(const queue *q, double operations);
 
 /* Counts operations that have been queued. Fails the queue if the listener cancels. */
 void advance(queue *q, double operations);
 
-/* Tells the listener, who must be there. Fails the queue if it cancels. */
+/* Calls the listener, which must be there, and fails the queue if it cancels. */
 void report_progress(queue *q, double fraction);
 
 #endif

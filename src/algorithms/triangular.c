@@ -4,7 +4,7 @@
 #include "algorithms/progress.h"
 
 /* Below this depth, skipping the zeros of a triangular factor saves less than the smaller products lose. */
-enum { SHALLOWEST_SPLIT_PRODUCT = 1024 };
+enum { MIN_SPLIT_DEPTH = 1024 };
 
 static bool becomes_upper(unsigned flags)
 {
@@ -17,7 +17,7 @@ static view as_lower(unsigned flags, view t)
     return becomes_upper(flags) ? reversed(t) : t;
 }
 
-/* B or X, to go with as_lower. */
+/* B or X, turned to match the triangle that as_lower gives. */
 static view as_columns(unsigned flags, view b)
 {
     b = flags & CROUT_RIGHT ? transposed(b) : b;
@@ -29,7 +29,8 @@ int64_t leaf_size(queue *q, int type)
     return block_size(q, q->backend->trsm->leaf_size(q, type));
 }
 
-/* Near the middle, and so that the pieces start on whole leaves as memory runs, which keeps products aligned. */
+/* The row at which to split L. It is near the middle and a whole number of leaves from the lowest address, which keeps
+ * the products aligned. */
 static int64_t half(view l, int64_t leaf)
 {
     int64_t whole_leaves = round_up(l.rows / 2, leaf);
@@ -63,7 +64,7 @@ static void solve_lower(queue *q, view l, bool unit, view b)
 /* C -= A B, where B is a trapezoid: its last columns form a lower triangle. */
 static void subtract_trapezoid_product(queue *q, view c, view a, view b)
 {
-    int64_t shallowest = block_size(q, SHALLOWEST_SPLIT_PRODUCT);
+    int64_t shallowest = block_size(q, MIN_SPLIT_DEPTH);
     if (b.rows < 2 * shallowest || b.cols > 4 * b.rows) {
         subtract_product(q, c, a, b);
         return;
@@ -110,7 +111,7 @@ void invert_by_substitution(queue *q, unsigned flags, view t, view x)
 static void judge(queue *q, unsigned flags, view t, view x, verdict_sink sink)
 {
     view findings = scratch_findings(q, x.count);
-    /* Transposed, not reversed, so that a zero on the diagonal keeps its number. */
+    /* An upper triangle is transposed, not reversed, so that a zero on its diagonal keeps its index. */
     inspect(q, flags & CROUT_UPPER ? transposed(t) : t, flags & CROUT_UNIT ? INSPECT_UNIT_LOWER : INSPECT_LOWER,
             findings);
     inspect(q, x, INSPECT_RESULT, findings);

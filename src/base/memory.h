@@ -6,13 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Aligned for any vector. Both return NULL when there is no memory, and set no sentence. */
+/* The memory is aligned for any vector. Both return NULL when there is no memory, and set no sentence. */
 void *host_allocate(size_t bytes);
 void *host_allocate_zeroed(size_t bytes);
-/* Also takes what malloc and realloc made. */
+/* This also frees what malloc and realloc made. */
 void host_release(void *memory);
 
-/* To be asked before an allocation that host_allocate doesn't make. */
+/* Code that allocates by other means asks this first, so that tests can fail its allocation too. */
 bool allocation_allowed(void);
 
 /* For tests: lets `count` allocations pass and fails the next one. A negative count fails none.

@@ -52,7 +52,7 @@ bool overlaps_itself(view a)
     return false;
 }
 
-/* Whether the axes from `axis` on, which together span `span`, can sum to something in [least, most]. */
+/* Returns whether the axes from `axis` on, which together span `span`, can sum to something in [least, most]. */
 static bool reaches(const lattice *l, int axis, int64_t span, int64_t least, int64_t most, int *trials)
 {
     if (most < 0 || least > span)

@@ -1,4 +1,4 @@
-/* For the few headers that serve both C on the host and kernels on the device. */
+/* Macros for the few headers that serve both C on the host and kernels on the device. */
 #ifndef CROUT_BASE_PORTABLE_H
 #define CROUT_BASE_PORTABLE_H
 

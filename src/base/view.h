@@ -174,7 +174,7 @@ static inline int64_t packed_bytes(view a)
     return a.rows * a.cols * a.count * entry_bytes(a.type);
 }
 
-/* Whether both put every entry at the same offset from their first. */
+/* Whether two views put every entry at the same offset from their first. */
 static inline bool same_layout(view a, view b)
 {
     return a.type == b.type && a.rows == b.rows && a.cols == b.cols && a.count == b.count &&

@@ -1,7 +1,7 @@
 /* The CPU's table. Its work is done when a slot returns, so streams and events mean nothing here. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "cpu/blas.h"
+#include "cpu/blas_library.h"
 #include "cpu/cpu.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
@@ -104,9 +104,10 @@ const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu
 
 crout_status cpu_describe(crout_device_info *info)
 {
-    const char *problem = NULL, *blas = blas_description(&problem);
-    if (!blas)
-        return fail(CROUT_NO_DEVICE, "%s", problem);
+    bool limited = memory_is_limited();
+    const char *blas = limited ? "no BLAS under a memory limit" : system_blas()->text;
+    if (!limited && !system_blas()->loaded)
+        return fail(CROUT_NO_DEVICE, "%s", blas);
     instruction_set set = chosen_instruction_set();
     *info = (crout_device_info){.memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                                 .processors = available_threads(),

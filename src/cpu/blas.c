@@ -1,94 +1,27 @@
 #include "cpu/blas.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "base/memory.h"
+#include "cpu/blas_library.h"
+#include "cpu/kernels.h"
+#include "cpu/threads.h"
+
+#include <unistd.h>
 
 enum { CBLAS_BY_COLUMNS = 102, CBLAS_PLAIN = 111, CBLAS_TRANSPOSED = 112, CBLAS_ADJOINT = 113 };
 
-typedef void any_function(void);
+/* Nothing can stop a call of the BLAS, so each is planned to take no longer than this. Much shorter calls would spend
+ * more of their time on packing. Cutting the depth costs next to nothing, down to the BLAS's own blocks. */
+enum { MAX_CALL_NANOSECONDS = 120000000, MAX_CALL_DEPTH = 1024, CALL_STEP = 64 };
+
+/* The product that tests the BLAS's threads. OpenBLAS shares one of this size between as many as 64. */
+enum { PROBE_SIDE = 512, PROBE_DEPTH = 64 };
+
 typedef void sgemm(int, int, int, int, int, int, float, const void *, int, const void *, int, float, void *, int);
 typedef void dgemm(int, int, int, int, int, int, double, const void *, int, const void *, int, double, void *, int);
 typedef void complex_gemm(int, int, int, int, int, int, const void *, const void *, int, const void *, int,
                           const void *, void *, int);
 
-static struct {
-    any_function *gemm[CROUT_C128 + 1];
-    bool loaded;
-    char text[512]; /* the description, or the problem */
-} blas;
-
-static any_function *find_function(void *library, const char *prefix, const char *name)
-{
-    char symbol[64];
-    (void)snprintf(symbol, sizeof symbol, "%s%s", prefix, name);
-    union {
-        void *object;
-        any_function *function;
-    } found = {dlsym(library, symbol)};
-    return found.function;
-}
-
-static bool bind_functions(void *library, const char *file, const char *prefix)
-{
-    static const char *const names[] = {NULL, "cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm"};
-    for (int type = CROUT_F32; type <= CROUT_C128; type++) {
-        blas.gemm[type] = find_function(library, prefix, names[type]);
-        if (!blas.gemm[type])
-            return false;
-    }
-    const char *(*configuration)(void) = (const char *(*)(void))find_function(library, prefix, "openblas_get_config");
-    (void)snprintf(blas.text, sizeof blas.text, "%s", configuration ? configuration() : file);
-    return true;
-}
-
-/* Returns why it can't be used, or NULL. */
-static const char *open_library(const char *file)
-{
-#if defined(RTLD_DEEPBIND) && !defined(CROUT_SANITIZED)
-    /* Its calls to itself must not land in a preloaded BLAS, which may be crout. Sanitizers refuse the flag. */
-    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_DEEPBIND);
-#else
-    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
-#endif
-    if (!library)
-        return dlerror();
-    blas.loaded = bind_functions(library, file, "") || bind_functions(library, file, "scipy_");
-    return blas.loaded ? NULL : "it has no cblas_dgemm with 32-bit dimensions";
-}
-
-static void load(void)
-{
-    /* The first is found only where the Python package has loaded it. */
-    static const char *const usual[] = {"libscipy_openblas.so", "libopenblas.so.0", "libflexiblas.so.3",
-                                        "libcblas.so.3", "libblas.so.3"};
-    const char *chosen = secure_getenv("CROUT_BLAS");
-    if (chosen && *chosen) {
-        const char *problem = open_library(chosen);
-        if (problem)
-            (void)snprintf(blas.text, sizeof blas.text, "CROUT_BLAS names %s, which can't be used: %s", chosen,
-                           problem);
-        return;
-    }
-    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
-        if (!open_library(usual[i]))
-            return;
-    }
-    (void)snprintf(blas.text, sizeof blas.text, "%s",
-                   "no BLAS was found for the CPU; install OpenBLAS (libopenblas0 on Debian and Ubuntu), or set "
-                   "CROUT_BLAS to the path of a CBLAS library");
-}
-
-const char *blas_description(const char **problem)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, load);
-    *problem = blas.text;
-    return blas.loaded ? blas.text : NULL;
-}
-
-/* 0 unless `a` is a column-major matrix whose sizes fit 32 bits. */
+/* Returns 0 unless `a` is a column-major matrix whose sizes fit 32 bits. */
 static int leading_dimension(view a)
 {
     int64_t leading = a.cols == 1 ? a.rows : a.col_stride;
@@ -107,22 +40,95 @@ static operand as_operand(view a)
     return (operand){is_conjugated(a) ? CBLAS_ADJOINT : CBLAS_TRANSPOSED, leading_dimension(transposed(a))};
 }
 
-static void multiply_member(view c, scalar alpha, view a, view b, scalar beta)
+static void call_gemm(view c, scalar alpha, view a, view b, scalar beta)
 {
+    any_function *gemm = system_blas()->gemm[c.type];
     operand left = as_operand(a), right = as_operand(b);
     int leading = leading_dimension(c), m = (int)c.rows, n = (int)c.cols, k = (int)a.cols;
     if (c.type == CROUT_F32) {
-        ((sgemm *)blas.gemm[c.type])(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, (float)alpha.re, a.data,
-                                     left.leading, b.data, right.leading, (float)beta.re, c.data, leading);
+        ((sgemm *)gemm)(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, (float)alpha.re, a.data, left.leading, b.data,
+                        right.leading, (float)beta.re, c.data, leading);
     } else if (c.type == CROUT_F64) {
-        ((dgemm *)blas.gemm[c.type])(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, alpha.re, a.data, left.leading,
-                                     b.data, right.leading, beta.re, c.data, leading);
+        ((dgemm *)gemm)(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, alpha.re, a.data, left.leading, b.data,
+                        right.leading, beta.re, c.data, leading);
     } else {
         float singles[2][2] = {{(float)alpha.re, (float)alpha.im}, {(float)beta.re, (float)beta.im}};
         const void *first = c.type == CROUT_C64 ? (void *)singles[0] : (void *)&alpha;
         const void *second = c.type == CROUT_C64 ? (void *)singles[1] : (void *)&beta;
-        ((complex_gemm *)blas.gemm[c.type])(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, first, a.data,
-                                            left.leading, b.data, right.leading, second, c.data, leading);
+        ((complex_gemm *)gemm)(CBLAS_BY_COLUMNS, left.form, right.form, m, n, k, first, a.data, left.leading, b.data,
+                               right.leading, second, c.data, leading);
+    }
+}
+
+static int blas_threads(void)
+{
+    return system_blas()->thread_count ? system_blas()->thread_count() : available_threads();
+}
+
+/* Every entry of the probe is a subnormal number that has to be rounded, up in some rows and down in the others. */
+static bool probe_is_right(float *memory)
+{
+    view a = shaped(CROUT_F32, PROBE_SIDE, PROBE_DEPTH, 1, false), b = transposed(a);
+    view c = shaped(CROUT_F32, PROBE_SIDE, PROBE_SIDE, 1, false);
+    c.data = memory;
+    a.data = memory + c.batch_stride;
+    b.data = memory + c.batch_stride + a.batch_stride;
+    for (int64_t i = 0; i < PROBE_SIDE; i++) {
+        *(float *)entry_address(a, i, PROBE_DEPTH - 1, 0) = i % 2 ? 1.75F : 1.25F;
+        *(float *)entry_address(b, PROBE_DEPTH - 1, i, 0) = 0x1p-149F;
+    }
+    call_gemm(c, real_scalar(1), a, b, real_scalar(0));
+    for (int64_t i = 0; i < c.batch_stride; i++) {
+        if (memory[i] != (i % 2 ? 0x1p-148F : 0x1p-149F))
+            return false;
+    }
+    return true;
+}
+
+/* OpenBLAS's threads keep the floating-point mode in which they were started, perhaps by the program. That can't be set
+ * from outside, so it is tested, and again when there may be new threads: after a fork, or a change of their number. */
+static bool blas_has_default_fp_mode(queue *q)
+{
+    static _Atomic int64_t outcome; /* the threads that were tested; negative if they failed */
+    if (!system_blas()->thread_count || blas_threads() == 1)
+        return true;
+    int64_t threads = (int64_t)getpid() << 32 | blas_threads(), known = outcome;
+    if (known == threads || known == -threads)
+        return known > 0;
+    size_t bytes = sizeof(float) * PROBE_SIDE * (PROBE_SIDE + 2 * PROBE_DEPTH);
+    float *memory = host_allocate_zeroed(bytes);
+    if (!memory) {
+        queue_fail(q, CROUT_NO_MEMORY, "not enough host memory for %zu more bytes of working space", bytes);
+        return false;
+    }
+    bool right = probe_is_right(memory);
+    host_release(memory);
+    outcome = right ? threads : -threads;
+    return right;
+}
+
+/* Halves the product until its calls are short. Where the depth is cut doesn't depend on the number of threads. */
+static void multiply_in_calls(view c, scalar alpha, view a, view b, scalar beta)
+{
+    double multiply_adds = (double)c.rows * (double)c.cols * (double)a.cols;
+    double calls = multiply_adds * nanoseconds_a_multiply_add(c.type) / MAX_CALL_NANOSECONDS;
+    if (should_stop())
+        return;
+    if (calls > 1 && a.cols > MAX_CALL_DEPTH) {
+        int64_t half = round_up(a.cols / 2, CALL_STEP);
+        multiply_in_calls(c, alpha, col_range(a, 0, half), row_range(b, 0, half), beta);
+        multiply_in_calls(c, alpha, col_range(a, half, a.cols), row_range(b, half, b.rows), real_scalar(1));
+    } else if (calls <= blas_threads()) {
+        call_gemm(c, alpha, a, b, beta);
+        (void)should_stop_after((int64_t)(multiply_adds * multiply_add_cost(c.type)));
+    } else if (c.rows > c.cols) {
+        int64_t half = round_up(c.rows / 2, CALL_STEP);
+        multiply_in_calls(row_range(c, 0, half), alpha, row_range(a, 0, half), b, beta);
+        multiply_in_calls(row_range(c, half, c.rows), alpha, row_range(a, half, a.rows), b, beta);
+    } else {
+        int64_t half = round_up(c.cols / 2, CALL_STEP);
+        multiply_in_calls(col_range(c, 0, half), alpha, a, col_range(b, 0, half), beta);
+        multiply_in_calls(col_range(c, half, c.cols), alpha, a, col_range(b, half, b.cols), beta);
     }
 }
 
@@ -130,16 +136,20 @@ static bool multiply_by_columns(queue *q, view c, scalar alpha, view a, view b, 
 {
     if (!leading_dimension(c) || !as_operand(a).leading || !as_operand(b).leading)
         return false;
-    const char *problem = NULL;
-    if (!blas_description(&problem))
-        queue_fail(q, CROUT_NO_DEVICE, "%s", problem);
+    if (!system_blas()->loaded)
+        queue_fail(q, CROUT_NO_DEVICE, "%s", system_blas()->text);
+    if (!queue_ok(q) || !blas_has_default_fp_mode(q))
+        return !queue_ok(q);
+    watch w;
+    begin_watch(&w, q);
     for (int64_t member = 0; member < c.count && queue_ok(q); member++)
-        multiply_member(members(c, member, 1), alpha, members(a, member, 1), members(b, member, 1), beta);
+        multiply_in_calls(member_of(c, member), alpha, member_of(a, member), member_of(b, member), beta);
+    end_watch(&w);
     return true;
 }
 
 bool blas_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    return multiply_by_columns(q, c, alpha, a, b, beta) ||
-           multiply_by_columns(q, transposed(c), alpha, transposed(b), transposed(a), beta);
+    return !memory_is_limited() && (multiply_by_columns(q, c, alpha, a, b, beta) ||
+                                    multiply_by_columns(q, transposed(c), alpha, transposed(b), transposed(a), beta));
 }

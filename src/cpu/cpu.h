@@ -1,4 +1,4 @@
-/* The CPU back end, as api sees it. Its queue is a plain `queue` with this table. */
+/* The CPU back end, as the rest of the library sees it. Its queue is a plain `queue` with this table. */
 #ifndef CROUT_CPU_CPU_H
 #define CROUT_CPU_CPU_H
 

@@ -1,4 +1,4 @@
-/* Fill, copy, add and transpose: bound by memory, so large ones are spread over the cores. */
+/* Fill, copy, add and transpose. Memory bounds their speed, and large ones are spread over the cores. */
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/threads.h"
@@ -41,7 +41,7 @@ static void reshape(operands *job, view (*change)(view))
     job->b = change(job->b);
 }
 
-/* Makes the columns of the output as long and as dense as they can be, then covers it. */
+/* Makes the columns of the output as long and as dense as they can be, then runs `body` over it in pieces. */
 static void run_entrywise(queue *q, operands job, void (*body)(const void *, piece))
 {
     if (runs_along_rows(job.out))
@@ -104,6 +104,7 @@ static void add_piece(const void *data, piece p)
     const operands *job = data;
     kernels_for(job->out.type)
         ->add(piece_of(job->out, p), job->alpha, piece_of(job->a, p), job->beta, piece_of(job->b, p));
+    (void)should_stop_after(p.rows * p.cols * p.count * (is_complex(job->out.type) ? 2 : 1));
 }
 
 void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
@@ -126,7 +127,6 @@ static void transpose_band(const void *data, int64_t task, int thread)
 
 void cpu_transpose(queue *q, view a)
 {
-    (void)q;
-    run_tasks(threads_for(0.1 * (double)packed_bytes(a)), a.count * divide_up(a.cols, TRANSPOSE_TILE), transpose_band,
-              &a);
+    run_watched_tasks(q, threads_for(0.1 * (double)packed_bytes(a)), a.count * divide_up(a.cols, TRANSPOSE_TILE),
+                      transpose_band, &a);
 }

@@ -1,8 +1,8 @@
 /* LU in blocks of columns. LAPACK's getrf can't stand in: it takes reciprocals of subnormal pivots, in place, and
  * overflows small stacks.
  *
- * A task applies one factored block to one later block, and factors that if it is next. Tasks start in order and wait
- * only for earlier ones, so a block is factored while the other threads still apply the one before it. */
+ * A task applies one factored block to one later block, and factors the later one if it is next. Tasks start in order
+ * and wait only for earlier ones, so a block is factored while the other threads still apply the one before it. */
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/threads.h"
@@ -10,6 +10,9 @@
 #include <stdatomic.h>
 
 enum { MIN_SHARED_BLOCKS = 4 };
+
+/* A very tall or wide matrix is copied or updated this many rows or columns at a time, to let a listener stop it. */
+enum { BAND = 16384 };
 
 typedef struct elimination {
     view a, pivots;
@@ -43,6 +46,14 @@ static view pivots_from(const elimination *e, int64_t first, int64_t end)
     return row_range(e->pivots, first * e->width, smaller(end * e->width, e->pivots.rows));
 }
 
+static void copy_panel(view out, view in)
+{
+    for (int64_t top = 0; top < out.rows && (top == 0 || !should_stop()); top += BAND) {
+        int64_t end = smaller(top + BAND, out.rows);
+        kernels_for(out.type)->copy(row_range(out, top, end), row_range(in, top, end));
+    }
+}
+
 static void factor_block(const elimination *e, int64_t step, void *workspace)
 {
     const kernels *k = kernels_for(e->a.type);
@@ -53,9 +64,9 @@ static void factor_block(const elimination *e, int64_t step, void *workspace)
     }
     view copied = block(e->spare, 0, 0, panel.rows, panel.cols);
     copied.data = copied.data ? copied.data : (char *)workspace + WORKSPACE_BYTES;
-    k->copy(copied, panel);
+    copy_panel(copied, panel);
     k->factor(copied, pivots, e->offset + step * e->width, workspace);
-    k->copy(panel, copied);
+    copy_panel(panel, copied);
 }
 
 static void apply_block(const elimination *e, int64_t step, int64_t first, int64_t end, void *workspace)
@@ -80,6 +91,20 @@ static void swap_block(const void *data, int64_t step, int thread)
                                       e->offset + (step + 1) * e->width);
 }
 
+static void factor_member_alone(const elimination *e, void *workspace)
+{
+    for (int64_t step = 0; step < e->steps; step++) {
+        factor_block(e, step, workspace);
+        for (int64_t first = step + 1; first < e->blocks; first += BAND / e->width) {
+            apply_block(e, step, first, first + BAND / e->width, workspace);
+            if (should_stop())
+                return;
+        }
+    }
+    if (e->steps > 1)
+        run_tasks(1, e->steps - 1, swap_block, e);
+}
+
 static void factor_members_alone(const void *data, piece p)
 {
     const elimination *batch = data;
@@ -87,12 +112,7 @@ static void factor_members_alone(const void *data, piece p)
     for (int64_t member = p.member; member < p.member + p.count; member++) {
         e.a = member_of(batch->a, member);
         e.pivots = member_of(batch->pivots, member);
-        for (int64_t step = 0; step < e.steps; step++) {
-            factor_block(&e, step, p.workspace);
-            if (step + 1 < e.blocks)
-                apply_block(&e, step, step + 1, e.blocks, p.workspace);
-        }
-        run_tasks(1, e.steps - 1, swap_block, &e);
+        factor_member_alone(&e, p.workspace);
     }
 }
 
@@ -100,10 +120,9 @@ static void run_step_on_block(const void *data, int64_t task, int thread)
 {
     const elimination *e = data;
     int64_t step = task / e->blocks, target = task % e->blocks;
-    if (target <= step)
+    if (target <= step || !wait_until_at_least(&e->finished[step], step + 1) ||
+        !wait_until_at_least(&e->finished[target], step))
         return;
-    wait_until_at_least(&e->finished[step], step + 1);
-    wait_until_at_least(&e->finished[target], step);
     apply_block(e, step, target, target + 1, workspace_of(e->spaces, thread));
     bool is_next = target == step + 1 && target < e->steps;
     if (is_next)
@@ -118,6 +137,8 @@ static void factor_members_together(queue *q, const elimination *batch, int thre
     e.spaces = take_workspaces(q, threads, WORKSPACE_BYTES);
     e.spare = scratch_view(q, e.spare);
     e.finished = scratch_take(q, (size_t)e.blocks * sizeof *e.finished);
+    watch w;
+    begin_watch(&w, q);
     for (int64_t member = 0; member < batch->a.count && queue_ok(q); member++) {
         e.a = member_of(batch->a, member);
         e.pivots = member_of(batch->pivots, member);
@@ -127,10 +148,11 @@ static void factor_members_together(queue *q, const elimination *batch, int thre
         run_tasks(threads, e.steps * e.blocks, run_step_on_block, &e);
         run_tasks(threads, e.steps - 1, swap_block, &e);
     }
+    end_watch(&w);
     scratch_release(q, mark);
 }
 
-/* Both ways do the same arithmetic. */
+/* Threads share each member or take whole ones. The arithmetic is the same either way. */
 static void factor_batch(queue *q, view a, view pivots, int64_t offset)
 {
     elimination e = {.a = a, .pivots = pivots, .offset = offset, .width = block_width(a)};

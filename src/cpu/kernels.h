@@ -1,5 +1,6 @@
 /* The code that touches entries. It is written once, in typed/, and compiled for each type and instruction set by the
- * files in instances/. Kernels run on the calling thread. They take one member, unless they say otherwise. */
+ * files in instances/. Kernels run on the calling thread. They take one member, unless they say otherwise.
+ * `multiply`, `substitute` and `factor` return early if a listener cancels (watch.h). */
 #ifndef CROUT_CPU_KERNELS_H
 #define CROUT_CPU_KERNELS_H
 
@@ -8,8 +9,7 @@
 enum { WORKSPACE_BYTES = 400 << 10 };
 
 typedef struct kernels {
-    /* These three take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`.
-     */
+    /* These three take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`. */
     void (*fill)(view out, scalar value);
     void (*copy)(view out, view in);
     void (*add)(view out, scalar alpha, view a, scalar beta, view b);
@@ -17,8 +17,8 @@ typedef struct kernels {
     bool (*all_finite)(view a);
     /* Exchanges a with the transpose of b. The two are disjoint, or the same square. */
     void (*exchange_transposed)(view a, view b);
-    /* The first zero on the diagonal, or FOUND_NOTHING. */
-    int32_t (*first_zero)(view column);
+    /* The index of the first zero on the diagonal, or FOUND_NOTHING. */
+    int32_t (*first_zero)(view a);
 
     /* Swaps row i with row pivots(i) - offset, for each i in turn. */
     void (*swap_rows)(view a, view pivots, int64_t offset);
@@ -32,22 +32,22 @@ typedef struct kernels {
     /* The columns of `a` are contiguous. Pivots are stored plus `offset`. */
     void (*factor)(view a, view pivots, int64_t offset, void *workspace);
 
-    /* Members `first` to `end` of a batch, a vector of them at a time or one by one. */
+    /* These run members `first` to `end` of a batch, a vector of them at a time or one by one. */
     small_kernel *run_in_lanes, *run_one_by_one;
 } kernels;
 
 typedef enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, SET_COUNT } instruction_set;
 
-/* The widest that the processor has and the environment variable CROUT_CPU_KERNELS allows. */
+/* The widest set that the processor has and the environment variable CROUT_CPU_KERNELS allows. */
 instruction_set chosen_instruction_set(void);
 const char *instruction_set_name(instruction_set set);
-/* For tests. Returns false if the processor lacks it. */
+/* For tests. Returns false if the processor lacks the set. */
 bool choose_instruction_set(instruction_set set);
 
-/* CROUT_I32 gets those of CROUT_F32, whose copies keep every bit. */
+/* CROUT_I32 gets the kernels of CROUT_F32, whose copies keep every bit. */
 const kernels *kernels_for(int type);
 
-/* Roughly, on one core. */
+/* The rough time of a multiply-add on one core, by which work is shared and cut. */
 static inline double nanoseconds_a_multiply_add(int type)
 {
     return (is_complex(type) ? 4 : 1) * (is_single(type) ? 0.03 : 0.06);

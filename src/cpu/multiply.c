@@ -1,4 +1,4 @@
-/* The choice of product: lanes for tiny matrices, BLAS for large ones, and own tiles for what lies between. */
+/* The choice of product: vector lanes for tiny matrices, the BLAS for large ones, and our own tiles for the rest. */
 #include "cpu/blas.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
@@ -19,7 +19,7 @@ static void multiply_piece(const void *data, piece p)
                                       job->beta, p.workspace);
 }
 
-/* BLAS has its own threads, and after each turn one set spins against the other, so it must have a lot to do. */
+/* The BLAS's threads and ours spin against each other whenever the work changes hands, so only large products pay. */
 static bool suits_blas(view c, int64_t depth)
 {
     int64_t shortest = smaller(smaller(c.rows, c.cols), depth);
@@ -35,7 +35,7 @@ void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
     product job = {c, a, b, alpha, beta};
     if (runs_along_rows(c))
         job = (product){transposed(c), transposed(b), transposed(a), alpha, beta};
-    /* A thin product waits for memory. */
+    /* A thin product is bound by memory, so its multiply-adds take longer. */
     double thinness = (double)larger(1, 8 / smaller(c.rows, c.cols));
     double an_entry = (double)(a.cols + 8) * thinness * nanoseconds_a_multiply_add(c.type);
     run_pieces(q, job.c, (piece_work){multiply_piece, CUT_SQUARES, an_entry, WORKSPACE_BYTES}, &job);

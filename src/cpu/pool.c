@@ -1,5 +1,8 @@
 #include "cpu/pool.h"
 
+#include "base/fp_mode.h"
+#include "cpu/watch.h"
+
 #include <limits.h>
 #include <linux/futex.h>
 #include <omp.h>
@@ -13,22 +16,23 @@
 
 enum { PAUSES_A_YIELD = 32, YIELDS_BEFORE_SLEEP = 500 };
 
-typedef struct team {
+typedef struct job {
     task_body *body;
-    const void *job;
+    const void *data;
+    watch *watch;
     int threads;
     int64_t count;
     _Atomic int64_t next;
-} team;
+} job;
 
-/* It serves one caller at a time. */
+/* The pool serves one caller at a time. */
 static struct {
     atomic_bool taken;
     int workers;
-    _Atomic(team *) team;
-    atomic_uint teams_so_far; /* what sleepers wait on */
+    _Atomic(job *) job;
+    atomic_uint jobs_so_far; /* what sleepers wait on */
     atomic_int sleepers, numbered;
-    atomic_int visitors; /* workers that may be looking at `team` */
+    atomic_int visitors; /* workers that may be looking at `job` */
 } pool;
 
 static _Thread_local void *own_memory;
@@ -36,11 +40,6 @@ static _Thread_local void *own_memory;
 void *worker_memory(void)
 {
     return own_memory;
-}
-
-int available_threads(void)
-{
-    return omp_in_parallel() ? 1 : omp_get_max_threads();
 }
 
 static void pause_and_yield(int *pauses)
@@ -53,33 +52,36 @@ static void pause_and_yield(int *pauses)
         (void)sched_yield();
 }
 
-void wait_until_at_least(_Atomic int64_t *counter, int64_t least)
+bool wait_until_at_least(_Atomic int64_t *counter, int64_t least)
 {
-    for (int pauses = 0; atomic_load(counter) < least;)
-        pause_and_yield(&pauses);
+    for (int pauses = 0; atomic_load(counter) < least; pause_and_yield(&pauses)) {
+        if (pauses == 0 && should_stop())
+            return false;
+    }
+    return true;
 }
 
-static void take_tasks(team *t, int thread)
+static void take_tasks(job *j, int thread)
 {
-    for (int64_t task = atomic_fetch_add(&t->next, 1); task < t->count; task = atomic_fetch_add(&t->next, 1))
-        t->body(t->job, task, thread);
+    for (int64_t task; !should_stop() && (task = atomic_fetch_add(&j->next, 1)) < j->count;)
+        j->body(j->data, task, thread);
 }
 
-/* A sleeper is woken by its own bit, so that a small team leaves the others asleep. */
+/* A sleeper is woken by its own bit, so that a small job leaves the others asleep. */
 static unsigned bit_of(int thread)
 {
     return 1U << (thread < 31 ? thread : 31);
 }
 
-static void wait_for_a_team(int thread, unsigned seen)
+static void wait_for_a_job(int thread, unsigned seen)
 {
-    for (int pauses = 0, yields = 0; atomic_load(&pool.teams_so_far) == seen; yields += pauses == 0) {
+    for (int pauses = 0, yields = 0; atomic_load(&pool.jobs_so_far) == seen; yields += pauses == 0) {
         if (yields < YIELDS_BEFORE_SLEEP) {
             pause_and_yield(&pauses);
             continue;
         }
         atomic_fetch_add(&pool.sleepers, 1);
-        (void)syscall(SYS_futex, &pool.teams_so_far, FUTEX_WAIT_BITSET_PRIVATE, seen, NULL, NULL, bit_of(thread));
+        (void)syscall(SYS_futex, &pool.jobs_so_far, FUTEX_WAIT_BITSET_PRIVATE, seen, NULL, NULL, bit_of(thread));
         atomic_fetch_sub(&pool.sleepers, 1);
         pauses = 1;
     }
@@ -105,15 +107,18 @@ static void *work(void *unused)
     int thread = atomic_fetch_add(&pool.numbered, 1) + 1;
     _Alignas(64) char memory[WORKER_BYTES];
     own_memory = memory;
+    (void)use_default_fp_mode(); /* a thread inherits the mode of the one that starts it */
     go_to_own_place(thread);
     for (;;) {
-        unsigned seen = atomic_load(&pool.teams_so_far);
+        unsigned seen = atomic_load(&pool.jobs_so_far);
         atomic_fetch_add(&pool.visitors, 1);
-        team *t = atomic_load(&pool.team);
-        if (t && thread < t->threads)
-            take_tasks(t, thread);
+        job *j = atomic_load(&pool.job);
+        if (j && thread < j->threads) {
+            join_watch(j->watch);
+            take_tasks(j, thread);
+        }
         atomic_fetch_sub(&pool.visitors, 1);
-        wait_for_a_team(thread, seen);
+        wait_for_a_job(thread, seen);
     }
     return unused;
 }
@@ -124,7 +129,7 @@ static void forget_workers(void)
     pool.sleepers = 0;
     pool.numbered = 0;
     pool.visitors = 0;
-    pool.team = NULL;
+    pool.job = NULL;
     pool.taken = false;
 }
 
@@ -133,8 +138,8 @@ __attribute__((constructor)) static void watch_for_forks(void)
     (void)pthread_atfork(NULL, NULL, forget_workers);
 }
 
-/* As many as the system allows. They take no signals, which are the program's business. */
-static void hire(int workers)
+/* Brings the workers up to this number, if the system allows. They take no signals, which are the program's. */
+static void start_workers(int workers)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
@@ -151,29 +156,31 @@ static void hire(int workers)
     (void)pthread_attr_destroy(&attributes);
 }
 
-static void run_with_workers(team *t)
+static void run_with_workers(job *j)
 {
-    atomic_store(&pool.team, t);
-    atomic_fetch_add(&pool.teams_so_far, 1);
+    atomic_store(&pool.job, j);
+    atomic_fetch_add(&pool.jobs_so_far, 1);
     if (atomic_load(&pool.sleepers) > 0)
-        (void)syscall(SYS_futex, &pool.teams_so_far, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL,
-                      2 * bit_of(t->threads - 1) - 1);
-    if (pool.workers < t->threads - 1)
-        hire(t->threads - 1);
-    take_tasks(t, 0);
-    atomic_store(&pool.team, NULL);
-    for (int pauses = 0; atomic_load(&pool.visitors) > 0;)
-        pause_and_yield(&pauses);
+        (void)syscall(SYS_futex, &pool.jobs_so_far, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL,
+                      2 * bit_of(j->threads - 1) - 1);
+    if (pool.workers < j->threads - 1)
+        start_workers(j->threads - 1);
+    take_tasks(j, 0);
+    atomic_store(&pool.job, NULL);
+    for (int pauses = 0; atomic_load(&pool.visitors) > 0; pause_and_yield(&pauses)) {
+        if (pauses == 0)
+            (void)should_stop(); /* keeps the listener informed while the last tasks run */
+    }
 }
 
-void run_tasks(int threads, int64_t count, task_body *body, const void *job)
+void run_tasks(int threads, int64_t count, task_body *body, const void *data)
 {
-    for (int64_t task = 0; task < count; task++) {
+    for (int64_t task = 0; task < count && !should_stop(); task++) {
         if (threads > 1 && task < count - 1 && !atomic_exchange(&pool.taken, true)) {
-            run_with_workers(&(team){body, job, threads, count, task});
+            run_with_workers(&(job){body, data, current_watch(), threads, count, task});
             atomic_store(&pool.taken, false);
             return;
         }
-        body(job, task, 0);
+        body(data, task, 0);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 
-/* The most rows of a leaf, and columns of a panel. Larger problems are cut by the algorithms, or taken over. */
+/* The most rows of a leaf, and columns of a panel. Larger problems are cut by the algorithms, or go to a fast path. */
 enum { CPU_BLOCK = 256 };
 
 void cpu_fill(queue *q, view out, scalar value);

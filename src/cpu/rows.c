@@ -1,4 +1,4 @@
-/* From pivots to moves and orders, and rows rearranged by those. */
+/* Turning pivots into moves and orders (backend/lu.h), and rearranging rows by those. */
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/threads.h"
@@ -20,11 +20,22 @@ static void compose_member(view pivots, int64_t offset, view moves)
     }
 }
 
+typedef struct composing {
+    view pivots, moves;
+    int64_t offset;
+} composing;
+
+static void compose_members(const void *data, piece p)
+{
+    const composing *job = data;
+    for (int64_t member = p.member; member < p.member + p.count; member++)
+        compose_member(member_of(job->pivots, member), job->offset, member_of(job->moves, member));
+}
+
 void cpu_compose_moves(queue *q, view pivots, int64_t offset, view moves)
 {
-    (void)q;
-    for (int64_t member = 0; member < moves.count; member++)
-        compose_member(member_of(pivots, member), offset, member_of(moves, member));
+    piece_work work = {compose_members, CUT_NOWHERE, (double)moves.rows, 0};
+    run_pieces(q, moves, work, &(composing){pivots, moves, offset});
 }
 
 typedef struct moving {

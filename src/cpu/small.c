@@ -3,12 +3,13 @@
 #include "cpu/kernels.h"
 #include "cpu/threads.h"
 
-enum { TASKS_A_THREAD = 8, LARGEST_PACK_BYTES = 128 };
+enum { TASKS_A_THREAD = 8, MAX_PACK_BYTES = 128 };
 
 typedef struct small_run {
     const small_job *job;
     small_kernel *kernel;
     int64_t members_a_task;
+    int64_t operations_a_member; /* or 0, if the kernel counts them */
     workspaces spaces;
 } small_run;
 
@@ -17,20 +18,38 @@ static void run_members(const void *data, int64_t task, int thread)
     const small_run *run = data;
     int64_t first = task * run->members_a_task, end = smaller(first + run->members_a_task, run->job->a->count);
     run->kernel(run->job, first, end, workspace_of(run->spaces, thread));
+    (void)should_stop_after((end - first) * run->operations_a_member);
+}
+
+/* The real operations for one member, as the entry points count them. */
+static double operations_of(const small_job *job)
+{
+    double rows = (double)job->a->rows, cols = (double)job->a->cols, k = fmin(rows, cols);
+    double cost = multiply_add_cost(job->a->type), factoring = cost * k * k * (fmax(rows, cols) / 2 - k / 6);
+    double product = job->b ? cost * rows * cols * (double)job->b->cols : 0;
+    switch (job->operation) {
+    case SMALL_MULTIPLY: return product;
+    case SMALL_TRSM: return product / 2;
+    case SMALL_LU:
+    case SMALL_DETERMINANT: return factoring;
+    case SMALL_SOLVE: return factoring + product;
+    case SMALL_INVERT: return 3 * factoring;
+    }
+    return 0;
 }
 
 static bool suits_lanes(const small_job *job, int64_t edge)
 {
     if (job->operation == SMALL_MULTIPLY)
-        return job->a->count > 1 && edge <= LARGEST_PRODUCT_IN_LANES;
-    return (job->a->count > 1 || job->check) && edge <= LARGEST_IN_LANES;
+        return job->a->count > 1 && edge <= MAX_PRODUCT_EDGE_IN_LANES;
+    return (job->a->count > 1 || job->check) && edge <= MAX_EDGE_IN_LANES;
 }
 
 static bool suits_one_by_one(const small_job *job, int64_t edge)
 {
     /* One matrix for many right-hand sides is better factored once. */
     bool repeats_work = job->operation == SMALL_SOLVE && job->a->count > 1 && job->a->batch_stride == 0;
-    return !job->check && !repeats_work && edge <= LARGEST_ONE_BY_ONE;
+    return !job->check && !repeats_work && edge <= MAX_EDGE_ONE_BY_ONE;
 }
 
 static bool run_small(queue *q, const small_job *job)
@@ -43,17 +62,19 @@ static bool run_small(queue *q, const small_job *job)
 
     int64_t square = (edge + 2) * (edge + 2), group = in_lanes ? MAX_LANES : 1;
     int64_t bytes =
-        in_lanes ? square * MAX_GRIDS * LARGEST_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
+        in_lanes ? square * MAX_GRIDS * MAX_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
     double a_member = (double)(square * (edge + 16)) * nanoseconds_a_multiply_add(a->type);
     int threads = a->count > group ? threads_for(a_member * (double)a->count) : 1, mark = scratch_mark(q);
     const kernels *k = kernels_for(a->type);
-    small_run run = {job, in_lanes ? k->run_in_lanes : k->run_one_by_one, a->count,
+    small_run run = {job, in_lanes ? k->run_in_lanes : k->run_one_by_one, a->count, 0,
                      take_workspaces(q, threads, (size_t)bytes)};
-    if (queue_ok(q) && threads == 1) {
+    if (queue_ok(q) && a_member * (double)a->count < MIN_WATCHED_NANOSECONDS) {
         run_members(&run, 0, 0);
-    } else if (queue_ok(q)) {
-        run.members_a_task = round_up(divide_up(a->count, (int64_t)threads * TASKS_A_THREAD), group);
-        run_tasks(threads, divide_up(a->count, run.members_a_task), run_members, &run);
+    } else {
+        int64_t share = divide_up(a->count, (int64_t)threads * TASKS_A_THREAD);
+        run.members_a_task = round_up(smaller(share, 1 + (int64_t)(MAX_TASK_NANOSECONDS / a_member)), group);
+        run.operations_a_member = in_lanes ? (int64_t)operations_of(job) : 0;
+        run_watched_tasks(q, threads, divide_up(a->count, run.members_a_task), run_members, &run);
     }
     scratch_release(q, mark);
     return true;

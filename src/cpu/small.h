@@ -13,7 +13,7 @@ typedef enum small_operation {
     SMALL_DETERMINANT
 } small_operation;
 
-/* What an operation has no use for is left zero. */
+/* The fields that an operation has no use for are left zero. */
 typedef struct small_job {
     small_operation operation;
     const view *a, *b, *out, *pivots;
@@ -24,7 +24,7 @@ typedef struct small_job {
 } small_job;
 
 /* The most rows or columns for each way of working. Beyond them a group of lanes, or one matrix, outgrows the cache. */
-enum { LARGEST_IN_LANES = 32, LARGEST_PRODUCT_IN_LANES = 6, LARGEST_ONE_BY_ONE = 128 };
+enum { MAX_EDGE_IN_LANES = 32, MAX_PRODUCT_EDGE_IN_LANES = 6, MAX_EDGE_ONE_BY_ONE = 128 };
 
 /* The most lanes of any kernel, and the most matrices that an operation holds at once in them. */
 enum { MAX_LANES = 16, MAX_GRIDS = 6 };
@@ -33,7 +33,7 @@ enum { MAX_LANES = 16, MAX_GRIDS = 6 };
  * that works in lanes. For one that doesn't, it holds WORKSPACE_BYTES and then two such squares of entries. */
 typedef void small_kernel(const small_job *job, int64_t first, int64_t end, void *workspace);
 
-/* Each returns false, having done nothing, if the matrices are too large or too few to gain by it. */
+/* Each of these returns false, having done nothing, if the matrices are too large or too few to gain by it. */
 bool multiply_small(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 bool trsm_small(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink);
 bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink);
@@ -41,7 +41,7 @@ bool solve_small(queue *q, view a, view b, view x, verdict_sink sink);
 bool invert_small(queue *q, view a, view x, verdict_sink sink);
 bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
 
-/* Multiplies a determinant whose mantissa is not in normal form, and is put into it only near the ends of the range. */
+/* Returns d times `factor`. To save time, the mantissa is put into normal form only near the ends of the range. */
 static inline crout_determinant extend_determinant(crout_determinant d, scalar factor)
 {
     scalar x = d.mantissa, product = {x.re * factor.re - x.im * factor.im, x.re * factor.im + x.im * factor.re};

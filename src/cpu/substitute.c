@@ -21,7 +21,7 @@ static void substitute_piece(const void *data, piece p)
 void cpu_solve_leaf(queue *q, view lower, bool unit, view b)
 {
     double an_entry = 1 + (double)(lower.rows * larger(1, 8 / b.cols)) * nanoseconds_a_multiply_add(b.type) / 2;
-    piece_work work = {substitute_piece, CUT_COLUMNS, an_entry, WORKSPACE_BYTES};
+    piece_work work = {substitute_piece, CUT_WIDE_COLUMNS, an_entry, WORKSPACE_BYTES};
     run_pieces(q, b, work, &(system_of_equations){lower, b, unit});
 }
 

@@ -4,11 +4,24 @@
 
 enum { NANOSECONDS_A_THREAD = 20000, PIECES_A_THREAD = 8, ROW_STEP = 48, COLUMN_STEP = 8, PAGE_BYTES = 4096 };
 
+/* Narrow ranges of columns read memory badly, so such pieces may be this many times longer than other tasks. */
+enum { COLUMN_PIECE_TASKS = 8 };
+
 int threads_for(double nanoseconds)
 {
     if (nanoseconds < 2 * NANOSECONDS_A_THREAD)
         return 1;
     return (int)fmin(available_threads(), nanoseconds / NANOSECONDS_A_THREAD);
+}
+
+void run_watched_tasks(queue *q, int threads, int64_t count, task_body *body, const void *data)
+{
+    if (!queue_ok(q))
+        return;
+    watch w;
+    begin_watch(&w, q);
+    run_tasks(threads, count, body, data);
+    end_watch(&w);
 }
 
 workspaces take_workspaces(queue *q, int threads, size_t bytes)
@@ -50,9 +63,11 @@ int64_t piece_count(piece whole, piece step)
 }
 
 /* Members are cut only into a piece a thread, or two for squares, since each piece reads shared operands again. */
-static piece piece_size(piece whole, cut how, int64_t threads)
+static piece shared_piece(piece whole, cut how, int64_t threads)
 {
     piece step = whole;
+    if (threads == 1)
+        return step;
     step.count = divide_up(whole.count, threads * PIECES_A_THREAD);
     int64_t parts = divide_up(how == CUT_SQUARES ? 2 * threads : threads, whole.count), across = parts;
     if (how == CUT_NOWHERE || parts == 1)
@@ -62,24 +77,37 @@ static piece piece_size(piece whole, cut how, int64_t threads)
             across /= 2;
     }
     step.cols = round_up(divide_up(whole.cols, across), COLUMN_STEP);
-    if (how != CUT_COLUMNS)
+    if (how == CUT_COLUMNS_THEN_ROWS || how == CUT_SQUARES)
         step.rows = round_up(divide_up(whole.rows, larger(1, parts / divide_up(whole.cols, step.cols))), ROW_STEP);
+    return step;
+}
+
+/* Cuts `step` down until it is short enough for a task, as far as the work allows. */
+static piece short_piece(piece step, piece_work work)
+{
+    int64_t entries = (int64_t)(MAX_TASK_NANOSECONDS / fmax(work.nanoseconds_an_entry, 0.01));
+    step.count = smaller(step.count, larger(1, entries / (step.rows * step.cols)));
+    if (work.cut != CUT_COLUMNS && work.cut != CUT_COLUMNS_THEN_ROWS)
+        return step;
+    entries *= work.cut == CUT_COLUMNS ? COLUMN_PIECE_TASKS : 1;
+    step.cols = smaller(step.cols, round_up(entries / step.rows + 1, COLUMN_STEP));
+    if (work.cut == CUT_COLUMNS_THEN_ROWS && step.rows * step.cols > 2 * entries)
+        step.rows = round_up(entries / step.cols + 1, ROW_STEP);
     return step;
 }
 
 void run_pieces(queue *q, view shape, piece_work work, const void *job)
 {
-    bool divisible = shape.count > 1 || work.cut != CUT_NOWHERE;
-    int threads =
-        divisible ? threads_for((double)(shape.rows * shape.cols * shape.count) * work.nanoseconds_an_entry) : 1;
+    double nanoseconds = (double)(shape.rows * shape.cols * shape.count) * work.nanoseconds_an_entry;
+    int threads = shape.count > 1 || work.cut != CUT_NOWHERE ? threads_for(nanoseconds) : 1;
     int mark = scratch_mark(q);
     workspaces spaces = take_workspaces(q, threads, work.workspace_bytes);
     piece whole = {0, 0, 0, shape.rows, shape.cols, shape.count, spaces.memory};
-    if (queue_ok(q) && threads == 1) {
-        work.body(job, whole);
+    if (nanoseconds >= MIN_WATCHED_NANOSECONDS) {
+        tiling t = {whole, short_piece(shared_piece(whole, work.cut, threads), work), work, job, spaces};
+        run_watched_tasks(q, threads, piece_count(whole, t.step), run_piece, &t);
     } else if (queue_ok(q)) {
-        tiling t = {whole, piece_size(whole, work.cut, threads), work, job, spaces};
-        run_tasks(threads, piece_count(whole, t.step), run_piece, &t);
+        work.body(job, whole);
     }
     scratch_release(q, mark);
 }

@@ -4,9 +4,18 @@
 
 #include "backend/queue.h"
 #include "cpu/pool.h"
+#include "cpu/watch.h"
 
-/* As many as pay off for work that would take one core about this long. */
+/* The number of threads that pay off for work that would take one core about this long. */
 int threads_for(double nanoseconds);
+
+/* A task is planned to take no longer than this, so that a listener is still heard if it takes 30 times as long. */
+enum { MAX_TASK_NANOSECONDS = 1000000 };
+/* Shorter work than this is done at once on the calling thread, with no tasks and no watch. */
+enum { MIN_WATCHED_NANOSECONDS = 20000 };
+
+/* run_tasks, under a watch. It starts none if the queue has failed. */
+void run_watched_tasks(queue *q, int threads, int64_t count, task_body *body, const void *data);
 
 /* Memory for each thread, until the next scratch_release. Workers use their own if it is large enough. */
 typedef struct workspaces {
@@ -43,12 +52,13 @@ static inline piece whole_of(view a)
     return (piece){.rows = a.rows, .cols = a.cols, .count = a.count};
 }
 
-/* Of the pieces, none larger than `step`, that cover `whole`: down first, then across, then through the members. */
+/* Pieces no larger than `step` cover `whole`. They are numbered down first, then across, then through the members. */
 int64_t piece_count(piece whole, piece step);
 piece nth_piece(piece whole, piece step, int64_t index);
 
-/* How a member may be cut, if there are too few to go round. */
-typedef enum cut { CUT_NOWHERE, CUT_COLUMNS, CUT_COLUMNS_THEN_ROWS, CUT_SQUARES } cut;
+/* How a member may be cut, if there are too few to go round or one would take too long. The last two are for kernels
+ * that lose speed on small pieces and ask should_stop themselves, so those cuts are made only to share the work. */
+typedef enum cut { CUT_NOWHERE, CUT_COLUMNS, CUT_COLUMNS_THEN_ROWS, CUT_WIDE_COLUMNS, CUT_SQUARES } cut;
 
 typedef struct piece_work {
     void (*body)(const void *job, piece p);
@@ -57,7 +67,7 @@ typedef struct piece_work {
     size_t workspace_bytes;
 } piece_work;
 
-/* Covers `shape` with pieces, on as many threads as pay off. */
+/* Covers `shape` with pieces, on as many threads as pay off. If the listener cancels, some pieces are left out. */
 void run_pieces(queue *q, view shape, piece_work work, const void *job);
 
 #endif

@@ -9,7 +9,7 @@ static void restore_instruction_set(void *set)
     (void)choose_instruction_set(*(instruction_set *)set);
 }
 
-/* Until the case ends. */
+/* Chooses the set until the case ends. Returns false if the processor lacks it. */
 static bool use_instruction_set(instruction_set set)
 {
     instruction_set *before = case_memory(sizeof *before);
@@ -35,7 +35,7 @@ TEST(every_operation_on_every_set, ON_CPU)
 
 TEST(lanes_give_the_same_bits_at_both_widths, ON_CPU)
 {
-    for (int n = 1; n <= LARGEST_IN_LANES; n++)
+    for (int n = 1; n <= MAX_EDGE_IN_LANES; n++)
         FOR_EACH_VERDICT_TRIAL (kind) {
             if (kind == TRY_INV_TRIANGULAR || kind == TRY_LU_SOLVE || !begin_case(n, "%s", trial_names[kind]) ||
                 !use_instruction_set(SET_AVX512))
@@ -106,7 +106,7 @@ TEST(subnormal_and_huge_pivots, ON_CPU)
             }
 }
 
-/* Member by member: plain, badly scaled, tiny, singular behind rounding, with a zero column, and with a NaN. */
+/* Six members: plain, badly scaled, tiny, singular behind rounding, with a zero column, and with a NaN. */
 static wide troubled_batch(int type, int64_t n)
 {
     wide a = shuffled_matrix(type, n, 6), graded = with_graded_cols(with_graded_rows(wide_member(a, 1), 20), 20);
@@ -165,7 +165,7 @@ TEST(checks_in_lanes_match_the_general_ones, ON_CPU)
 TEST(verdicts_do_not_depend_on_asking_for_reports, ON_CPU)
 {
     for (int round = 0; round < 400; round++) {
-        int64_t n = 2 + round % (LARGEST_IN_LANES - 1);
+        int64_t n = 2 + round % (MAX_EDGE_IN_LANES - 1);
         if (!begin_case(n, "solve"))
             continue;
         trial t = trial_data(TRY_SOLVE, draw_type(), n, 2, 1);

@@ -1,27 +1,15 @@
 /* The CPU's worker threads, and the places where callers run. */
 #include "support/harness.h"
 
+#include "cpu/use_threads.h"
+
 #include <dirent.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MANY_THREADS = 7, CALLERS = 4, SMALL_STACK = 256 << 10 };
-
-static void restore_threads(void *count)
-{
-    omp_set_num_threads(*(int *)count);
-}
-
-/* Until the case ends. */
-static void use_threads(int count)
-{
-    int *before = case_memory(sizeof *before);
-    *before = omp_get_max_threads();
-    at_case_end(restore_threads, before);
-    omp_set_num_threads(count);
-}
+enum { CALLERS = 4, SMALL_STACK = 256 << 10 };
 
 TEST(factors_do_not_depend_on_the_threads, ON_CPU)
 {
@@ -95,7 +83,7 @@ static int thread_count(void)
     return count;
 }
 
-/* The number of threads that a forked child has after running the trial, or 0 if that fails. */
+/* The number of threads that a forked child has after running the trial, or 0 or 255 if that fails. */
 static int threads_of_child(const trial *t)
 {
     pid_t child = fork();

@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { THREADS = 8, LARGEST = 150, SKIPPED = 77 };
+enum { THREADS = 8, MAX_ORDER = 150, SKIPPED = 77 };
 
 typedef struct worker {
     pthread_t thread;
     int index, device;
     crout_status status;
     double error;
-    double a[LARGEST * LARGEST], b[LARGEST], x[LARGEST], inverse[LARGEST * LARGEST];
+    double a[MAX_ORDER * MAX_ORDER], b[MAX_ORDER], x[MAX_ORDER], inverse[MAX_ORDER * MAX_ORDER];
 } worker;
 
 static pthread_barrier_t start;
@@ -32,7 +32,7 @@ static void make_system(worker *w, int n)
     }
 }
 
-/* By a solve, a mixed solve, an inverse and a product, or kept factors. */
+/* Finds x by a solve, a mixed solve, an inverse and a product, or kept factors. */
 static crout_status find_solution(worker *w, int n, int method)
 {
     crout_view a = crout_by_rows(w->a, n, n), b = crout_by_rows(w->b, n, 1), x = crout_by_rows(w->x, n, 1);
@@ -55,7 +55,7 @@ static void *work(void *argument)
     pthread_barrier_wait(&start);
     w->status = crout_set(NULL, CROUT_SETTING_DEVICE, w->device);
     for (int round = 0; round < 8 && w->status == CROUT_OK; round++) {
-        int n = round < 4 ? LARGEST : 5;
+        int n = round < 4 ? MAX_ORDER : 5;
         make_system(w, n);
         w->status = find_solution(w, n, (w->index + round) % 4);
         for (int i = 0; i < n; i++)

@@ -43,7 +43,7 @@ static span span_within(span whole, int64_t first, int64_t step)
     return (span){first, smaller(first + step, whole.end)};
 }
 
-/* Those columns, from a row down. */
+/* A's entries in `columns`, from `row` down. */
 static view below(const elimination *e, int64_t row, span columns)
 {
     return block(e->a, row, columns.first, e->a.rows - row, width(columns));
@@ -55,18 +55,18 @@ static void update_rows(const elimination *e, span done, view moves, span left, 
     queue *q = e->q;
     int64_t depth = width(done);
     view lower = block(e->a, done.first, done.first, depth, depth);
-    view sides[] = {below(e, done.first, left), below(e, done.first, right)};
+    view parts[] = {below(e, done.first, left), below(e, done.first, right)};
     moves = row_range(moves, 0, depth);
 
     if (depth <= leaf_size(q, lower.type)) {
-        if (has_work(q, sides[0]) || has_work(q, sides[1]))
-            q->backend->lu->move_and_solve(q, lower, moves, sides[0], sides[1]);
+        if (has_work(q, parts[0]) || has_work(q, parts[1]))
+            q->backend->lu->move_and_solve(q, lower, moves, parts[0], parts[1]);
         return;
     }
-    for (int side = 0; side < 2; side++)
-        if (has_work(q, sides[side]))
-            q->backend->lu->move_rows(q, sides[side], moves);
-    substitute(q, CROUT_LOWER | CROUT_UNIT, lower, row_range(sides[1], 0, depth));
+    for (int i = 0; i < 2; i++)
+        if (has_work(q, parts[i]))
+            q->backend->lu->move_rows(q, parts[i], moves);
+    substitute(q, CROUT_LOWER | CROUT_UNIT, lower, row_range(parts[1], 0, depth));
 }
 
 static void update_below(const elimination *e, span done, span right)
@@ -82,7 +82,7 @@ static void compose_moves(const elimination *e, span done, view moves)
                                          row_range(moves, 0, width(done)));
 }
 
-/* Factors these columns and touches no others. A strip wider than a panel goes in quarters. */
+/* Factors a strip, and touches no other columns. A strip wider than a panel is done in quarters. */
 static void factor_strip(const elimination *e, span strip, view moves)
 {
     queue *q = e->q;

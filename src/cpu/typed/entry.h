@@ -38,7 +38,7 @@ INLINE real real_plus_product(real sum, real a, real b)
 #endif
 }
 
-/* May alias vectors, whose lanes it picks out. */
+/* An entry may alias a vector, whose lanes it picks out. */
 typedef struct __attribute__((may_alias)) entry {
     real part[PARTS];
 } entry;
@@ -117,7 +117,7 @@ INLINE entry scaled(entry factor, entry x)
                       real_plus_product(imaginary_part(product), real_part(x), imaginary_part(factor)));
 }
 
-/* Smith's method, after scaling both so that no step overflows or loses bits to underflow. */
+/* a / b by Smith's method, after scaling both so that no step overflows or loses bits to underflow. */
 INLINE entry quotient(entry a, entry b)
 {
     if (PARTS == 1)
@@ -139,6 +139,9 @@ INLINE void exchange(entry *a, entry *b)
     *a = *b;
     *b = kept;
 }
+
+/* A long loop over rows or columns asks should_stop_after each time that it has done this many. */
+enum { LINES_BETWEEN_STOPS = 1024 };
 
 /* A member of a view, small enough to live in registers. */
 typedef struct matrix {
@@ -176,6 +179,12 @@ INLINE matrix flipped(matrix a)
 INLINE matrix upside_down(matrix a)
 {
     return (matrix){at(a, a.rows - 1, 0), a.rows, a.cols, -a.down, a.across, a.conjugated};
+}
+
+/* The real operations in m n k multiply-adds, for should_stop_after. */
+INLINE int64_t operations_in(int64_t m, int64_t n, int64_t k)
+{
+    return m * n * k * (PARTS == 2 ? 8 : 2);
 }
 
 INLINE bool lies_along_rows(matrix a)

@@ -63,7 +63,7 @@ static void copy(view out, view in)
         copy_matrix(matrix_of(out, member), matrix_of(in, member));
 }
 
-/* Columns that are contiguous and not conjugated, with real factors. */
+/* The sum of columns that are contiguous and not conjugated, with real factors. `b` may be NULL. */
 static void add_reals(real *out, real alpha, const real *a, real beta, const real *b, int64_t length)
 {
     if (!b) {

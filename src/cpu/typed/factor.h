@@ -8,7 +8,7 @@
 
 enum { NARROW_LEAF = 8, WIDE_LEAF = 16, SHORT_COLUMN = 128 };
 
-/* Subtracts the earlier columns' share from column k, from row k down. Returns its largest size, or NaN. */
+/* Subtracts the earlier columns' share from column k, from row k down. Returns the largest size there, or NaN. */
 INLINE real update_column(matrix a, int64_t k)
 {
     entry *column = at(a, 0, k), factors[WIDE_LEAF];
@@ -27,7 +27,7 @@ INLINE real update_column(matrix a, int64_t k)
         for (int64_t j = 0; j < k; j++)
             sum = plus_multiple(sum, load_first(at(a, 0, j) + i, count), factors[j]);
         store_first(column + i, count, sum);
-        /* Past the end, zero times an infinite factor is no entry's NaN. */
+        /* Lanes past the end hold no entries, and an infinite factor turns their zeros into NaN. */
         vector sizes = count < LANES ? choose(first_lanes(count), sizes_of(sum), splat(0)) : sizes_of(sum);
         largest = maximum(largest, sizes);
         nans |= is_nan(sizes);
@@ -63,6 +63,10 @@ static void factor_leaf(matrix a, int32_t *pivots, int64_t step, int64_t offset)
 {
     a.down = 1;
     for (int64_t k = 0; k < a.cols; k++) {
+        if (a.rows > LINES_BETWEEN_STOPS && should_stop_after(operations_in(a.rows, k + 1, 1))) {
+            pivots[k * step] = (int32_t)(k + offset); /* the swaps that follow need rows that exist */
+            continue;
+        }
         real largest = update_column(a, k);
         int64_t best = k + find_size(at(a, k, k), a.rows - k, largest);
         pivots[k * step] = (int32_t)(best + offset);

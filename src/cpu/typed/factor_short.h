@@ -22,7 +22,7 @@ static vector divide_one_by_one(vector x, entry pivot)
     return load(entries);
 }
 
-/* For entries no larger than the pivot, where Smith's method needs no scaling. */
+/* Divides entries that are no larger than the pivot, so that Smith's method needs no scaling. */
 INLINE vector divide_by_pivot(vector x, entry pivot)
 {
     real re = real_part(pivot), im = imaginary_part(pivot);
@@ -41,7 +41,7 @@ typedef struct row_order {
     uint8_t row_at[SHORT_ROWS], place_of[SHORT_ROWS];
 } row_order;
 
-/* NaN counts as infinite. Of equal candidates, LAPACK takes the one whose place is first. */
+/* Returns the pivot's row. NaN counts as infinite. Of equal candidates the first in place wins, as in LAPACK. */
 INLINE int find_short_pivot(const vector *column, const mask *live, int vectors, const row_order *order)
 {
     vector sizes[SHORT_VECTORS], largest = splat(0);

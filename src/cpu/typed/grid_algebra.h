@@ -1,5 +1,5 @@
-/* LU, substitution and the inverse of small matrices, a matrix a lane. Entries are finished one at a time, by dot
- * products that stay in registers (Crout's order), so each is stored once. */
+/* LU, substitution and the inverse of small matrices, with a matrix in each lane. Entries are finished one at a time,
+ * by dot products that stay in registers (Crout's order), so each is stored once. */
 #pragma once
 
 #include "cpu/typed/pack.h"
@@ -105,7 +105,7 @@ typedef struct lane_factors {
     int64_t lanes;
 } lane_factors;
 
-/* Memory that the next group will need. It is asked for bit by bit, so that it arrives behind the arithmetic. */
+/* Memory that the next group will need. It is prefetched bit by bit, so that it arrives behind the arithmetic. */
 typedef struct upcoming {
     const char *next;
     int64_t bytes_a_step;

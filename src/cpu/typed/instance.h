@@ -1,6 +1,7 @@
 /* One table of kernels. The including file defines KERNELS (its name), REAL_BYTES, PARTS (2 for a complex type) and
  * VECTOR_BYTES (16 is portable, 32 AVX2, 64 AVX-512). */
 #include "cpu/kernels.h"
+#include "cpu/watch.h"
 
 #include <float.h>
 #include <string.h>

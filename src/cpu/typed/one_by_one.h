@@ -45,7 +45,7 @@ static int32_t trsm_member(const small_member *m)
         copy_matrix(x, b);
     solve_lower(l, job->unit, x, m->workspace);
 
-    /* A NaN or Inf below the diagonal always reaches X. One on it may not. */
+    /* A NaN or Inf below the diagonal always reaches X. One on the diagonal may not. */
     bool bad_input = !job->unit && !is_finite((matrix){l.data, l.rows, 1, l.down + l.across, 0, false});
     if (!bad_input && is_finite(x))
         return FOUND_NOTHING;
@@ -57,19 +57,46 @@ static int32_t trsm_member(const small_member *m)
     return judge_solution(x, bad_input ? FOUND_NOT_FINITE : zero);
 }
 
-static void solve_member(const small_member *m, matrix lu, const int32_t *pivots, matrix x)
+typedef struct member_factors {
+    matrix lu;
+    int32_t finding;
+    int32_t pivots[MAX_EDGE_ONE_BY_ONE];
+} member_factors;
+
+/* Fills in `f`, and returns it. */
+static const member_factors *factor_member(small_member *m, member_factors *f)
 {
+    matrix a = operand_of(m, m->job->a);
+    f->lu = take_matrix(m, a.rows, a.cols);
+    copy_matrix(f->lu, a);
+    factor_matrix(f->lu, f->pivots, 1, 0, m->workspace);
+    f->finding = is_finite(f->lu) ? first_zero_pivot(f->lu) : FOUND_NOT_FINITE;
+    return f;
+}
+
+static int32_t lu_member(const small_member *m, const member_factors *f)
+{
+    copy_matrix(operand_of(m, m->job->out), f->lu);
+    for (int64_t k = 0; k < m->job->pivots->rows; k++)
+        *integer_at(*m->job->pivots, k, 0, m->index) = f->pivots[k];
+    return f->finding;
+}
+
+static int32_t solve_member(const small_member *m, const member_factors *f)
+{
+    matrix x = operand_of(m, m->job->out);
     copy_matrix(x, operand_of(m, m->job->b));
-    swap_matrix_rows(x, pivots, 1, x.rows, 0);
-    solve_lower(lu, true, x, m->workspace);
-    solve_lower(reversed_matrix(lu), false, upside_down(x), m->workspace);
+    swap_matrix_rows(x, f->pivots, 1, x.rows, 0);
+    solve_lower(f->lu, true, x, m->workspace);
+    solve_lower(reversed_matrix(f->lu), false, upside_down(x), m->workspace);
+    return judge_solution(x, f->finding);
 }
 
 /* Each row of X solves x A = e, which is what keeps X A - I small. */
-static void invert_member(small_member *m, matrix lu, const int32_t *pivots, matrix out)
+static int32_t invert_member(small_member *m, const member_factors *f)
 {
-    int64_t n = lu.rows, band = TILE_ROWS;
-    matrix x = take_matrix(m, n, n), rows = flipped(x), turned = flipped(lu);
+    int64_t n = f->lu.rows, band = TILE_ROWS;
+    matrix x = take_matrix(m, n, n), rows = flipped(x), turned = flipped(f->lu), out = operand_of(m, m->job->out);
     memset(x.data, 0, (size_t)(n * n) * sizeof(entry));
     for (int64_t i = 0; i < n; i++)
         *at(x, i, i) = make_entry(1, 0);
@@ -78,58 +105,44 @@ static void invert_member(small_member *m, matrix lu, const int32_t *pivots, mat
                     submatrix(rows, first, first, n - first, smaller(band, n - first)), m->workspace);
     solve_lower(reversed_matrix(turned), true, upside_down(rows), m->workspace);
     for (int64_t k = n - 2; k >= 0; k--)
-        exchange_rows(rows, k, pivots[k]);
+        exchange_rows(rows, k, f->pivots[k]);
     copy_matrix(out, x);
+    return judge_solution(out, f->finding);
 }
 
-static void deliver_member_determinant(const small_member *m, matrix lu, const int32_t *pivots, int32_t finding)
+static int32_t determinant_member(const small_member *m, const member_factors *f)
 {
-    crout_determinant d = {{finding < 0 ? NAN : 1, 0}, 0};
-    for (int64_t k = 0; k < lu.rows; k++) {
-        entry factor = pivots[k] == k ? *at(lu, k, k) : negative(*at(lu, k, k));
+    crout_determinant d = {{f->finding < 0 ? NAN : 1, 0}, 0};
+    for (int64_t k = 0; k < f->lu.rows; k++) {
+        entry factor = f->pivots[k] == k ? *at(f->lu, k, k) : negative(*at(f->lu, k, k));
         d = extend_determinant(d, (scalar){real_part(factor), imaginary_part(factor)});
     }
     deliver_determinant(*m->job->determinants, m->index, make_determinant(d.mantissa, d.exponent));
+    return f->finding;
 }
 
-static int32_t run_with_factors(small_member *m)
+static void multiply_member(const small_member *m)
 {
     const small_job *job = m->job;
-    matrix a = operand_of(m, job->a), lu = take_matrix(m, a.rows, a.cols);
-    int32_t pivots[LARGEST_ONE_BY_ONE];
-    copy_matrix(lu, a);
-    factor_matrix(lu, pivots, 1, 0, m->workspace);
-    int32_t finding = is_finite(lu) ? first_zero_pivot(lu) : FOUND_NOT_FINITE;
-    if (job->operation == SMALL_DETERMINANT) {
-        deliver_member_determinant(m, lu, pivots, finding);
-        return finding;
-    }
-
-    matrix out = operand_of(m, job->out);
-    if (job->operation == SMALL_LU) {
-        copy_matrix(out, lu);
-        for (int64_t k = 0; k < job->pivots->rows; k++)
-            *integer_at(*job->pivots, k, 0, m->index) = pivots[k];
-        return finding;
-    }
-    if (job->operation == SMALL_SOLVE)
-        solve_member(m, lu, pivots, out);
-    else
-        invert_member(m, lu, pivots, out);
-    return judge_solution(out, finding);
+    multiply_matrices(operand_of(m, job->out), entry_of(job->alpha), operand_of(m, job->a), operand_of(m, job->b),
+                      entry_of(job->beta), m->workspace);
 }
 
 static void run_one_by_one(const small_job *job, int64_t first, int64_t end, void *workspace)
 {
     for (int64_t index = first; index < end; index++) {
         small_member m = {job, index, workspace, (entry *)((char *)workspace + WORKSPACE_BYTES)};
-        if (job->operation == SMALL_MULTIPLY) {
-            multiply_matrices(operand_of(&m, job->out), entry_of(job->alpha), operand_of(&m, job->a),
-                              operand_of(&m, job->b), entry_of(job->beta), workspace);
-            continue;
+        member_factors f;
+        int32_t finding = FOUND_NOTHING;
+        switch (job->operation) {
+        case SMALL_MULTIPLY: multiply_member(&m); break;
+        case SMALL_TRSM: finding = trsm_member(&m); break;
+        case SMALL_LU: finding = lu_member(&m, factor_member(&m, &f)); break;
+        case SMALL_SOLVE: finding = solve_member(&m, factor_member(&m, &f)); break;
+        case SMALL_INVERT: finding = invert_member(&m, factor_member(&m, &f)); break;
+        case SMALL_DETERMINANT: finding = determinant_member(&m, factor_member(&m, &f)); break;
         }
-        int32_t finding = job->operation == SMALL_TRSM ? trsm_member(&m) : run_with_factors(&m);
-        if (job->sink->reports || finding != FOUND_NOTHING)
+        if (job->sink && (job->sink->reports || finding != FOUND_NOTHING))
             deliver_report(*job->sink, index, report_of(finding));
     }
 }

@@ -73,7 +73,7 @@ INLINE pack pack_scaled(entry factor, pack x)
     return imaginary_part(factor) == 0 ? pack_times(x, splat(real_part(factor))) : pack_product(x, pack_of(factor));
 }
 
-/* `quotient`, lane by lane. In a loop over one divisor, its share of the work is hoisted. */
+/* `quotient`, lane by lane. In a loop, the compiler hoists the work on a divisor that doesn't change. */
 INLINE pack pack_quotient(pack a, pack b)
 {
     if (PARTS == 1)

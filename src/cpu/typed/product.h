@@ -1,4 +1,4 @@
-/* The product on one thread, for where BLAS can't serve: inside parallel regions, and for any strides.
+/* The product on one thread, for any strides. It serves within tasks, and wherever the BLAS isn't used.
  *
  * A tile of C stays in registers while a strip of A, packed into whole vectors, streams past broadcast entries of B.
  * The tile's arithmetic is real: a complex column of A is packed twice, as itself and times i, to meet the two parts of
@@ -103,7 +103,7 @@ static void multiply_tile(const tile *t)
         multiply_vectors(t, TILE_VECTORS);
 }
 
-/* Rows from `top` of column k. If B is conjugated, its imaginary parts meet the column times -i. */
+/* Packs x, the rows from `top` of column k. If B is conjugated, its imaginary parts meet the column times -i. */
 INLINE void pack_vector(product_workspace *w, int64_t top, int64_t k, vector x, bool conjugate_a, bool conjugate_b)
 {
     real *to = &w->strips[top / TILE_ROWS][k * PARTS * TILE_REALS + top % TILE_ROWS * PARTS];
@@ -149,7 +149,8 @@ static matrix pack_right(product_workspace *w, matrix b)
     return (matrix){w->right[0], b.rows, b.cols, TILE_COLS, 1, b.conjugated};
 }
 
-static void multiply_block(matrix c, entry alpha, matrix a, matrix b, entry beta, product_workspace *w)
+/* Returns false if the work has been cancelled. */
+static bool multiply_block(matrix c, entry alpha, matrix a, matrix b, entry beta, product_workspace *w)
 {
     /* Whole strips of a real A are read where they lie if that is compact, or if they are hardly used again. */
     bool in_place = PARTS == 1 && a.down == 1 && (c.cols <= 2L * TILE_COLS || a.across * a.cols <= 64L * 64);
@@ -159,6 +160,9 @@ static void multiply_block(matrix c, entry alpha, matrix a, matrix b, entry beta
 
     tile t = {.alpha = alpha, .beta = beta};
     for (int64_t j = 0; j < c.cols; j += TILE_COLS) {
+        if (j % LINES_BETWEEN_STOPS == 0 &&
+            should_stop_after(operations_in(c.rows, smaller(LINES_BETWEEN_STOPS, c.cols - j), a.cols)))
+            return false;
         t.b = submatrix(b, 0, j, b.rows, smaller(TILE_COLS, c.cols - j));
         if (distance(b.down) >= 64 && c.rows > TILE_ROWS)
             t.b = pack_right(w, t.b);
@@ -169,6 +173,7 @@ static void multiply_block(matrix c, entry alpha, matrix a, matrix b, entry beta
             multiply_tile(&t);
         }
     }
+    return true;
 }
 
 static void multiply_matrices(matrix c, entry alpha, matrix a, matrix b, entry beta, void *workspace)
@@ -195,8 +200,9 @@ static void multiply_matrices(matrix c, entry alpha, matrix a, matrix b, entry b
         int64_t depth = smaller(BLOCK_DEPTH, a.cols - k);
         for (int64_t i = 0; i < c.rows; i += block_rows) {
             int64_t rows = smaller(block_rows, c.rows - i);
-            multiply_block(submatrix(c, i, 0, rows, c.cols), alpha, submatrix(a, i, k, rows, depth),
-                           submatrix(b, k, 0, depth, b.cols), beta, workspace);
+            if (!multiply_block(submatrix(c, i, 0, rows, c.cols), alpha, submatrix(a, i, k, rows, depth),
+                                submatrix(b, k, 0, depth, b.cols), beta, workspace))
+                return;
         }
     }
 }

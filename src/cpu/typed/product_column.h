@@ -31,12 +31,14 @@ INLINE void add_columns(vector *sums, int count, matrix a, matrix x, int64_t fir
     }
 }
 
-/* For contiguous columns, as a sum of them. A conjugate moves from `a` to x and the sum. */
+/* The product for contiguous columns, as a sum of them. A conjugate moves from `a` to x and the sum. */
 static void combine_columns(matrix c, entry alpha, matrix a, matrix x, entry beta, vector *sums)
 {
     x.conjugated ^= a.conjugated;
     for (int64_t top = 0; top < a.rows; top += STREAM_REALS / PARTS) {
         matrix band = submatrix(a, top, 0, smaller(STREAM_REALS / PARTS, a.rows - top), a.cols);
+        if (should_stop_after(operations_in(band.rows, a.cols, 1)))
+            return;
         int64_t j = 0;
         for (; j + STREAMS <= a.cols; j += STREAMS)
             add_columns(sums, STREAMS, band, x, j);
@@ -47,7 +49,7 @@ static void combine_columns(matrix c, entry alpha, matrix a, matrix x, entry bet
     }
 }
 
-/* For contiguous rows, as their dot products with x. Each part of a complex one is a real dot product. */
+/* The product for contiguous rows, as their dot products with x. Each part of a complex one is a real dot product. */
 static void dot_rows(matrix c, entry alpha, matrix a, matrix x, entry beta, vector *workspace)
 {
     vector(*weights)[STREAM_REALS / LANES] = (void *)workspace;
@@ -60,6 +62,9 @@ static void dot_rows(matrix c, entry alpha, matrix a, matrix x, entry beta, vect
         }
     }
     for (int64_t top = 0; top < a.rows; top += STREAMS) {
+        if (top % LINES_BETWEEN_STOPS == 0 &&
+            should_stop_after(operations_in(smaller(LINES_BETWEEN_STOPS, a.rows - top), a.cols, 1)))
+            return;
         vector sums[STREAMS][PARTS] = {0};
         for (int64_t k = 0; k < a.cols; k += VECTOR_ENTRIES) {
             UNROLLED
@@ -86,7 +91,7 @@ static bool multiply_column(matrix c, entry alpha, matrix a, matrix x, entry bet
     if (!by_rows && a.down != 1)
         return false;
     int64_t step = by_rows ? STREAM_REALS / PARTS : SUM_DEPTH;
-    for (int64_t k = 0; k < a.cols; k += step, beta = make_entry(1, 0)) {
+    for (int64_t k = 0; k < a.cols && (k == 0 || !should_stop_after(0)); k += step, beta = make_entry(1, 0)) {
         int64_t depth = smaller(step, a.cols - k);
         (by_rows ? dot_rows : combine_columns)(c, alpha, submatrix(a, 0, k, a.rows, depth),
                                                submatrix(x, k, 0, depth, 1), beta, workspace);

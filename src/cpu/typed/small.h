@@ -24,7 +24,7 @@ static void multiply_group(small_group *g)
     store_grid(members_in(g, job->out), c);
 }
 
-/* Reads nothing but the triangle. */
+/* Loads A, and reads nothing of it but the triangle. */
 static grid loaded_triangle(small_group *g)
 {
     grid l = grid_like(g, g->job->a);
@@ -56,7 +56,7 @@ static void trsm_group(small_group *g)
     report_group(g);
 }
 
-static void deliver_factors(const small_group *g, const lane_factors *f)
+static void deliver_factors(small_group *g, const lane_factors *f)
 {
     view pivots = *g->job->pivots;
     store_grid(members_in(g, g->job->out), f->lu);
@@ -66,23 +66,34 @@ static void deliver_factors(const small_group *g, const lane_factors *f)
     }
 }
 
-static void run_unchecked(small_group *g)
+static void solve_group(small_group *g, const lane_factors *f)
 {
-    const small_job *job = g->job;
-    lane_factors f = factor_group(g, loaded_grid(g, job->a));
-    if (job->operation == SMALL_LU) {
-        deliver_factors(g, &f);
-    } else if (job->operation == SMALL_DETERMINANT) {
-        deliver_determinants(g, &f, splat(0));
-    } else if (job->operation == SMALL_SOLVE) {
-        grid x = loaded_grid(g, job->b);
-        solve_grid(&f, x);
-        deliver_result(g, x);
-    } else {
-        grid x = grid_like(g, job->out);
-        invert_grid(&f, x);
-        deliver_result(g, x);
+    grid x = loaded_grid(g, g->job->b);
+    solve_grid(f, x);
+    deliver_result(g, x);
+}
+
+static void invert_group(small_group *g, const lane_factors *f)
+{
+    grid x = grid_like(g, g->job->out);
+    invert_grid(f, x);
+    deliver_result(g, x);
+}
+
+static void determinant_group(small_group *g, const lane_factors *f)
+{
+    deliver_determinants(g, f, splat(0));
+}
+
+/* Factors A, and lets `finish` make the result from the factors. */
+static void run_with_lane_factors(small_group *g, void (*finish)(small_group *, const lane_factors *))
+{
+    if (g->job->check) {
+        run_checked(g);
+        return;
     }
+    lane_factors f = factor_group(g, loaded_grid(g, g->job->a));
+    finish(g, &f);
     report_group(g);
 }
 
@@ -90,13 +101,13 @@ static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void 
 {
     for (; first < end; first += LANES) {
         small_group g = {job, first, smaller(LANES, end - first), workspace, no_lanes(), no_lanes(), splat(-1)};
-        if (job->operation == SMALL_MULTIPLY)
-            multiply_group(&g);
-        else if (job->operation == SMALL_TRSM)
-            trsm_group(&g);
-        else if (job->check)
-            run_checked(&g);
-        else
-            run_unchecked(&g);
+        switch (job->operation) {
+        case SMALL_MULTIPLY: multiply_group(&g); break;
+        case SMALL_TRSM: trsm_group(&g); break;
+        case SMALL_LU: run_with_lane_factors(&g, deliver_factors); break;
+        case SMALL_SOLVE: run_with_lane_factors(&g, solve_group); break;
+        case SMALL_INVERT: run_with_lane_factors(&g, invert_group); break;
+        case SMALL_DETERMINANT: run_with_lane_factors(&g, determinant_group); break;
+        }
     }
 }

@@ -3,7 +3,7 @@
 
 #include "cpu/typed/vector.h"
 
-/* The columns of the square at (top, left), not conjugated, with zeros past the matrix's edges. */
+/* Loads the columns of the square at (top, left), not conjugated, with zeros past the matrix's edges. */
 static void load_square(vector columns[VECTOR_ENTRIES], matrix a, int64_t top, int64_t left)
 {
     int64_t rows = smaller(VECTOR_ENTRIES, a.rows - top), cols = smaller(VECTOR_ENTRIES, a.cols - left);
@@ -25,7 +25,7 @@ static void load_square(vector columns[VECTOR_ENTRIES], matrix a, int64_t top, i
     }
 }
 
-/* Into a matrix with contiguous columns. */
+/* Stores such a square into a matrix with contiguous columns. */
 INLINE void store_square(matrix a, int64_t top, int64_t left, const vector columns[VECTOR_ENTRIES])
 {
     for (int64_t j = 0; j < smaller(VECTOR_ENTRIES, a.cols - left); j++)

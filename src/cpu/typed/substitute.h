@@ -7,10 +7,13 @@
 
 enum { LEAF_ROWS = 8 };
 
-/* A lane for each column of B. */
+/* Solves a leaf with a column of B in each lane. */
 static void substitute_leaf(matrix l, bool unit, matrix b)
 {
     for (int64_t j = 0; j < b.cols; j += LANES) {
+        if (j > 0 && j % LINES_BETWEEN_STOPS == 0 &&
+            should_stop_after(operations_in(b.rows, b.rows, LINES_BETWEEN_STOPS) / 2))
+            return;
         pack x[LEAF_ROWS];
         grid column = {x, b.rows, 1, 1, LEAF_ROWS};
         group columns = {submatrix(b, 0, j, b.rows, 1), b.across, smaller(LANES, b.cols - j)};
@@ -44,7 +47,7 @@ static void substitute_column(matrix l, bool unit, matrix b)
     }
 }
 
-/* About half, in whole leaves. */
+/* About half of `size`, in whole leaves. */
 INLINE int64_t first_half(int64_t size)
 {
     return round_up(size / 2, LEAF_ROWS);
@@ -60,6 +63,8 @@ static void solve_lower(matrix l, bool unit, matrix b, void *workspace)
         substitute_leaf(l, unit, b);
         return;
     }
+    if (l.rows > 8L * LEAF_ROWS && should_stop_after(0))
+        return;
     int64_t top = first_half(l.rows), bottom = l.rows - top;
     matrix first = submatrix(b, 0, 0, top, b.cols), second = submatrix(b, top, 0, bottom, b.cols);
 

@@ -151,7 +151,7 @@ INLINE mask first_lanes(int64_t count)
 #endif
 }
 
-/* The first `count` reals, up to LANES. The memory past them is not touched, and loads as zeros. */
+/* Loads the first `count` reals, up to LANES. The memory past them is not touched, and loads as zeros. */
 INLINE vector load_first(const void *from, int64_t count)
 {
     if (count >= LANES)
@@ -211,7 +211,7 @@ INLINE vector square_root(vector x)
 #endif
 }
 
-/* `a` where either is NaN. */
+/* The larger in each lane, or `a` where either is NaN. */
 INLINE vector maximum(vector a, vector b)
 {
 #if VECTOR_BYTES == 64
@@ -257,7 +257,7 @@ INLINE void transpose_square(vector *rows, int size)
     }
 }
 
-/* The rest takes a vector as consecutive entries of a column, with real and imaginary parts in turn. */
+/* The functions below take a vector as consecutive entries of a column, with real and imaginary parts in turn. */
 enum { VECTOR_ENTRIES = LANES / PARTS };
 
 INLINE vector parts_swapped(vector x)
