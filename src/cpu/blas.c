@@ -11,7 +11,7 @@ enum { CBLAS_BY_COLUMNS = 102, CBLAS_PLAIN = 111, CBLAS_TRANSPOSED = 112, CBLAS_
 
 /* Nothing can stop a call of the BLAS, so each is planned to take no longer than this. Much shorter calls would spend
  * more of their time on packing. Cutting the depth costs next to nothing, down to the BLAS's own blocks. */
-enum { MAX_CALL_NANOSECONDS = 120000000, MAX_CALL_DEPTH = 1024, CALL_STEP = 64 };
+enum { MAX_CALL_NANOSECONDS = 160000000, MAX_CALL_DEPTH = 1024, CALL_STEP = 64 };
 
 /* The product that tests the BLAS's threads. OpenBLAS shares one of this size between as many as 64. */
 enum { PROBE_SIDE = 512, PROBE_DEPTH = 64 };

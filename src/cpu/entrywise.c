@@ -53,8 +53,9 @@ static void run_entrywise(queue *q, operands job, void (*body)(const void *, pie
         reshape(&job, members_side_by_side);
     if (columns_adjoin(job.out) && columns_adjoin(job.a) && columns_adjoin(job.b))
         reshape(&job, columns_end_to_end);
-    run_pieces(q, job.out, (piece_work){body, CUT_COLUMNS_THEN_ROWS, 0.05 * (double)entry_bytes(job.out.type), 0},
-               &job);
+    bool streams = job.a.type == job.out.type && !runs_along_rows(job.a) && !runs_along_rows(job.b);
+    double an_entry = (streams ? 0.05 : 0.2) * (double)entry_bytes(job.out.type);
+    run_pieces(q, job.out, (piece_work){body, CUT_COLUMNS_THEN_ROWS, an_entry, 0}, &job);
 }
 
 static void fill_piece(const void *data, piece p)

@@ -8,6 +8,9 @@
 
 enum { WORKSPACE_BYTES = 400 << 10 };
 
+/* A product of up to this many rows and columns is too quick to count its operations for a listener. */
+enum { MAX_UNCOUNTED_EDGE = 16 };
+
 typedef struct kernels {
     /* These three take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`. */
     void (*fill)(view out, scalar value);

@@ -73,7 +73,7 @@ static bool run_small(queue *q, const small_job *job)
     } else {
         int64_t share = divide_up(a->count, (int64_t)threads * TASKS_A_THREAD);
         run.members_a_task = round_up(smaller(share, 1 + (int64_t)(MAX_TASK_NANOSECONDS / a_member)), group);
-        run.operations_a_member = in_lanes ? (int64_t)operations_of(job) : 0;
+        run.operations_a_member = in_lanes || edge <= MAX_UNCOUNTED_EDGE ? (int64_t)operations_of(job) : 0;
         run_watched_tasks(q, threads, divide_up(a->count, run.members_a_task), run_members, &run);
     }
     scratch_release(q, mark);

@@ -4,8 +4,8 @@
 
 enum { NANOSECONDS_A_THREAD = 20000, PIECES_A_THREAD = 8, ROW_STEP = 48, COLUMN_STEP = 8, PAGE_BYTES = 4096 };
 
-/* Narrow ranges of columns read memory badly, so such pieces may be this many times longer than other tasks. */
-enum { COLUMN_PIECE_TASKS = 8 };
+/* Small parts of one matrix use memory badly, so they may take this many times as long as other tasks. */
+enum { TASKS_A_PART = 8 };
 
 int threads_for(double nanoseconds)
 {
@@ -89,7 +89,7 @@ static piece short_piece(piece step, piece_work work)
     step.count = smaller(step.count, larger(1, entries / (step.rows * step.cols)));
     if (work.cut != CUT_COLUMNS && work.cut != CUT_COLUMNS_THEN_ROWS)
         return step;
-    entries *= work.cut == CUT_COLUMNS ? COLUMN_PIECE_TASKS : 1;
+    entries *= TASKS_A_PART;
     step.cols = smaller(step.cols, round_up(entries / step.rows + 1, COLUMN_STEP));
     if (work.cut == CUT_COLUMNS_THEN_ROWS && step.rows * step.cols > 2 * entries)
         step.rows = round_up(entries / step.cols + 1, ROW_STEP);

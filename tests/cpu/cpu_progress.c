@@ -133,9 +133,9 @@ TEST(long_steps_take_breaks, ON_CPU)
         expect_reports(l, crout_rcond(ctx, identities(3, 3, many / 8), zeros(1, 1, many / 8), NULL), 50, 0.5);
     if ((l = begin_counting("fused inverses")))
         expect_reports(l, crout_inv(ctx, identities(3, 3, many / 2), zeros(3, 3, many / 2), NULL), 10, 0.9);
-    if ((l = begin_counting("a long sum"))) {
-        view a = zeros(12 * many, 1, 1);
-        expect_reports(l, crout_add(ctx, a, a, a), 5, 0.9);
+    if ((l = begin_counting("a sum of crossed layouts"))) {
+        view a = zeros(3400, 3400, 1), c = zeros(3400, 3400, 1);
+        expect_reports(l, crout_add(ctx, a, transposed(a), c), 6, 0.9);
     }
     if ((l = begin_counting("a dot product")))
         expect_reports(l, crout_mul(ctx, zeros(1, 4 * many, 1), zeros(4 * many, 1, 1), zeros(1, 1, 1)), 10, 0.9);

@@ -187,6 +187,11 @@ INLINE int64_t operations_in(int64_t m, int64_t n, int64_t k)
     return m * n * k * (PARTS == 2 ? 8 : 2);
 }
 
+INLINE bool is_counted(matrix a)
+{
+    return larger(a.rows, a.cols) > MAX_UNCOUNTED_EDGE;
+}
+
 INLINE bool lies_along_rows(matrix a)
 {
     return a.cols > 1 && (a.rows == 1 || distance(a.across) < distance(a.down));

@@ -160,7 +160,7 @@ static bool multiply_block(matrix c, entry alpha, matrix a, matrix b, entry beta
 
     tile t = {.alpha = alpha, .beta = beta};
     for (int64_t j = 0; j < c.cols; j += TILE_COLS) {
-        if (j % LINES_BETWEEN_STOPS == 0 &&
+        if (j % LINES_BETWEEN_STOPS == 0 && (is_counted(a) || is_counted(b)) &&
             should_stop_after(operations_in(c.rows, smaller(LINES_BETWEEN_STOPS, c.cols - j), a.cols)))
             return false;
         t.b = submatrix(b, 0, j, b.rows, smaller(TILE_COLS, c.cols - j));

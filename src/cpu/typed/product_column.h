@@ -37,7 +37,7 @@ static void combine_columns(matrix c, entry alpha, matrix a, matrix x, entry bet
     x.conjugated ^= a.conjugated;
     for (int64_t top = 0; top < a.rows; top += STREAM_REALS / PARTS) {
         matrix band = submatrix(a, top, 0, smaller(STREAM_REALS / PARTS, a.rows - top), a.cols);
-        if (should_stop_after(operations_in(band.rows, a.cols, 1)))
+        if (is_counted(a) && should_stop_after(operations_in(band.rows, a.cols, 1)))
             return;
         int64_t j = 0;
         for (; j + STREAMS <= a.cols; j += STREAMS)
@@ -62,7 +62,7 @@ static void dot_rows(matrix c, entry alpha, matrix a, matrix x, entry beta, vect
         }
     }
     for (int64_t top = 0; top < a.rows; top += STREAMS) {
-        if (top % LINES_BETWEEN_STOPS == 0 &&
+        if (top % LINES_BETWEEN_STOPS == 0 && is_counted(a) &&
             should_stop_after(operations_in(smaller(LINES_BETWEEN_STOPS, a.rows - top), a.cols, 1)))
             return;
         vector sums[STREAMS][PARTS] = {0};

@@ -56,7 +56,7 @@ static void trsm_group(small_group *g)
     report_group(g);
 }
 
-static void deliver_factors(small_group *g, const lane_factors *f)
+static void deliver_factors(const small_group *g, const lane_factors *f)
 {
     view pivots = *g->job->pivots;
     store_grid(members_in(g, g->job->out), f->lu);
@@ -66,34 +66,28 @@ static void deliver_factors(small_group *g, const lane_factors *f)
     }
 }
 
-static void solve_group(small_group *g, const lane_factors *f)
+static void run_unchecked(small_group *g)
 {
-    grid x = loaded_grid(g, g->job->b);
-    solve_grid(f, x);
-    deliver_result(g, x);
-}
-
-static void invert_group(small_group *g, const lane_factors *f)
-{
-    grid x = grid_like(g, g->job->out);
-    invert_grid(f, x);
-    deliver_result(g, x);
-}
-
-static void determinant_group(small_group *g, const lane_factors *f)
-{
-    deliver_determinants(g, f, splat(0));
-}
-
-/* Factors A, and lets `finish` make the result from the factors. */
-static void run_with_lane_factors(small_group *g, void (*finish)(small_group *, const lane_factors *))
-{
-    if (g->job->check) {
-        run_checked(g);
-        return;
+    const small_job *job = g->job;
+    lane_factors f = factor_group(g, loaded_grid(g, job->a));
+    switch (job->operation) {
+    case SMALL_MULTIPLY:
+    case SMALL_TRSM: break; /* these factor nothing, and don't come here */
+    case SMALL_LU: deliver_factors(g, &f); break;
+    case SMALL_DETERMINANT: deliver_determinants(g, &f, splat(0)); break;
+    case SMALL_SOLVE: {
+        grid x = loaded_grid(g, job->b);
+        solve_grid(&f, x);
+        deliver_result(g, x);
+        break;
     }
-    lane_factors f = factor_group(g, loaded_grid(g, g->job->a));
-    finish(g, &f);
+    case SMALL_INVERT: {
+        grid x = grid_like(g, job->out);
+        invert_grid(&f, x);
+        deliver_result(g, x);
+        break;
+    }
+    }
     report_group(g);
 }
 
@@ -104,10 +98,10 @@ static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void 
         switch (job->operation) {
         case SMALL_MULTIPLY: multiply_group(&g); break;
         case SMALL_TRSM: trsm_group(&g); break;
-        case SMALL_LU: run_with_lane_factors(&g, deliver_factors); break;
-        case SMALL_SOLVE: run_with_lane_factors(&g, solve_group); break;
-        case SMALL_INVERT: run_with_lane_factors(&g, invert_group); break;
-        case SMALL_DETERMINANT: run_with_lane_factors(&g, determinant_group); break;
+        case SMALL_LU:
+        case SMALL_SOLVE:
+        case SMALL_INVERT:
+        case SMALL_DETERMINANT: job->check ? run_checked(&g) : run_unchecked(&g); break;
         }
     }
 }
