@@ -92,6 +92,45 @@ TEST(thin_factors_can_be_cancelled_anywhere, ON_CPU)
                               threads);
 }
 
+typedef enum other_call { MIXED_SOLVE, RCOND, NORM, KEEP_FACTORS, OTHER_CALLS } other_call;
+
+static crout_status make_other_call(other_call call, const trial *t)
+{
+    view number = block(t->result, 0, 0, 1, 1);
+    crout_factors *factors = NULL;
+    crout_status status = CROUT_OK;
+    switch (call) {
+    case MIXED_SOLVE: return run_trial(ctx, t, NULL);
+    case RCOND: return crout_rcond(ctx, t->in_a, number, NULL);
+    case NORM: return crout_norm(ctx, CROUT_NORM_FROBENIUS, t->in_a, number);
+    case KEEP_FACTORS: status = crout_factor(ctx, t->in_a, &factors, NULL); break;
+    case OTHER_CALLS: break;
+    }
+    EXPECT((factors != NULL) == (status == CROUT_OK));
+    crout_factors_free(factors);
+    return status;
+}
+
+TEST(checks_can_be_cancelled_at_each_report, ON_CPU | ON_CPU_SHRUNK)
+{
+    for (other_call call = 0; call < OTHER_CALLS; call++) {
+        if (!begin_case(130, "call %d", call))
+            continue;
+        trial t = placed_trial(TRY_SOLVE, CROUT_F64, 40, 2, 16, ANY_DENSE);
+        use_threads(1);
+        crout_set(ctx, CROUT_SETTING_CHECK, 1);
+        crout_set(ctx, CROUT_SETTING_MIXED, call == MIXED_SOLVE);
+        listener *whole = new_listener(0);
+        expect_ok(make_other_call(call, &t));
+        EXPECT(whole->calls > 0);
+        for (int64_t report = 1; report <= whole->calls; report += 1 + whole->calls / 200) {
+            listener *l = new_listener(report);
+            expect_status(CROUT_CANCELLED, make_other_call(call, &t));
+            EXPECT(l->calls == report);
+        }
+    }
+}
+
 static view zeros(int64_t rows, int64_t cols, int64_t count)
 {
     view a = shaped(CROUT_F64, rows, cols, count, false);

@@ -161,7 +161,8 @@ static void end_case(void)
     }
     test.counts.checked += current.begun && current.checked;
     test.counts.idle += current.begun && !current.checked;
-    current.begun = current.checked = false;
+    current.begun = false;
+    current.checked = false;
 }
 
 int64_t case_size_limit(void)
