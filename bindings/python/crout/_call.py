@@ -1,10 +1,12 @@
 """One call of the library: its arrays brought to one kind and type, its batch, and its outputs."""
 
+import itertools
 import math
 
 import numpy as np
 
 from crout import _native
+from crout._copies import copy_in_chunks, strides_of
 from crout._kinds import DOUBLE, NUMPY, Array, as_numpy, kind_of, type_for
 from crout._native import KeptFactors, Operation
 from crout._options import Options, settings
@@ -16,6 +18,11 @@ _DIMENSIONS = {MATRIX: 2, TRANSPOSED: 2, ADJOINT: 2, COLUMN: 1, ROW: 1, NUMBER: 
 
 # Copying this many entries on a GPU costs less than a launch.
 _ENTRIES_A_LAUNCH = 1 << 16
+
+
+def _has_one_batch_stride(array: Array, batch: tuple[int, ...]) -> bool:
+    steps = [(size, stride) for size, stride in zip(batch, strides_of(array), strict=False) if size > 1]
+    return all(outer == size * inner for (_, outer), (size, inner) in itertools.pairwise(steps))
 
 
 class Call:
@@ -105,18 +112,22 @@ class Call:
             if self.run(wait=True):
                 complain(Report(NUMPY, self.kind.to_numpy(records)), singular_is_fine)
 
-    def join_batch(self, most_entries: float = math.inf) -> None:
+    def join_batch(self, max_entries: float = math.inf) -> None:
         """Gives each input one batch stride, by a copy if need be, so that the work takes one call and not one a row.
 
-        Leaves alone an input with more than `most_entries` in a row of the batch.
+        Leaves alone an input with more than `max_entries` in a row of the batch.
         """
         for i, (array, form) in enumerate(zip(self._arrays, self._forms, strict=True)):
             leading = array.ndim - _DIMENSIONS[form]
             member = tuple(array.shape[leading:])
             joined = not leading or (array.shape[:leading] == self.batch and self.kind.is_packed(array))
-            if not joined and self.batch[-1] * math.prod(member) <= most_entries:
-                whole = self.kind.module.broadcast_to(array, self.batch + member)
+            if joined or self.batch[-1] * math.prod(member) > max_entries:
+                continue
+            whole = self.kind.module.broadcast_to(array, self.batch + member)
+            if self.gpu is not None:
                 self._arrays[i] = whole.reshape(math.prod(self.batch), *member).reshape(whole.shape)
+            elif not _has_one_batch_stride(whole, self.batch):
+                self._arrays[i] = copy_in_chunks(whole, self.kind.empty(whole.shape, self.type, self.like))
 
     def _broadcast(self, name: str, batch: tuple[int, ...]) -> None:
         try:

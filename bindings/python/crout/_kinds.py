@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from crout._copies import CHUNK_ENTRIES, copy_in_chunks
+
 Array: TypeAlias = Any
 """A NumPy, PyTorch or CuPy array. As an argument, also whatever `numpy.asarray` takes."""
 
@@ -43,12 +45,17 @@ def as_numpy(operand: Array) -> Array:
     return np.asarray(operand)
 
 
+def _converted(array: Array, dtype: Any) -> Array:
+    """Returns an aligned, packed copy of a NumPy array, with that dtype."""
+    return array.astype(dtype) if array.size <= CHUNK_ENTRIES else copy_in_chunks(array, np.empty_like(array, dtype))
+
+
 class Kind:
     """NumPy's arrays, and the interface of the other kinds. `like` is an array on the device that is wanted."""
 
     def __init__(self, module: Any) -> None:
         self.module = module
-        self.dtypes = [getattr(module, name) for name in _DTYPE_NAMES]
+        self.dtypes = [np.dtype(name) for name in _DTYPE_NAMES]
 
     def gpu(self, array: Array) -> int | None:
         return None
@@ -59,9 +66,11 @@ class Kind:
 
     def adopt(self, array: Array, type_: int, like: Array) -> Array:
         """Returns the array in a form that the library can read, with a copy only if it needs one."""
-        array = np.asarray(array, self.dtypes[type_])
+        dtype = self.dtypes[type_]
         odd_strides = type_ & COMPLEX and any(stride % array.itemsize for stride in array.strides)
-        return array.copy() if odd_strides or not array.flags.aligned else array
+        if array.dtype == dtype and array.flags.aligned and not odd_strides:
+            return array
+        return _converted(array, dtype)
 
     def empty(self, shape: tuple[int, ...], type_: int, like: Array) -> Array:
         return np.empty(shape, self.dtypes[type_])
@@ -82,6 +91,7 @@ class Kind:
 class _Torch(Kind):
     def __init__(self, module: Any) -> None:
         super().__init__(module)
+        self.dtypes = [getattr(module, name) for name in _DTYPE_NAMES]
         self._to_dlpack = module.utils.dlpack.to_dlpack
         # The public way builds a Stream object, which costs more than a small solve.
         self._raw_stream = getattr(module._C, "_cuda_getCurrentRawStream", None)
@@ -95,7 +105,7 @@ class _Torch(Kind):
     def adopt(self, array: Array, type_: int, like: Array) -> Array:
         dtype = self.dtypes[type_]
         if isinstance(array, np.ndarray):
-            return self.module.from_numpy(np.array(array, _DTYPE_NAMES[type_])).to(like.device)
+            return self.module.from_numpy(_converted(array, _DTYPE_NAMES[type_])).to(like.device)
         if array.requires_grad and self.module.is_grad_enabled():
             raise ValueError("a tensor requires a gradient, which crout doesn't compute; pass tensor.detach()")
         if array.layout is not self.module.strided:
@@ -103,7 +113,10 @@ class _Torch(Kind):
         if not array.is_cuda:
             if not array.is_cpu:
                 raise ValueError(f"a tensor is on {array.device}; move it to the CPU or a CUDA device")
-            array = array.to(like.device)
+            if like.is_cuda:
+                array = array.to(like.device)
+            elif array.numel() > CHUNK_ENTRIES and (array.dtype is not dtype or array.is_conj() or array.is_neg()):
+                return copy_in_chunks(array, self.module.empty_like(array, dtype=dtype))
         if array.dtype is not dtype:
             array = array.to(dtype)
         # DLPack would drop these lazy marks, and with them the signs.

@@ -40,7 +40,7 @@ static int64_t stride_of(const nb::ndarray<nb::ro> &array, size_t axis)
 batch::batch(const char *forms, const nb::list &arrays)
 {
     size_t count = arrays.size();
-    if (count > MOST_ARRAYS || count != std::strlen(forms))
+    if (count > MAX_ARRAYS || count != std::strlen(forms))
         throw nb::value_error("each array needs a form");
     for (size_t i = 0; i < count; i++) {
         if (!nb::try_cast(arrays[i], held[i], false))
@@ -93,7 +93,7 @@ void batch::merge_dimensions()
             break;
         }
         bool continues = !merged.empty();
-        for (size_t i = 0; i < MOST_ARRAYS && continues; i++)
+        for (size_t i = 0; i < MAX_ARRAYS && continues; i++)
             continues = outer.strides[i] == merged.back().strides[i] * merged.back().size;
         if (continues)
             merged.back().size *= outer.size;
@@ -101,7 +101,7 @@ void batch::merge_dimensions()
             merged.push_back(outer);
     }
     dimensions = std::move(merged);
-    for (size_t i = 0; i < MOST_ARRAYS && !dimensions.empty(); i++) {
+    for (size_t i = 0; i < MAX_ARRAYS && !dimensions.empty(); i++) {
         first[i].count = dimensions[0].size;
         first[i].batch_stride = dimensions[0].strides[i];
     }
@@ -120,7 +120,7 @@ call_views batch::views_for(int64_t call) const
     call_views views = first;
     for (size_t axis = 1; axis < dimensions.size(); axis++) {
         const dimension &outer = dimensions[axis];
-        for (size_t i = 0; i < MOST_ARRAYS; i++) {
+        for (size_t i = 0; i < MAX_ARRAYS; i++) {
             int64_t entry_bytes = (int64_t)crout_type_size((crout_type)views[i].type);
             if (views[i].data)
                 views[i].data = (char *)views[i].data + call % outer.size * outer.strides[i] * entry_bytes;

@@ -9,9 +9,9 @@
 #include <nanobind/ndarray.h>
 #include <vector>
 
-constexpr size_t MOST_ARRAYS = 5;
+constexpr size_t MAX_ARRAYS = 5;
 
-using call_views = std::array<crout_view, MOST_ARRAYS>;
+using call_views = std::array<crout_view, MAX_ARRAYS>;
 
 class batch {
   public:
@@ -25,13 +25,13 @@ class batch {
   private:
     struct dimension {
         int64_t size = 1;
-        std::array<int64_t, MOST_ARRAYS> strides = {};
+        std::array<int64_t, MAX_ARRAYS> strides = {};
     };
 
     void add(size_t index, char form);
     void merge_dimensions();
 
-    std::array<nanobind::ndarray<nanobind::ro>, MOST_ARRAYS> held;
+    std::array<nanobind::ndarray<nanobind::ro>, MAX_ARRAYS> held;
     call_views first = {};
     std::vector<dimension> dimensions; /* the innermost first */
 };

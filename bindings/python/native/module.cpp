@@ -1,5 +1,7 @@
 /* crout._native; _native.pyi describes it. Every call works in the default context of its thread. */
+#include "interpreter.h"
 #include "operations.h"
+#include "running_calls.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
@@ -16,27 +18,9 @@ struct device_error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/* A signal handler runs in the middle of a call, and must not start another in the same context. */
-thread_local bool handling_signals;
-
-void refuse_in_signal_handler()
+int cancel_if_interrupted(const char *, double, void *)
 {
-    if (handling_signals)
-        throw std::runtime_error("crout can't be called from a signal handler that interrupted it");
-}
-
-int cancel_on_signal(const char *, double, void *)
-{
-    nb::gil_scoped_acquire held;
-    handling_signals = true;
-    bool raised = PyErr_Occurred() || PyErr_CheckSignals() != 0;
-    handling_signals = false;
-    return raised;
-}
-
-bool is_failure(crout_status status)
-{
-    return status >= CROUT_BAD_ARGUMENT;
+    return is_interrupted();
 }
 
 void raise_failure(crout_status status)
@@ -53,7 +37,7 @@ void raise_failure(crout_status status)
 
 crout_status configure(const settings &values, uintptr_t stream)
 {
-    crout_status status = crout_set_progress(nullptr, cancel_on_signal, nullptr);
+    crout_status status = crout_set_progress(nullptr, cancel_if_interrupted, nullptr);
     for (size_t i = 0; i < values.size() && status == CROUT_OK; i++)
         status = crout_set(nullptr, (crout_setting)(i + 1), values[i]);
     return status == CROUT_OK ? crout_set_stream(nullptr, (void *)stream) : status; // NOLINT(performance-no-int-to-ptr)
@@ -68,16 +52,17 @@ bool run(operation kind, const char *forms, const nb::list &arrays, unsigned fla
     bool doubtful = false;
     crout_status status = CROUT_OK;
     {
-        nb::gil_scoped_release released;
+        library_call released;
         status = configure(values, stream);
         for (int64_t call = 0; call < work.calls() && !is_failure(status); call++) {
-            status = perform(asked, work.views_for(call));
+            /* Each of many calls may be too short to report progress. */
+            status = call > 0 && is_interrupted() ? CROUT_CANCELLED : perform(asked, work.views_for(call));
             doubtful |= status != CROUT_OK;
         }
         if (wait && !is_failure(status)) {
             status = crout_wait(nullptr);
             doubtful |= status != CROUT_OK;
-            /* Bad pivots are a verdict, which waiting clears. A refusal to wait comes again. */
+            /* Both bad pivots and a captured stream give this status. Only the second comes again. */
             if (status == CROUT_BAD_ARGUMENT)
                 status = crout_wait(nullptr);
         }
@@ -89,14 +74,24 @@ bool run(operation kind, const char *forms, const nb::list &arrays, unsigned fla
 nb::tuple describe(int device)
 {
     crout_device_info info;
-    raise_failure(crout_describe_device(device, &info));
+    crout_status status = CROUT_OK;
+    {
+        library_call released;
+        status = crout_describe_device(device, &info);
+    }
+    raise_failure(status);
     return nb::make_tuple((const char *)info.name, info.memory_bytes, info.processors);
 }
 
 void trim()
 {
     refuse_in_signal_handler();
-    raise_failure(crout_trim(nullptr));
+    crout_status status = CROUT_OK;
+    {
+        library_call released;
+        status = crout_trim(nullptr);
+    }
+    raise_failure(status);
 }
 
 } // namespace
@@ -130,8 +125,10 @@ NB_MODULE(_native, m)
           "settings"_a, "stream"_a, "wait"_a);
     m.def("describe", describe);
     m.def("trim", trim);
-    m.def("gpu_count", crout_gpu_count, nb::call_guard<nb::gil_scoped_release>());
+    m.def("gpu_count", crout_gpu_count, nb::call_guard<library_call>());
     m.def("version", crout_version);
     /* Factors that a daemon thread or a module's global holds at exit are no fault. */
     nb::set_leak_warnings(false);
+    /* This runs after Python has stopped its daemon threads, and before any of C's exit handlers. */
+    (void)Py_AtExit(end_running_calls);
 }

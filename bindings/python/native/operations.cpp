@@ -1,5 +1,10 @@
 #include "operations.h"
 
+#include "interpreter.h"
+
+/* An operation without a case must not compile, whatever the build's flags. */
+#pragma GCC diagnostic error "-Wswitch-enum"
+
 static crout_report *reports(crout_view view)
 {
     return (crout_report *)view.data;
@@ -14,15 +19,18 @@ static crout_status factor(kept_factors &kept, crout_view a, crout_report *verdi
     return status;
 }
 
-/* Into packed host arrays: complex128 values and signs, and float64 logarithms. */
+/* Writes kept factors' determinants into packed host arrays: complex128 values and signs, and float64 logarithms. */
 static crout_status determinants(const crout_factors *factors, crout_view values, crout_view signs, crout_view logs)
 {
-    std::vector<crout_determinant> found((size_t)values.count);
-    crout_status status = crout_factors_det(nullptr, factors, found.data(), nullptr);
-    for (size_t i = 0; i < found.size(); i++) {
+    constexpr int64_t MEMBERS_PER_CHECK = 1 << 16;
+    std::unique_ptr<crout_determinant[]> found(new crout_determinant[(size_t)values.count]);
+    crout_status status = crout_factors_det(nullptr, factors, found.get(), nullptr);
+    for (int64_t i = 0; i < values.count && !is_failure(status); i++) {
         ((crout_scalar *)values.data)[i] = crout_determinant_value(found[i]);
         ((crout_scalar *)signs.data)[i] = crout_determinant_sign(found[i]);
         ((double *)logs.data)[i] = crout_determinant_log(found[i]);
+        if ((i + 1) % MEMBERS_PER_CHECK == 0 && is_interrupted())
+            status = CROUT_CANCELLED;
     }
     return status;
 }

@@ -1,4 +1,4 @@
-/* The library's operations behind one signature. Nothing here touches Python, so it runs without the GIL. */
+/* The library's operations behind one signature. They run without the GIL. */
 #ifndef CROUT_PYTHON_OPERATIONS_H
 #define CROUT_PYTHON_OPERATIONS_H
 
@@ -36,7 +36,12 @@ struct request {
     kept_factors *factors;
 };
 
-/* `views` are the operation's arguments in the header's order. Its reports, if wanted, are the data of the next one. */
+inline bool is_failure(crout_status status)
+{
+    return status >= CROUT_BAD_ARGUMENT;
+}
+
+/* `views` are the operation's arguments in the header's order. The view after them holds the reports, if wanted. */
 crout_status perform(const request &asked, const call_views &views);
 
 #endif

@@ -1,5 +1,6 @@
 """Threads, signals, forks, the command and the BLAS."""
 
+import contextlib
 import importlib.metadata
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from places import Place
 
 import crout
 
@@ -58,6 +60,101 @@ def test_a_signal_cancels_long_work_and_its_handler_cannot_reenter():
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
     assert crout.det([[2]]) == 2
+
+
+class Interrupted(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def interruption(is_due):
+    """Sends signals without a pause, and expects their handler to end the block, which it does once `is_due(frame)`."""
+
+    def handler(_, frame):
+        if is_due(frame):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise Interrupted
+
+    previous = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+    try:
+        with pytest.raises(Interrupted):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def is_inside_the_library(_):
+    try:
+        crout.trim()
+    except RuntimeError:
+        return True
+    return False
+
+
+def test_a_signal_ends_a_loop_of_short_calls():
+    # No two of these dimensions have one stride, so each library call gets two matrices.
+    a, b = np.ones((1000, 1, 2, 2, 2)), np.ones((1000, 1, 2, 2))
+    with interruption(is_inside_the_library):
+        crout.matmul(a, b, device="cpu")
+    assert crout.det([[2]]) == 2
+
+
+def test_a_signal_ends_the_determinants_of_kept_factors():
+    factors = crout.factor(np.broadcast_to(2.0, (1 << 22, 1, 1)), device="cpu", check=False)
+    with interruption(is_inside_the_library):
+        factors.slogdet()
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+@pytest.mark.parametrize("cause", ["type", "batch strides"])
+def test_a_signal_ends_a_large_copy_between_its_chunks(library, cause):
+    place = Place(f"{library}_cpu")
+    small = place.put(np.ones((2, 1, 1024, 1024), np.int8 if cause == "type" else np.float64))
+    large = place.module.broadcast_to(small, (2, 16, 1024, 1024))
+    with interruption(lambda frame: frame.f_code.co_name == "copy_in_chunks"):
+        crout.factor(large, device="cpu")
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_copies_in_chunks_are_whole(library):
+    place = Place(f"{library}_cpu")
+    a = np.random.default_rng(0).integers(1, 100, (3, 1001, 1501), np.int8)
+    np.testing.assert_array_equal(place.get(crout.add(place.put(a).swapaxes(0, 2), 1)), a.T + 1)
+    members = place.put(a.astype(float)).swapaxes(0, 1)[..., None, None]
+    np.testing.assert_array_equal(place.get(crout.factor(members, check=False).det()), a.swapaxes(0, 1))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "crout.inv([[2.0]], device=device)",
+        "crout.inv(a, device=device)",
+        "crout.matmul(np.broadcast_to(a, (40, 700, 700)), a, device=device)",
+        "crout.gpu_count(), crout.devices(), crout.trim()",
+    ],
+    ids=["short", "long", "long batch", "devices"],
+)
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_python_exits_while_daemon_threads_work(work, device):
+    Place(f"numpy_{device}")
+    code = f"""if True:
+        import threading, time, numpy as np, crout
+        a, device, started = np.eye(700), {device!r}, threading.Barrier(4)
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)  # lets the threads ask for the GIL while Python exits
+        def loop():
+            started.wait()
+            while True:
+                {work}
+        for _ in range(3):
+            threading.Thread(target=loop, daemon=True).start()
+        started.wait()
+        time.sleep(0.1)
+        time.slow_exit = SlowExit()"""
+    assert python(code).stderr == ""
 
 
 def test_a_forked_child_works_on_the_cpu():
