@@ -7,20 +7,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crout._call import COLUMN, MATRIX, NUMBER, ROW, Call
-from crout._kinds import COMPLEX, Array, type_for
+from crout._kinds import COMPLEX, Array, refuse_hidden_state, type_for
 from crout._native import Operation
 from crout._options import Options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_NUMBERS = (int, float, complex)
+
 
 def add(a: Array, b: Array, *, alpha: complex = 1, beta: complex = 1, **options: Unpack[Options]) -> Array:
     """Returns alpha * a + beta * b, broadcast like `numpy.add`. An operand whose factor is 0 is not read."""
     call = Call(Operation.ADD, options, a, b)
-    weak = [type(operand) in (int, float, complex) for operand in (a, b)]
+    weak = [type(operand) in _NUMBERS for operand in (a, b)]
     if weak[0] != weak[1]:  # as in NumPy, a Python number takes the array's precision
         call.type = (call.type & COMPLEX) | type_for(call.operands[weak[0]].dtype)
+    for factor in (alpha, beta):
+        if type(factor) not in _NUMBERS:
+            refuse_hidden_state(factor)
     if np.iscomplexobj(alpha) or np.iscomplexobj(beta):
         call.type |= COMPLEX
     call.alpha, call.beta = complex(alpha), complex(beta)

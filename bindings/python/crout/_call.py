@@ -47,6 +47,8 @@ class Call:
                 kind, like, gpu = found, operand, found.gpu(operand)
             type_ |= type_for(operand.dtype)
             self.operands.append(operand)
+        if like is not None:
+            kind.admit(self.operands)
         self.kind, self.like, self.gpu, self.type = kind, like, gpu, type_
         self._operation = operation
         self._settings = settings(gpu, **options)

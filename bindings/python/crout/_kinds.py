@@ -1,12 +1,16 @@
 """What differs between NumPy, PyTorch and CuPy arrays. The package never imports the last two."""
 
+import array as array_module
 import functools
 import sys
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from crout import _native
 from crout._copies import CHUNK_ENTRIES, copy_in_chunks
+from crout._tracing import refuse_traced, require_plain_class
 
 Array: TypeAlias = Any
 """A NumPy, PyTorch or CuPy array. As an argument, also whatever `numpy.asarray` takes."""
@@ -38,11 +42,36 @@ def type_for(dtype: Any) -> int:
 
 
 def as_numpy(operand: Array) -> Array:
-    if type(operand) is np.ndarray:
+    """Returns `numpy.asarray(operand)`, unless that would lose a mask or a derivative."""
+    class_ = type(operand)
+    if class_ is np.ndarray:
         return operand
-    if isinstance(operand, np.ndarray) and np.ma.is_masked(operand):
+    if class_ is list or class_ is tuple or _is_other_sequence(class_):
+        for item in _native.other_items(operand if class_ is list else tuple(operand), np.ndarray):
+            refuse_hidden_state(item)
+        return np.asarray(operand)
+    array = np.asanyarray(operand)
+    if type(array) is not np.ndarray and np.ma.is_masked(array):
         raise TypeError("an array has masked entries, which would be read as numbers; use its filled()")
-    return np.asarray(operand)
+    return np.asarray(array)
+
+
+@functools.lru_cache(maxsize=64)
+def _is_other_sequence(class_: type) -> bool:
+    """Returns whether NumPy would convert such an object item by item, and its items may be arrays."""
+    flat = (str, bytes, bytearray, memoryview, range, array_module.array)
+    return issubclass(class_, Sequence) and not issubclass(class_, flat) and not hasattr(class_, "__array__")
+
+
+def refuse_hidden_state(item: Array) -> None:
+    """Raises if reading an item of a list, or a scalar factor, as plain numbers would lose a mask or a derivative."""
+    if isinstance(item, np.generic):
+        return
+    kind = kind_of(type(item))  # type: ignore[arg-type]
+    if kind is NUMPY:
+        as_numpy(item)
+    else:
+        kind.admit([item])
 
 
 def _converted(array: Array, dtype: Any) -> Array:
@@ -63,6 +92,9 @@ class Kind:
     def stream(self, gpu: int) -> int:
         """Returns the stream that the array library's own work would go to now."""
         raise NotImplementedError
+
+    def admit(self, operands: Sequence[Array]) -> None:
+        """Raises if the library can't take the operands, of which at least one is of this kind."""
 
     def adopt(self, array: Array, type_: int, like: Array) -> Array:
         """Returns the array in a form that the library can read, with a copy only if it needs one."""
@@ -102,14 +134,23 @@ class _Torch(Kind):
     def stream(self, gpu: int) -> int:
         return int(self._raw_stream(gpu) if self._raw_stream else self.module.cuda.current_stream(gpu).cuda_stream)
 
+    def admit(self, operands: Sequence[Array]) -> None:
+        torch = self.module
+        refuse_traced(torch, operands)
+        for tensor in operands:
+            if type(tensor) is np.ndarray:
+                continue
+            if tensor.requires_grad and torch.is_grad_enabled():
+                raise ValueError("a tensor requires a gradient, which crout doesn't compute; pass tensor.detach()")
+            if tensor.is_nested:
+                raise TypeError("a tensor is nested; pass each of its members, or a padded tensor")
+            if tensor.layout is not torch.strided:
+                raise TypeError(f"a tensor has the layout {tensor.layout}; use its to_dense()")
+
     def adopt(self, array: Array, type_: int, like: Array) -> Array:
         dtype = self.dtypes[type_]
         if isinstance(array, np.ndarray):
             return self.module.from_numpy(_converted(array, _DTYPE_NAMES[type_])).to(like.device)
-        if array.requires_grad and self.module.is_grad_enabled():
-            raise ValueError("a tensor requires a gradient, which crout doesn't compute; pass tensor.detach()")
-        if array.layout is not self.module.strided:
-            raise TypeError(f"a tensor has the layout {array.layout}; use its to_dense()")
         if not array.is_cuda:
             if not array.is_cpu:
                 raise ValueError(f"a tensor is on {array.device}; move it to the CPU or a CUDA device")
@@ -171,8 +212,14 @@ NUMPY = Kind(np)
 
 @functools.lru_cache(maxsize=64)
 def kind_of(class_: type) -> Kind:
-    for name, base_name, kind in (("torch", "Tensor", _Torch), ("cupy", "ndarray", _CuPy)):
-        base = getattr(sys.modules.get(name), base_name, None)
-        if base is not None and issubclass(class_, base):
-            return kind(sys.modules[name])
-    return NUMPY
+    if _derives_from(class_, "torch", "Tensor"):
+        require_plain_class(sys.modules["torch"], class_)
+        return _Torch(sys.modules["torch"])
+    if _derives_from(class_, "torch.fx", "Proxy"):
+        raise RuntimeError("torch.fx can't trace into crout; name the calling function in torch.fx.wrap")
+    return _CuPy(sys.modules["cupy"]) if _derives_from(class_, "cupy", "ndarray") else NUMPY
+
+
+def _derives_from(class_: type, module: str, name: str) -> bool:
+    base = getattr(sys.modules.get(module), name, None)
+    return base is not None and issubclass(class_, base)

@@ -37,6 +37,9 @@ def run(
 ) -> bool:
     """Raises on a failure, and returns whether a verdict was bad: after waiting, perhaps that of an earlier call."""
 
+def other_items(nested: list[object] | tuple[object, ...], plain_array: type, /) -> list[object]:
+    """Returns the items of nested lists and tuples that are neither Python numbers nor of the type `plain_array`."""
+
 def describe(device: int) -> tuple[str, int, int]: ...
 def trim() -> None: ...
 def gpu_count() -> int: ...

@@ -1,5 +1,6 @@
 /* crout._native; _native.pyi describes it. Every call works in the default context of its thread. */
 #include "interpreter.h"
+#include "lists.h"
 #include "operations.h"
 #include "running_calls.h"
 
@@ -126,6 +127,7 @@ NB_MODULE(_native, m)
     m.def("describe", describe);
     m.def("trim", trim);
     m.def("gpu_count", crout_gpu_count, nb::call_guard<library_call>());
+    m.def("other_items", other_items);
     m.def("version", crout_version);
     /* Factors that a daemon thread or a module's global holds at exit are no fault. */
     nb::set_leak_warnings(false);

@@ -1,11 +1,14 @@
 """Awkward and wrong arguments."""
 
+import collections
+
 import numpy as np
 import pytest
 
 import crout
 
 A, X, B = np.array([[1.0, 2], [2, 1]]), [2, 3], np.array([8.0, 7])
+MASKED = np.ma.masked_equal(A, 1)
 
 
 @pytest.mark.parametrize(
@@ -23,7 +26,8 @@ A, X, B = np.array([[1.0, 2], [2, 1]]), [2, 3], np.array([8.0, 7])
         (lambda: crout.inv(None), TypeError, "type object"),
         (lambda: crout.inv([["1"]]), TypeError, "type str"),
         (lambda: crout.inv(A.astype(np.longdouble)), TypeError, "convert it to"),
-        (lambda: crout.inv(np.ma.masked_equal(A, 1)), TypeError, "masked"),
+        (lambda: crout.inv(MASKED), TypeError, "masked"),
+        (lambda: crout.add(A, A, beta=np.ma.masked), TypeError, "masked"),
         (lambda: crout.inv(A, device="tpu"), ValueError, "device is 'tpu'"),
         (lambda: crout.inv(A, device=-1), ValueError, "device is -1"),
         (lambda: crout.inv(A, device="cuda:99"), crout.DeviceError, "there is no GPU 99"),
@@ -61,11 +65,48 @@ def field_of_records(dtype, padding):
         A.view(np.matrix),
         memoryview(A),
         ((1, 2), (2, 1)),
+        list(np.ma.masked_equal(A, 9)),
+        [[np.float32(1), np.int8(2)], range(2, 0, -1)],
     ],
-    ids=["swapped", "misaligned", "odd stride", "read-only", "overlapping", "np.matrix", "memoryview", "tuples"],
-)
+    ids=[
+        "swapped", "misaligned", "odd stride", "read-only", "overlapping", "np.matrix", "memoryview", "tuples",
+        "nothing masked", "scalars and a range",
+    ],
+)  # fmt: skip
 def test_whatever_numpy_takes(a):
     np.testing.assert_allclose(crout.solve(a, B), X)
+
+
+class ReadsAsMasked:
+    def __array__(self, dtype=None, copy=None):
+        return MASKED
+
+
+@pytest.mark.parametrize(
+    "a",
+    [
+        [MASKED, MASKED],
+        list(MASKED),
+        ([A, A], (A, MASKED)),
+        [[1, np.ma.masked], [2, 1]],
+        np.ma.masked,
+        collections.deque([[MASKED]]),
+        [collections.UserList([MASKED])],
+        ReadsAsMasked(),
+        [ReadsAsMasked()],
+    ],
+    ids=["list", "rows", "nested", "entry", "constant", "deque", "user list", "__array__", "__array__ in a list"],
+)
+def test_masks_are_never_dropped(a):
+    with pytest.raises(TypeError, match="masked"):
+        crout.add(a, 1)
+
+
+def test_a_list_that_holds_itself_is_refused():
+    endless = []
+    endless += [endless, endless]
+    with pytest.raises(ValueError, match="nested too deeply"):
+        crout.inv(endless)
 
 
 def test_closed_factors_are_refused():
