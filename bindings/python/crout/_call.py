@@ -9,7 +9,7 @@ from crout import _native
 from crout._copies import copy_in_chunks, strides_of
 from crout._kinds import DOUBLE, NUMPY, Array, as_numpy, kind_of, type_for
 from crout._native import KeptFactors, Operation
-from crout._options import Options, settings
+from crout._options import DEFAULT_GPU, Options, settings
 from crout._verdicts import REPORT_WORDS, Report, complain
 
 # What the last dimensions of an array are. native/batch.h reads the same letters.
@@ -29,6 +29,7 @@ class Call:
     """Made from the caller's operands. `read` and then `write` add the operation's arguments in the header's order."""
 
     flags = 0
+    stream = 0
     alpha: complex = 1
     beta: complex = 1
     factors: KeptFactors | None = None
@@ -52,6 +53,8 @@ class Call:
         self.kind, self.like, self.gpu, self.type = kind, like, gpu, type_
         self._operation = operation
         self._settings = settings(gpu, **options)
+        if self._settings[0] == DEFAULT_GPU:
+            self._settings = (_native.default_gpu(), *self._settings[1:])
         self._arrays: list[Array] = []
         self._forms = ""
 
@@ -89,15 +92,14 @@ class Call:
 
     def run(self, wait: bool = False) -> bool:
         """Starts the work, and returns whether a verdict is known to be bad."""
-        stream = 0
         if self.gpu is not None:
-            stream = self.kind.stream(self.gpu)
+            self.stream = self.kind.stream(self.gpu)
             if len(self.batch) > 1:
                 self.join_batch(_ENTRIES_A_LAUNCH)
         exported = list(map(self.kind.export, self._arrays))
         return _native.run(
             self._operation, self._forms, exported, self.flags, self.alpha, self.beta, self.factors, self._settings,
-            stream, wait and self.gpu is not None,
+            self.stream, wait and self.gpu is not None,
         )  # fmt: skip
 
     def run_reporting(self) -> Report:

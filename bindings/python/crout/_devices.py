@@ -1,4 +1,4 @@
-"""What there is to compute on."""
+"""The devices that crout can compute on."""
 
 from typing import NamedTuple
 
@@ -17,14 +17,17 @@ class DeviceInfo(NamedTuple):
 
 
 def gpu_count() -> int:
-    """Returns the number of usable GPUs: 0 without a driver, or in a build without CUDA."""
+    """Returns the number of GPUs: 0 without a driver, or in a build without CUDA.
+
+    GPUs keep CUDA's numbers, so a card that crout can't run on counts if a usable one follows it. `devices` skips it.
+    """
     return _native.gpu_count()
 
 
 def devices() -> list[DeviceInfo]:
-    """Describes the CPU, then each GPU."""
-    gpus = [DeviceInfo(f"cuda:{number}", *_native.describe(number)) for number in range(gpu_count())]
-    return [DeviceInfo("cpu", *_native.describe(CPU)), *gpus]
+    """Describes the CPU, then each GPU that crout can run on."""
+    numbers = {"cpu": CPU} | {f"cuda:{number}": number for number in range(gpu_count())}
+    return [DeviceInfo(device, *found) for device, number in numbers.items() if (found := _native.describe(number))]
 
 
 def trim() -> None:

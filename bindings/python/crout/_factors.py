@@ -105,6 +105,9 @@ class Factors:
 
     def _determinants(self) -> list[Array]:
         call = self._call(Operation.FACTORS_DET)
+        # The results come to the host, but must follow the work that made the factors.
+        if (gpu := self._kind.gpu(self._like)) is not None:
+            call.stream = self._kind.stream(gpu)
         results = [call.write((), NUMBER, type_) for type_ in (DOUBLE | COMPLEX, DOUBLE | COMPLEX, DOUBLE)]
         call.run()
         return results

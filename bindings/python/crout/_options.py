@@ -4,15 +4,20 @@ import functools
 from typing import TypedDict
 
 CPU, AUTO = -1, -2
+DEFAULT_GPU = -3
+"""Stands for "cuda" in cached settings, since the current device can change from call to call."""
 _CHECK_HOST_DATA = -1
-_LARGEST_GPU = 2**31 - 1
+_MAX_GPU = 2**31 - 1
 
 
 class Options(TypedDict, total=False):
     """The keywords that every operation takes."""
 
     device: object
-    """Where host arrays are worked on: "auto" (the default), "cpu", "cuda", "cuda:N", N, or a torch.device."""
+    """Where host arrays are worked on: "auto" (the default), "cpu", "cuda", "cuda:N", N, or a torch.device.
+
+    "cuda" is the thread's current CUDA device.
+    """
     check: bool | None
     """Scale, estimate the condition and refine. By default, for host arrays but not for GPU arrays."""
     mixed: bool
@@ -25,11 +30,11 @@ class Options(TypedDict, total=False):
 
 def _device_number(device: object, data_gpu: int | None) -> int:
     name = "auto" if device is None else str(device)
-    named = {"auto": AUTO, "cpu": CPU, "cuda": data_gpu or 0}
+    named = {"auto": AUTO, "cpu": CPU, "cuda": DEFAULT_GPU if data_gpu is None else data_gpu}
     if name in named:
         return named[name]
     number = name.removeprefix("cuda:")
-    if not number.isdecimal() or int(number) > _LARGEST_GPU:
+    if not number.isdecimal() or int(number) > _MAX_GPU:
         raise ValueError(f"device is {device!r}; use 'auto', 'cpu', 'cuda' or 'cuda:N'")
     return int(number)
 

@@ -72,7 +72,7 @@ bool run(operation kind, const char *forms, const nb::list &arrays, unsigned fla
     return doubtful;
 }
 
-nb::tuple describe(int device)
+nb::object describe(int device)
 {
     crout_device_info info;
     crout_status status = CROUT_OK;
@@ -80,6 +80,8 @@ nb::tuple describe(int device)
         library_call released;
         status = crout_describe_device(device, &info);
     }
+    if (status == CROUT_NO_DEVICE && device != CROUT_CPU)
+        return nb::none();
     raise_failure(status);
     return nb::make_tuple((const char *)info.name, info.memory_bytes, info.processors);
 }
@@ -90,7 +92,10 @@ void trim()
     crout_status status = CROUT_OK;
     {
         library_call released;
-        status = crout_trim(nullptr);
+        /* The last call's stream may have been destroyed since. */
+        status = crout_set_stream(nullptr, nullptr);
+        if (status == CROUT_OK)
+            status = crout_trim(nullptr);
     }
     raise_failure(status);
 }
@@ -127,6 +132,7 @@ NB_MODULE(_native, m)
     m.def("describe", describe);
     m.def("trim", trim);
     m.def("gpu_count", crout_gpu_count, nb::call_guard<library_call>());
+    m.def("default_gpu", crout_default_gpu, nb::call_guard<library_call>());
     m.def("other_items", other_items);
     m.def("version", crout_version);
     /* Factors that a daemon thread or a module's global holds at exit are no fault. */

@@ -139,7 +139,21 @@ def test_mixed_precision_is_reported():
 def test_devices():
     cpu, *gpus = crout.devices()
     assert cpu.device == "cpu"
-    assert len(gpus) == crout.gpu_count()
+    assert len(gpus) <= crout.gpu_count()
+    assert bool(gpus) == bool(crout.gpu_count())
     for each in (cpu, *gpus):
         np.testing.assert_allclose(crout.solve(A, B, device=each.device), X)
         crout.trim()
+
+
+def test_devices_skips_a_gpu_that_cannot_be_described(monkeypatch):
+    usable, count = crout.devices(), crout.gpu_count()
+    monkeypatch.setattr(crout._native, "gpu_count", lambda: count + 2)
+    assert crout.devices() == usable
+
+
+def test_cuda_is_the_current_device_of_each_call(monkeypatch):
+    for current in (98, 99):
+        monkeypatch.setattr(crout._native, "default_gpu", lambda current=current: current)
+        with pytest.raises(crout.DeviceError, match=f"there is no GPU {current}"):
+            crout.inv(A, device="cuda")

@@ -1,5 +1,7 @@
 """What is particular to PyTorch and CuPy: lazy marks, gradients, streams and graphs."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from places import Place, assert_matches
@@ -98,7 +100,49 @@ def test_a_stream_may_be_destroyed_after_a_call(cupy):
     for _ in range(3):
         with cupy.cuda.Stream():
             assert crout.det(a).get() == pytest.approx(-3)
+    crout.trim()
     assert crout.det(a).get() == pytest.approx(-3)
+
+
+@pytest.mark.parametrize("stream", ["torch", "cupy", "cupy per-thread"])
+def test_threads_on_their_own_streams_get_their_own_results_and_reports(stream):
+    place = Place(f"{stream.split()[0]}_cuda")
+    cuda, a = place.module.cuda, np.random.default_rng(0).normal(size=(2, 700, 700))
+    shared = crout.factor(place.put(a))
+
+    def own_stream():
+        if stream == "torch":
+            return cuda.stream(cuda.Stream())
+        return cuda.Stream(non_blocking=True) if stream == "cupy" else cuda.Stream.ptds
+
+    def work(number):
+        own, bad = a * (number + 1), number % 2
+        own[bad, :, number] = 0
+        with own_stream():
+            b = place.put(np.full(700, number + 1.0))
+            x, report = crout.solve_ex(place.put(own), b)
+            y = shared.solve(b)
+            assert place.get(report.pivot).tolist() == ([-1, number] if bad else [number, -1])
+            np.testing.assert_allclose(own[1 - bad] @ place.get(x)[1 - bad], number + 1, 1e-8)
+            np.testing.assert_allclose(a @ place.get(y)[..., None], number + 1, 1e-8)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(16)))
+
+
+def test_the_determinant_of_kept_factors_follows_the_current_stream(torch):
+    late, stream = torch.from_numpy(A).cuda(), torch.cuda.Stream()
+    torch.cuda.synchronize()
+
+    def determinant(factors):
+        with torch.cuda.stream(stream):
+            return factors.det().item()
+
+    with torch.cuda.stream(stream), ThreadPoolExecutor(1) as pool:
+        pool.submit(determinant, crout.factor(late)).result()
+        torch.cuda._sleep(A_FIFTH_OF_A_SECOND)
+        factors, _ = crout.factor_ex(2 * late)
+        assert pool.submit(determinant, factors).result() == pytest.approx(-12)
 
 
 @pytest.mark.parametrize("order", [8, 300])
@@ -114,3 +158,25 @@ def test_a_torch_graph_replays_a_solve(torch, order):
     np.testing.assert_array_equal(x[:, 0].cpu(), [0.5, 1, np.nan])
     assert report.verdict.tolist() == [0, 0, crout.Verdict.SINGULAR]
     assert crout.solve(a[:2], b)[0, 0] == 0.5
+
+
+def test_graphs_outlive_their_threads_and_replay_side_by_side(torch):
+    def capture(a):
+        expected, graph = crout.inv_ex(a)[0], torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            x, report = crout.inv_ex(a)
+        return graph, x, report, expected
+
+    matrices, captured = torch.randn(2, 1000, 1000, device="cuda"), []
+    for a in matrices:
+        with ThreadPoolExecutor(1) as pool:
+            captured.append(pool.submit(capture, a).result())
+    torch.cuda.synchronize()
+    for graph, *_ in captured:
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(A_FIFTH_OF_A_SECOND // 10)
+            graph.replay()
+    torch.cuda.synchronize()
+    for _, x, report, expected in captured:
+        assert report.ok
+        assert torch.equal(x, expected)
