@@ -12,7 +12,7 @@ from crout._arithmetic import add, matmul
 from crout._devices import DeviceInfo, devices, gpu_count, trim
 from crout._factors import Factors, factor, factor_ex
 from crout._lu import lu_factor, lu_factor_ex, lu_solve, lu_solve_ex
-from crout._measures import SlogdetResult, det, norm, rcond, slogdet
+from crout._measures import SlogdetResult, det, det_ex, norm, rcond, rcond_ex, slogdet, slogdet_ex
 from crout._native import DeviceError
 from crout._options import Options
 from crout._square import inv, inv_ex, solve, solve_ex
@@ -22,9 +22,10 @@ from crout._verdicts import LinAlgWarning, NotFiniteError, Report, SingularMatri
 __version__ = _native.version()
 __all__ = [
     "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "NotFiniteError", "Options", "Report",
-    "SingularMatrixError", "SlogdetResult", "Verdict", "add", "det", "devices", "factor", "factor_ex", "gpu_count",
-    "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex",
-    "matmul", "norm", "rcond", "slogdet", "solve", "solve_ex", "solve_triangular", "solve_triangular_ex", "trim",
+    "SingularMatrixError", "SlogdetResult", "Verdict", "add", "det", "det_ex", "devices", "factor", "factor_ex",
+    "gpu_count", "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve",
+    "lu_solve_ex", "matmul", "norm", "rcond", "rcond_ex", "slogdet", "slogdet_ex", "solve", "solve_ex",
+    "solve_triangular", "solve_triangular_ex", "trim",
 ]  # fmt: skip
 
 _blas.preload()

@@ -9,8 +9,8 @@ from crout import _native
 from crout._copies import copy_in_chunks, strides_of
 from crout._kinds import DOUBLE, NUMPY, Array, as_numpy, kind_of, type_for
 from crout._native import KeptFactors, Operation
-from crout._options import DEFAULT_GPU, Options, settings
-from crout._verdicts import REPORT_WORDS, Report, complain
+from crout._options import CHECK, DEFAULT_GPU, DEVICE, Options, settings
+from crout._verdicts import REPORT_WORDS, Report, complain, warn_of_growth
 
 # What the last dimensions of an array are. native/batch.h reads the same letters.
 MATRIX, TRANSPOSED, ADJOINT, COLUMN, ROW, NUMBER = "mthcrn"
@@ -53,7 +53,7 @@ class Call:
         self.kind, self.like, self.gpu, self.type = kind, like, gpu, type_
         self._operation = operation
         self._settings = settings(gpu, **options)
-        if self._settings[0] == DEFAULT_GPU:
+        if self._settings[DEVICE] == DEFAULT_GPU:
             self._settings = (_native.default_gpu(), *self._settings[1:])
         self._arrays: list[Array] = []
         self._forms = ""
@@ -115,6 +115,18 @@ class Call:
             records = self.write((REPORT_WORDS,), ROW, DOUBLE)
             if self.run(wait=True):
                 complain(Report(NUMPY, self.kind.to_numpy(records)), singular_is_fine)
+
+    def run_warning_of_growth(self) -> None:
+        """Runs a determinant or rcond, for which a singular or non-finite matrix is a result, but pivot growth is not.
+
+        Only checking finds growth, so work on a GPU is waited for only if it is checked, and not being captured.
+        """
+        wait = self.gpu is not None and self._settings[CHECK] == 1 and not self.kind.is_capturing(self.gpu)
+        # A NaN in one member hides growth in another from the call's status, so the reports have to tell.
+        if self.run(wait) and (wait or self.gpu is None):
+            records = self.write((REPORT_WORDS,), ROW, DOUBLE)
+            self.run(wait)
+            warn_of_growth(Report(NUMPY, self.kind.to_numpy(records)))
 
     def join_batch(self, max_entries: float = math.inf) -> None:
         """Gives each input one batch stride, by a copy if need be, so that the work takes one call and not one a row.

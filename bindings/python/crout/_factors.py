@@ -63,7 +63,7 @@ class Factors:
         return call.write((self._order, self._order)), call.run_reporting()
 
     def det(self) -> Array:
-        """Returns the determinant."""
+        """Returns the determinant. Warns if pivot growth has spoilt it."""
         return self._result(self._determinants()[0], self._type)
 
     def slogdet(self) -> SlogdetResult:
@@ -109,7 +109,7 @@ class Factors:
         if (gpu := self._kind.gpu(self._like)) is not None:
             call.stream = self._kind.stream(gpu)
         results = [call.write((), NUMBER, type_) for type_ in (DOUBLE | COMPLEX, DOUBLE | COMPLEX, DOUBLE)]
-        call.run()
+        call.run_warning_of_growth()
         return results
 
     def _result(self, values: Array, type_: int) -> Array:

@@ -93,6 +93,10 @@ class Kind:
         """Returns the stream that the array library's own work would go to now."""
         raise NotImplementedError
 
+    def is_capturing(self, gpu: int) -> bool:
+        """Returns whether that stream is being captured in a CUDA graph."""
+        raise NotImplementedError
+
     def admit(self, operands: Sequence[Array]) -> None:
         """Raises if the library can't take the operands, of which at least one is of this kind."""
 
@@ -133,6 +137,10 @@ class _Torch(Kind):
 
     def stream(self, gpu: int) -> int:
         return int(self._raw_stream(gpu) if self._raw_stream else self.module.cuda.current_stream(gpu).cuda_stream)
+
+    def is_capturing(self, gpu: int) -> bool:
+        with self.module.cuda.device(gpu):
+            return bool(self.module.cuda.is_current_stream_capturing())
 
     def admit(self, operands: Sequence[Array]) -> None:
         torch = self.module
@@ -185,6 +193,9 @@ class _CuPy(Kind):
 
     def stream(self, gpu: int) -> int:
         return int(self.module.cuda.get_current_stream(gpu).ptr)
+
+    def is_capturing(self, gpu: int) -> bool:
+        return bool(self.module.cuda.get_current_stream(gpu).is_capturing())
 
     def adopt(self, array: Array, type_: int, like: Array) -> Array:
         if array.dtype == self.dtypes[type_] and not isinstance(array, np.ndarray):

@@ -1,4 +1,4 @@
-"""One number for each matrix. A singular or non-finite matrix is no error here, and nothing waits for a GPU."""
+"""One number for each matrix. A singular or non-finite matrix is no error here, but pivot growth gets a warning."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from crout._call import NUMBER, Call
 from crout._kinds import DOUBLE, Array
 from crout._native import Operation
 from crout._options import Options
+from crout._verdicts import Report
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,29 +21,59 @@ class SlogdetResult(NamedTuple):
     logabsdet: Array
 
 
+def _measuring(operation: Operation, a: Array, options: Options) -> Call:
+    call = Call(operation, options, a)
+    call.read_square("A", call.operands[0])
+    return call
+
+
+def _write_real(call: Call) -> Array:
+    return call.write((), NUMBER, call.type & DOUBLE)
+
+
 def det(a: Array, **options: Unpack[Options]) -> Array:
     """Returns the determinant, like `numpy.linalg.det`. Where that overflows, `slogdet` doesn't."""
-    call = Call(Operation.DET, options, a)
-    call.read_square("A", call.operands[0])
+    call = _measuring(Operation.DET, a, options)
     value = call.write((), NUMBER)
-    call.run()
+    call.run_warning_of_growth()
     return call.kind.result(value)
+
+
+def det_ex(a: Array, **options: Unpack[Options]) -> tuple[Array, Report]:
+    """Returns what `det` does, and the verdicts."""
+    call = _measuring(Operation.DET, a, options)
+    value, report = call.write((), NUMBER), call.run_reporting()
+    return call.kind.result(value), report
 
 
 def slogdet(a: Array, **options: Unpack[Options]) -> SlogdetResult:
     """Returns the determinant's sign and the natural log of its magnitude, like `numpy.linalg.slogdet`."""
-    call = Call(Operation.SLOGDET, options, a)
-    call.read_square("A", call.operands[0])
-    sign = call.write((), NUMBER)
-    log = _real_result(call)
-    return SlogdetResult(call.kind.result(sign), log)
+    call = _measuring(Operation.SLOGDET, a, options)
+    sign, log = call.write((), NUMBER), _write_real(call)
+    call.run_warning_of_growth()
+    return SlogdetResult(call.kind.result(sign), call.kind.result(log))
+
+
+def slogdet_ex(a: Array, **options: Unpack[Options]) -> tuple[SlogdetResult, Report]:
+    """Returns what `slogdet` does, and the verdicts."""
+    call = _measuring(Operation.SLOGDET, a, options)
+    sign, log, report = call.write((), NUMBER), _write_real(call), call.run_reporting()
+    return SlogdetResult(call.kind.result(sign), call.kind.result(log)), report
 
 
 def rcond(a: Array, **options: Unpack[Options]) -> Array:
     """Returns an estimate of the reciprocal 1-norm condition number: 0 for a singular matrix."""
-    call = Call(Operation.RCOND, options, a)
-    call.read_square("A", call.operands[0])
-    return _real_result(call)
+    call = _measuring(Operation.RCOND, a, options)
+    value = _write_real(call)
+    call.run_warning_of_growth()
+    return call.kind.result(value)
+
+
+def rcond_ex(a: Array, **options: Unpack[Options]) -> tuple[Array, Report]:
+    """Returns what `rcond` does, and the verdicts."""
+    call = _measuring(Operation.RCOND, a, options)
+    value, report = _write_real(call), call.run_reporting()
+    return call.kind.result(value), report
 
 
 def norm(a: Array, ord: float | Literal["fro", "max"] | None = "fro", **options: Unpack[Options]) -> Array:
@@ -52,10 +83,6 @@ def norm(a: Array, ord: float | Literal["fro", "max"] | None = "fro", **options:
     call = Call(Operation.NORM, options, a)
     call.flags = _NORMS[ord]
     call.read("A", call.operands[0])
-    return _real_result(call)
-
-
-def _real_result(call: Call) -> Array:
-    value = call.write((), NUMBER, call.type & DOUBLE)
+    value = _write_real(call)
     call.run()
     return call.kind.result(value)

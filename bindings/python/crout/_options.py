@@ -6,6 +6,8 @@ from typing import TypedDict
 CPU, AUTO = -1, -2
 DEFAULT_GPU = -3
 """Stands for "cuda" in cached settings, since the current device can change from call to call."""
+DEVICE, CHECK = 0, 2
+"""Places in the tuple that `settings` returns."""
 _CHECK_HOST_DATA = -1
 _MAX_GPU = 2**31 - 1
 

@@ -24,7 +24,8 @@ def _solving(a: Array, b: Array, options: Options) -> tuple[Call, Array]:
 def solve(a: Array, b: Array, **options: Unpack[Options]) -> Array:
     """Returns x with a @ x = b, like `numpy.linalg.solve`.
 
-    Raises `SingularMatrixError` or `NotFiniteError`, and warns if a matrix is singular to working precision.
+    Raises `SingularMatrixError` or `NotFiniteError`, and warns if a matrix is singular to working precision or pivot
+    growth has spoilt the result.
     """
     call, x = _solving(a, b, options)
     call.run_raising()

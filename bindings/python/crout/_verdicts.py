@@ -11,7 +11,7 @@ from crout._kinds import Array, Kind
 REPORT_WORDS = 8
 """The size of a crout_report, in float64 entries."""
 
-_SCALED, _MIXED = 1, 2
+_SCALED, _MIXED, _GROWTH = 1, 2, 8
 
 
 class Verdict(enum.IntEnum):
@@ -19,7 +19,7 @@ class Verdict(enum.IntEnum):
     SINGULAR = 1
     """A pivot is exactly zero. The solution or inverse is NaN."""
     NEARLY_SINGULAR = 2
-    """Singular to working precision. The result is there, but can't be trusted."""
+    """Singular to working precision, or spoilt by pivot growth. The result can't be trusted."""
     NOT_FINITE = 3
     """NaN or Inf was met or produced."""
     BAD_PIVOTS = 16
@@ -84,8 +84,13 @@ class Report:
         """Whether single-precision factors gave the answer."""
         return self._field("int32", 1) & _MIXED != 0
 
+    @property
+    def growth(self) -> Array:
+        """Whether pivot growth has spoilt the result. Its verdict is then `NEARLY_SINGULAR`, and it may be NaN."""
+        return self._field("int32", 1) & _GROWTH != 0
+
     def __repr__(self) -> str:
-        return f"Report(verdict={self.verdict}, rcond={self.rcond})"
+        return f"Report(verdict={self.verdict}, rcond={self.rcond}, growth={self.growth})"
 
 
 class SingularMatrixError(np.linalg.LinAlgError):
@@ -101,13 +106,13 @@ class NotFiniteError(np.linalg.LinAlgError):
 
 
 class LinAlgWarning(RuntimeWarning):
-    """A matrix is singular to working precision, or the one that `lu_factor` factored is singular."""
+    """A matrix is singular to working precision, pivot growth has spoilt a result, or `lu_factor` met a zero pivot."""
 
     __module__ = "crout"
 
 
 def _warn(message: str) -> None:
-    """Blames the first line outside the package."""
+    """Warns, naming the first line outside the package as the place."""
     level = 2
     while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
         level += 1
@@ -119,6 +124,12 @@ def _first(among: Array) -> tuple[tuple[int, ...], str]:
     index = tuple(int(i) for i in np.unravel_index(np.argmax(among), among.shape))
     others = np.count_nonzero(among) - 1
     return index, f"matrix {list(index)} of the batch{f' (and {others} more)' if others else ''}" if index else "A"
+
+
+def warn_of_growth(report: Report) -> None:
+    """Warns for the members of a report in NumPy's memory that pivot growth has spoilt."""
+    if (among := np.asarray(report.growth)).any():
+        _warn(f"pivot growth in the factors of {_first(among)[1]} has spoilt the result, which can't be trusted")
 
 
 def complain(report: Report, singular_is_fine: bool) -> None:
@@ -136,6 +147,7 @@ def complain(report: Report, singular_is_fine: bool) -> None:
         if not singular_is_fine:
             raise SingularMatrixError(message)
         _warn(message)
-    elif (among := verdicts == Verdict.NEARLY_SINGULAR).any():
+    warn_of_growth(report)
+    if (among := (verdicts == Verdict.NEARLY_SINGULAR) & ~np.asarray(report.growth)).any():
         index, name = _first(among)
         _warn(f"{name} is singular to working precision (rcond {report.rcond[index]:.2g}); the result can't be trusted")

@@ -20,11 +20,12 @@ static crout_status factor(kept_factors &kept, crout_view a, crout_report *verdi
 }
 
 /* Writes kept factors' determinants into packed host arrays: complex128 values and signs, and float64 logarithms. */
-static crout_status determinants(const crout_factors *factors, crout_view values, crout_view signs, crout_view logs)
+static crout_status determinants(const crout_factors *factors, crout_view values, crout_view signs, crout_view logs,
+ crout_report *verdicts)
 {
     constexpr int64_t MEMBERS_PER_CHECK = 1 << 16;
     std::unique_ptr<crout_determinant[]> found(new crout_determinant[(size_t)values.count]);
-    crout_status status = crout_factors_det(nullptr, factors, found.get(), nullptr);
+    crout_status status = crout_factors_det(nullptr, factors, found.get(), verdicts);
     for (int64_t i = 0; i < values.count && !is_failure(status); i++) {
         ((crout_scalar *)values.data)[i] = crout_determinant_value(found[i]);
         ((crout_scalar *)signs.data)[i] = crout_determinant_sign(found[i]);
@@ -48,14 +49,14 @@ crout_status perform(const request &asked, const call_views &views)
     case operation::lu_solve: return crout_lu_solve(nullptr, asked.flags, a, b, c, d, reports(e));
     case operation::solve: return crout_solve(nullptr, a, b, c, reports(d));
     case operation::inv: return crout_inv(nullptr, a, b, reports(c));
-    case operation::det: return crout_det_plain(nullptr, a, b, nullptr);
-    case operation::slogdet: return crout_det_log(nullptr, a, b, c, nullptr);
+    case operation::det: return crout_det_plain(nullptr, a, b, reports(c));
+    case operation::slogdet: return crout_det_log(nullptr, a, b, c, reports(d));
     case operation::norm: return crout_norm(nullptr, (crout_norm_kind)asked.flags, a, b);
-    case operation::rcond: return crout_rcond(nullptr, a, b, nullptr);
+    case operation::rcond: return crout_rcond(nullptr, a, b, reports(c));
     case operation::factor: return asked.factors ? factor(*asked.factors, a, reports(b)) : CROUT_BAD_ARGUMENT;
     case operation::factors_solve: return crout_factors_solve(nullptr, asked.flags, factors, a, b, reports(c));
     case operation::factors_inv: return crout_factors_inv(nullptr, factors, a, reports(b));
-    case operation::factors_det: return determinants(factors, a, b, c);
+    case operation::factors_det: return determinants(factors, a, b, c, reports(d));
     }
     return CROUT_BAD_ARGUMENT;
 }

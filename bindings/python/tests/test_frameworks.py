@@ -180,3 +180,13 @@ def test_graphs_outlive_their_threads_and_replay_side_by_side(torch):
     for _, x, report, expected in captured:
         assert report.ok
         assert torch.equal(x, expected)
+
+
+def test_a_graph_captures_a_checked_determinant(torch):
+    a, graph = torch.from_numpy(A).cuda(), torch.cuda.CUDAGraph()
+    crout.det(a, check=True)
+    with torch.cuda.graph(graph):
+        value = crout.det(a, check=True)
+    a *= 2
+    graph.replay()
+    assert value.item() == pytest.approx(-12)

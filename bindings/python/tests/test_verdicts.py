@@ -59,6 +59,17 @@ def test_measures_of_bad_matrices_are_results(place):
     np.testing.assert_allclose([sign, log], [[-1, 0, np.nan], [np.log(3), -np.inf, np.nan]])
 
 
+def test_measures_report_bad_matrices(place):
+    a = place.put([GOOD, SINGULAR, NOT_FINITE])
+    for plain, reporting in ((crout.det, crout.det_ex), (crout.rcond, crout.rcond_ex), (crout.slogdet, crout.slogdet_ex)):
+        (found, report), expected = reporting(a, check=True, **place.options), plain(a, check=True, **place.options)
+        if plain is crout.slogdet:
+            found, expected = found.logabsdet, expected.logabsdet
+        np.testing.assert_allclose(place.get(found), place.get(expected))
+        assert place.get(report.verdict).tolist() == [Verdict.OK, Verdict.SINGULAR, Verdict.NOT_FINITE]
+        assert not place.get(report.growth).any()
+
+
 def test_a_determinant_that_overflows_has_a_log(place):
     a = place.put(np.eye(40) * 1e30)
     kept = crout.factor(a, **place.options)
