@@ -13,7 +13,7 @@ def refuse_traced(torch: Any, operands: Sequence[Any]) -> None:
     """Raises if a call on these operands, of which at least one is a tensor, would give a wrong graph or derivative."""
     # Each of these tests takes some tens of nanoseconds. The slower ones run only inside a transform or a mode.
     internals = torch._C
-    if internals._is_tracing():
+    if internals._is_tracing() and not _is_traced_as_a_whole(torch):
         raise RuntimeError("torch.jit.trace can't record a call of crout; call it outside the traced function")
     if internals._len_torch_dispatch_stack():
         _refuse_make_fx()
@@ -28,6 +28,14 @@ def refuse_traced(torch: Any, operands: Sequence[Any]) -> None:
 
 def _tensors(torch: Any, operands: Sequence[Any]) -> list[Any]:
     return [operand for operand in operands if isinstance(operand, torch.Tensor)]
+
+
+def _is_traced_as_a_whole(torch: Any) -> bool:
+    """Returns whether this runs in an autograd.Function, which a trace calls again and only an ONNX export inlines."""
+    # PyTorch turns forward gradients off there, and otherwise only in inference mode.
+    in_function = not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()
+    onnx = sys.modules.get("torch.onnx")
+    return in_function and not (onnx and onnx.is_in_onnx_export())
 
 
 def _refuse_make_fx() -> None:

@@ -47,6 +47,8 @@ def test_derivatives_are_refused(tensors, use):
     ("run", "message"),
     [
         (lambda f, a: torch.jit.trace(f, a), r"torch\.jit\.trace"),
+        (lambda f, a: torch.no_grad()(torch.jit.trace)(f, a), r"torch\.jit\.trace"),
+        (lambda f, a: torch.inference_mode()(torch.jit.trace)(f, a), r"torch\.jit\.trace"),
         (lambda f, a: make_fx(f)(a), "make_fx"),
         (lambda f, a: make_fx(f, pre_dispatch=True)(a), "make_fx"),
         (lambda f, a: torch.vmap(f)(a[None]), r"torch\.func"),
@@ -54,7 +56,7 @@ def test_derivatives_are_refused(tensors, use):
         (lambda f, a: torch.func.jacrev(f)(a), r"torch\.func"),
         (lambda f, a: torch.func.functionalize(f)(a), r"torch\.func"),
     ],
-    ids=["jit.trace", "make_fx", "pre-dispatch", "vmap", "jvp", "jacrev", "functionalize"],
+    ids=["jit.trace", "no_grad", "inference", "make_fx", "pre-dispatch", "vmap", "jvp", "jacrev", "functionalize"],
 )
 def test_tracers_and_transforms_are_refused(tensors, use, run, message):
     with pytest.raises(RuntimeError, match=message):
