@@ -164,7 +164,7 @@ class _Torch(Kind):
                 raise ValueError(f"a tensor is on {array.device}; move it to the CPU or a CUDA device")
             if like.is_cuda:
                 array = array.to(like.device)
-            elif array.numel() > CHUNK_ENTRIES and (array.dtype is not dtype or array.is_conj() or array.is_neg()):
+            elif (array.dtype is not dtype or array.is_conj() or array.is_neg()) and array.numel() > CHUNK_ENTRIES:
                 return copy_in_chunks(array, self.module.empty_like(array, dtype=dtype))
         if array.dtype is not dtype:
             array = array.to(dtype)

@@ -8,7 +8,7 @@ import crout
 
 torch = pytest.importorskip("torch")
 forward_ad = torch.autograd.forward_ad
-pytestmark = pytest.mark.filterwarnings("ignore:::torch", "ignore:.*torch.jit")
+pytestmark = pytest.mark.filterwarnings("ignore:::torch", "ignore:.*torch.jit", "ignore::torch.jit.TracerWarning")
 
 A = np.array([[1.0, 2], [2, 1]])
 USES = {
