@@ -27,8 +27,10 @@ add_custom_command(OUTPUT ${here}/include/crout_Native.h
     COMMAND ${compile} -d classes -h include ${sources}
     DEPENDS ${sources} COMMENT "Compiling the Java classes" COMMAND_EXPAND_LISTS VERBATIM)
 
-add_library(crout_jni MODULE native/call.c native/operations.c native/stack.c ${here}/include/crout_Native.h)
+add_library(crout_jni MODULE native/call.c native/operations.c native/stack.c ../common/running_calls.c
+    ${here}/include/crout_Native.h)
 target_include_directories(crout_jni SYSTEM PRIVATE ${here}/include ${CROUT_JNI_INCLUDE} ${CROUT_JNI_INCLUDE}/linux)
+target_include_directories(crout_jni PRIVATE ../common)
 target_link_libraries(crout_jni PRIVATE crout_static Threads::Threads)
 # Ending threads run this library's destructors, so it must stay loaded.
 target_link_options(crout_jni PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:--exclude-libs,ALL)

@@ -1,6 +1,7 @@
 /* Native.call, the one native method. A Java array can be held in place only by stopping the garbage collector for
  * every thread, so arrays are held just long enough to copy them, and the library works on the copies. */
 #include "operations.h"
+#include "running_calls.h"
 #include "stack.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 typedef struct operand {
     jarray array;      /* NULL for a direct buffer or the library's own memory */
     crout_view within; /* the entries in the array, but for `data` */
-    jlong offset;      /* of the first, in bytes */
+    jlong offset;      /* of the first entry, in bytes */
     jlong role;
 } operand;
 
@@ -39,6 +40,23 @@ static void note(outcome *ending, crout_status status, const char *message)
     *stpncpy(ending->message, message ? message : crout_last_error(), sizeof ending->message - 1) = 0;
 }
 
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved)
+{
+    (void)machine, (void)reserved;
+    /* The JVM exits without waiting for daemon threads. Handlers run in reverse, so this one precedes the BLAS's. */
+    (void)atexit(end_running_calls);
+    return JNI_VERSION_1_8;
+}
+
+/* Returns false if there is no memory for the library's stack. */
+static bool run_in_library(void (*work)(void *), void *argument)
+{
+    begin_call();
+    bool ran = run_on_large_stack(work, argument);
+    end_call();
+    return ran;
+}
+
 static void copy(void *asked)
 {
     copying *c = asked;
@@ -56,19 +74,19 @@ static void transfer(JNIEnv *env, const operand *each, crout_view staged, bool t
     within.data = entries + each->offset;
     within.flags = staged.flags = 0;
     copying c = {to_array ? staged : within, to_array ? within : staged, CROUT_OK};
-    bool ran = run_on_large_stack(copy, &c);
+    bool ran = run_in_library(copy, &c);
     (*env)->ReleasePrimitiveArrayCritical(env, each->array, entries, to_array ? 0 : JNI_ABORT);
     note(ending, ran ? c.status : CROUT_NO_MEMORY, ran ? NULL : no_memory);
 }
 
-/* Packed room for an array's entries, in the same order, so that the copy is a straight one. */
-static crout_view make_room(crout_view like, outcome *ending)
+/* Allocates a packed buffer for an array's entries, in their order, so that the copy is a straight one. */
+static crout_view make_buffer(crout_view like, outcome *ending)
 {
     bool by_rows = llabs(like.col_stride) <= llabs(like.row_stride);
-    crout_view shape = by_rows ? like : crout_transposed(like), room = {.device = CROUT_CPU};
-    note(ending, crout_allocate(CROUT_CPU, (crout_type)like.type, shape.rows, shape.cols, like.count, &room), NULL);
-    room.flags = like.flags;
-    return by_rows ? room : crout_transposed(room);
+    crout_view shape = by_rows ? like : crout_transposed(like), buffer = {.device = CROUT_CPU};
+    note(ending, crout_allocate(CROUT_CPU, (crout_type)like.type, shape.rows, shape.cols, like.count, &buffer), NULL);
+    buffer.flags = like.flags;
+    return by_rows ? buffer : crout_transposed(buffer);
 }
 
 /* `words` are as Call.java writes them. Returns the view for the library. */
@@ -84,13 +102,13 @@ static crout_view take_operand(JNIEnv *env, const jlong *words, jobject memory, 
         return view;
     }
     each->array = memory;
-    view = make_room(view, ending);
+    view = make_buffer(view, ending);
     if (!failed(ending) && (each->role & NATIVE(READ)))
         transfer(env, each, view, false, ending);
     return view;
 }
 
-/* The status, then the message. Bytes, since a message may hold a path that isn't UTF-8. */
+/* Returns the status and then the message as bytes, since a message may hold a path that isn't UTF-8. */
 static jbyteArray encode(JNIEnv *env, const outcome *ending)
 {
     jsize length = (jsize)strlen(ending->message);
@@ -102,26 +120,26 @@ static jbyteArray encode(JNIEnv *env, const outcome *ending)
     return bytes;
 }
 
-JNIEXPORT jbyteArray JNICALL Java_crout_Native_call(JNIEnv *env, jclass owner, jint operation, jint flags,
+JNIEXPORT jbyteArray JNICALL Java_crout_Native_call(JNIEnv *env, jclass owner, jint kind, jint flags,
                                                     jlongArray settings, jdoubleArray factors, jint count,
                                                     jlongArray words, jobjectArray memories, jlongArray handle)
 {
     (void)owner;
-    request r = {.operation = operation, .flags = (unsigned)flags};
-    jlong all_words[NATIVE(MOST_OPERANDS) * NATIVE(OPERAND_WORDS)];
+    request r = {.kind = (operation)kind, .flags = (unsigned)flags};
+    jlong all_words[NATIVE(MAX_OPERANDS) * NATIVE(OPERAND_WORDS)];
     (*env)->GetLongArrayRegion(env, settings, 0, NATIVE(SETTINGS), r.settings);
     (*env)->GetDoubleArrayRegion(env, factors, 0, 4, (jdouble *)r.factors);
     (*env)->GetLongArrayRegion(env, words, 0, (jsize)(count * NATIVE(OPERAND_WORDS)), all_words);
     (*env)->GetLongArrayRegion(env, handle, 0, 1, &r.handle);
 
     outcome ending = {CROUT_OK, ""};
-    operand operands[NATIVE(MOST_OPERANDS)] = {{0}};
+    operand operands[NATIVE(MAX_OPERANDS)] = {{0}};
     for (jint i = 0; i < count && !failed(&ending); i++) {
         jobject memory = (*env)->GetObjectArrayElement(env, memories, i);
         r.views[i] = take_operand(env, &all_words[i * NATIVE(OPERAND_WORDS)], memory, &operands[i], &ending);
     }
     if (!failed(&ending)) {
-        bool ran = run_on_large_stack(perform, &r);
+        bool ran = run_in_library(perform, &r);
         note(&ending, ran ? r.status : CROUT_NO_MEMORY, ran ? NULL : no_memory);
     }
     for (jint i = 0; i < count; i++) {

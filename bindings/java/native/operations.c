@@ -1,73 +1,92 @@
 #include "operations.h"
 
-_Static_assert(sizeof(crout_report) == NATIVE(REPORT_INTS) * sizeof(jint), "Report.java reads a crout_report");
-_Static_assert(sizeof(crout_determinant) == NATIVE(DETERMINANT_INTS) * sizeof(jint), "so does Determinant.java");
-_Static_assert(sizeof(crout_device_info) == NATIVE(DEVICE_INTS) * sizeof(jint), "and Device.java");
+#include "running_calls.h"
 
-static crout_status compute(request *r)
+/* An operation without a case must not compile, whatever the build's flags. */
+#pragma GCC diagnostic error "-Wswitch-enum"
+
+_Static_assert(FREE_FACTORS + 1 == NATIVE(OPERATION_COUNT), "the enum has every operation of Native.java");
+_Static_assert(sizeof(crout_report) == NATIVE(REPORT_INTS) * sizeof(jint), "Report.java reads a crout_report");
+_Static_assert(sizeof(crout_determinant) == NATIVE(DETERMINANT_INTS) * sizeof(jint), "Determinant.java reads one");
+_Static_assert(sizeof(crout_device_info) == NATIVE(DEVICE_INTS) * sizeof(jint), "Device.java reads one");
+
+static int cancel_at_exit(const char *doing, double fraction_done, void *user_data)
 {
-    crout_view a = r->views[0], b = r->views[1], c = r->views[2], d = r->views[3], e = r->views[4];
-    crout_scalar alpha = r->factors[0], beta = r->factors[1];
-    crout_factors *kept = address(r->handle);
-    switch (r->operation) {
-    case NATIVE(COPY): return crout_copy(NULL, a, b);
-    case NATIVE(ADD): return crout_add_scaled(NULL, alpha, a, beta, b, c);
-    case NATIVE(MULTIPLY): return crout_mul_scaled(NULL, alpha, a, b, beta, c);
-    case NATIVE(SOLVE_TRIANGULAR): return crout_solve_triangular(NULL, r->flags, a, b, c, d.data);
-    case NATIVE(INVERT_TRIANGULAR): return crout_inv_triangular(NULL, r->flags, a, b, c.data);
-    case NATIVE(LU): return crout_lu(NULL, a, b, c, d.data);
-    case NATIVE(LU_SOLVE): return crout_lu_solve(NULL, r->flags, a, b, c, d, e.data);
-    case NATIVE(SOLVE): return crout_solve(NULL, a, b, c, d.data);
-    case NATIVE(INVERT): return crout_inv(NULL, a, b, c.data);
-    case NATIVE(DETERMINANT): return crout_det(NULL, a, b.data, NULL);
-    case NATIVE(NORM): return crout_norm(NULL, (crout_norm_kind)r->flags, a, b);
-    case NATIVE(RCOND): return crout_rcond(NULL, a, b, NULL);
-    case NATIVE(FACTORS_SOLVE): return crout_factors_solve(NULL, r->flags, kept, a, b, c.data);
-    case NATIVE(FACTORS_INVERT): return crout_factors_inv(NULL, kept, a, b.data);
-    case NATIVE(FACTORS_DETERMINANT): return crout_factors_det(NULL, kept, a.data, NULL);
-    default: break;
-    }
-    crout_status status = crout_factor(NULL, a, &kept, b.data);
-    r->handle = (intptr_t)kept;
+    (void)doing, (void)fraction_done, (void)user_data;
+    return is_exiting();
+}
+
+static crout_status configure(const request *r)
+{
+    crout_status status = crout_set_progress(NULL, cancel_at_exit, NULL);
+    for (int i = 0; i < NATIVE(SETTINGS) && status == CROUT_OK; i++)
+        status = crout_set(NULL, (crout_setting)(i + 1), r->settings[i]);
     return status;
 }
 
-static crout_status configure_and_compute(request *r)
+/* Waits for the verdicts on GPU data, so that they are thrown like any others and none is left for a later call. */
+static crout_status with_verdict(const request *r, crout_status status)
 {
-    crout_status status = CROUT_OK;
-    for (int i = 0; i < NATIVE(SETTINGS) && status == CROUT_OK; i++)
-        status = crout_set(NULL, (crout_setting)(i + 1), r->settings[i]);
-    if (status == CROUT_OK)
-        status = compute(r);
-
-    /* Verdicts on GPU data are thrown like any others, so none is left for a later call to find. */
-    bool can_meet_bad_matrix = r->operation > NATIVE(MULTIPLY), on_gpu = false;
-    for (int i = 0; i < NATIVE(MOST_OPERANDS); i++)
+    bool on_gpu = false;
+    for (int i = 0; i < NATIVE(MAX_OPERANDS); i++)
         on_gpu |= r->views[i].data && r->views[i].device != CROUT_CPU;
-    return status == CROUT_OK && can_meet_bad_matrix && on_gpu ? crout_wait(NULL) : status;
+    return status == CROUT_OK && on_gpu ? crout_wait(NULL) : status;
+}
+
+static crout_status factor(request *r, crout_view a, crout_report *reports)
+{
+    crout_factors *made = NULL;
+    crout_status status = crout_factor(NULL, a, &made, reports);
+    r->handle = (intptr_t)made;
+    return status;
+}
+
+static crout_status allocate(request *r, crout_view like)
+{
+    crout_view made = {0};
+    crout_status status = crout_allocate(like.device, (crout_type)like.type, like.rows, like.cols, like.count, &made);
+    r->handle = (intptr_t)made.data;
+    return status;
 }
 
 static crout_status dispatch(request *r)
 {
-    crout_view a = r->views[0];
-    crout_status status = CROUT_OK;
-    switch (r->operation) {
-    case NATIVE(COUNT_GPUS): r->handle = crout_gpu_count(); break;
-    case NATIVE(DESCRIBE): return crout_describe_device((int)r->handle, a.data);
-    case NATIVE(TRIM): return crout_trim(NULL);
-    case NATIVE(FREE): crout_free(a); break;
-    case NATIVE(FREE_FACTORS): crout_factors_free(address(r->handle)); break;
-    case NATIVE(ALLOCATE):
-        status = crout_allocate(a.device, (crout_type)a.type, a.rows, a.cols, a.count, &a);
-        r->handle = (intptr_t)a.data;
-        break;
-    default: return configure_and_compute(r);
+    crout_view a = r->views[0], b = r->views[1], c = r->views[2], d = r->views[3], e = r->views[4];
+    crout_scalar alpha = r->factors[0], beta = r->factors[1];
+    crout_factors *kept = address(r->handle);
+    switch (r->kind) {
+    case COPY: return crout_copy(NULL, a, b);
+    case ADD: return crout_add_scaled(NULL, alpha, a, beta, b, c);
+    case MULTIPLY: return crout_mul_scaled(NULL, alpha, a, b, beta, c);
+    case SOLVE_TRIANGULAR: return with_verdict(r, crout_solve_triangular(NULL, r->flags, a, b, c, d.data));
+    case INVERT_TRIANGULAR: return with_verdict(r, crout_inv_triangular(NULL, r->flags, a, b, c.data));
+    case LU: return with_verdict(r, crout_lu(NULL, a, b, c, d.data));
+    case LU_SOLVE: return with_verdict(r, crout_lu_solve(NULL, r->flags, a, b, c, d, e.data));
+    case SOLVE: return with_verdict(r, crout_solve(NULL, a, b, c, d.data));
+    case INVERT: return with_verdict(r, crout_inv(NULL, a, b, c.data));
+    case DETERMINANT: return with_verdict(r, crout_det(NULL, a, b.data, c.data));
+    case NORM: return with_verdict(r, crout_norm(NULL, (crout_norm_kind)r->flags, a, b));
+    case RCOND: return with_verdict(r, crout_rcond(NULL, a, b, c.data));
+    case FACTOR: return with_verdict(r, factor(r, a, b.data));
+    case FACTORS_SOLVE: return with_verdict(r, crout_factors_solve(NULL, r->flags, kept, a, b, c.data));
+    case FACTORS_INVERT: return with_verdict(r, crout_factors_inv(NULL, kept, a, b.data));
+    case FACTORS_DETERMINANT: return with_verdict(r, crout_factors_det(NULL, kept, a.data, b.data));
+    case COUNT_GPUS: r->handle = crout_gpu_count(); return CROUT_OK;
+    case DEFAULT_GPU: r->handle = crout_default_gpu(); return CROUT_OK;
+    case DESCRIBE: return crout_describe_device((int)r->handle, a.data);
+    case TRIM: return crout_trim(NULL);
+    case ALLOCATE: return allocate(r, a);
+    case FREE: crout_free(a); return CROUT_OK;
+    case FREE_FACTORS: crout_factors_free(kept); return CROUT_OK;
     }
-    return status;
+    return CROUT_BAD_ARGUMENT;
 }
 
 void perform(void *asked)
 {
     request *r = asked;
-    r->status = dispatch(r);
+    /* Freeing needs no context, and must not fail for want of one. */
+    r->status = r->kind == FREE || r->kind == FREE_FACTORS ? CROUT_OK : configure(r);
+    if (r->status == CROUT_OK)
+        r->status = dispatch(r);
 }

@@ -10,13 +10,40 @@
 /* A constant of Native.java, from the header that javac writes. */
 #define NATIVE(name) crout_Native_##name
 
+/* Native.java's operations as an enum, so that the compiler finds a missing case. */
+typedef enum operation {
+    COPY = NATIVE(COPY),
+    ADD = NATIVE(ADD),
+    MULTIPLY = NATIVE(MULTIPLY),
+    SOLVE_TRIANGULAR = NATIVE(SOLVE_TRIANGULAR),
+    INVERT_TRIANGULAR = NATIVE(INVERT_TRIANGULAR),
+    LU = NATIVE(LU),
+    LU_SOLVE = NATIVE(LU_SOLVE),
+    SOLVE = NATIVE(SOLVE),
+    INVERT = NATIVE(INVERT),
+    DETERMINANT = NATIVE(DETERMINANT),
+    NORM = NATIVE(NORM),
+    RCOND = NATIVE(RCOND),
+    FACTOR = NATIVE(FACTOR),
+    FACTORS_SOLVE = NATIVE(FACTORS_SOLVE),
+    FACTORS_INVERT = NATIVE(FACTORS_INVERT),
+    FACTORS_DETERMINANT = NATIVE(FACTORS_DETERMINANT),
+    COUNT_GPUS = NATIVE(COUNT_GPUS),
+    DEFAULT_GPU = NATIVE(DEFAULT_GPU),
+    DESCRIBE = NATIVE(DESCRIBE),
+    TRIM = NATIVE(TRIM),
+    ALLOCATE = NATIVE(ALLOCATE),
+    FREE = NATIVE(FREE),
+    FREE_FACTORS = NATIVE(FREE_FACTORS)
+} operation;
+
 typedef struct request {
-    int operation;
+    operation kind;
     unsigned flags;
     jlong settings[NATIVE(SETTINGS)];
     crout_scalar factors[2];
-    /* The arguments in the header's order. Records, such as reports, are the data of one; missing ones are NULL. */
-    crout_view views[NATIVE(MOST_OPERANDS)];
+    /* The arguments in the header's order. Reports and other records are the data of a view, or NULL. */
+    crout_view views[NATIVE(MAX_OPERANDS)];
     jlong handle; /* in and out: an address, kept factors or a number */
     crout_status status;
 } request;

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-/* Address space alone, until it is touched. The lowest part is a guard. */
+/* The stack takes only address space until it is touched. Its lowest part is a guard. */
 enum { STACK_BYTES = 16 << 20, GUARD_BYTES = 1 << 20 };
 
 static pthread_key_t stacks;

@@ -21,7 +21,7 @@ static crout_status factor(kept_factors &kept, crout_view a, crout_report *verdi
 
 /* Writes kept factors' determinants into packed host arrays: complex128 values and signs, and float64 logarithms. */
 static crout_status determinants(const crout_factors *factors, crout_view values, crout_view signs, crout_view logs,
- crout_report *verdicts)
+                                 crout_report *verdicts)
 {
     constexpr int64_t MEMBERS_PER_CHECK = 1 << 16;
     std::unique_ptr<crout_determinant[]> found(new crout_determinant[(size_t)values.count]);

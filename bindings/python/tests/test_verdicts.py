@@ -61,7 +61,11 @@ def test_measures_of_bad_matrices_are_results(place):
 
 def test_measures_report_bad_matrices(place):
     a = place.put([GOOD, SINGULAR, NOT_FINITE])
-    for plain, reporting in ((crout.det, crout.det_ex), (crout.rcond, crout.rcond_ex), (crout.slogdet, crout.slogdet_ex)):
+    for plain, reporting in (
+        (crout.det, crout.det_ex),
+        (crout.rcond, crout.rcond_ex),
+        (crout.slogdet, crout.slogdet_ex),
+    ):
         (found, report), expected = reporting(a, check=True, **place.options), plain(a, check=True, **place.options)
         if plain is crout.slogdet:
             found, expected = found.logabsdet, expected.logabsdet

@@ -10,12 +10,13 @@ import java.util.Objects;
 
 /** One call of the library. Operands are added in the order of the C function's arguments. */
 final class Call {
-    private static final int SINGULAR = 1, NEARLY_SINGULAR = 2, NOT_FINITE = 3, BAD_ARGUMENT = 16, NO_MEMORY = 18;
+    private static final int SINGULAR = 1, NEARLY_SINGULAR = 2, NOT_FINITE = 3, BAD_ARGUMENT = 16;
+    private static final int NO_DEVICE = 17, NO_MEMORY = 18;
 
     private final Engine engine;
     private final int operation;
-    private final long[] words = new long[Native.MOST_OPERANDS * Native.OPERAND_WORDS];
-    private final Object[] memories = new Object[Native.MOST_OPERANDS];
+    private final long[] words = new long[Native.MAX_OPERANDS * Native.OPERAND_WORDS];
+    private final Object[] memories = new Object[Native.MAX_OPERANDS];
     private final long[] handle = new long[1];
     private final List<Resource> needed = new ArrayList<>();
     private double[] factors = {1, 0, 0, 0};
@@ -27,6 +28,10 @@ final class Call {
     private Device device = Device.CPU;
     private Matrix output;
     private boolean ownsOutput;
+
+    // How the last run ended.
+    private int status;
+    private String message;
 
     Call(Engine engine, int operation) {
         this.engine = engine;
@@ -52,7 +57,7 @@ final class Call {
         return handle[0];
     }
 
-    /** Keeps the resource open while the call runs, and counts it as an input with that many members, there. */
+    /** Keeps the resource open while the call runs, and counts it as an input of that size in that place. */
     Call using(Resource resource, int members, Device place) {
         needed.add(resource);
         count = count == 1 ? members : count;
@@ -88,7 +93,7 @@ final class Call {
         return add(Storage.of(IntBuffer.wrap(values)), Type.INT_CODE, Layout.byRows(each, 1, members), role);
     }
 
-    /** Adds and returns room for each member's pivots, or for a record that {@link #bytes} then decodes. */
+    /** Adds and returns an array for each member's pivots, or for a record that {@link #bytes} then decodes. */
     int[] writeInts(int each) {
         int[] values = new int[Storage.arrayLength((long)each * count)];
         addInts(values, each, count, Native.WRITTEN);
@@ -133,11 +138,35 @@ final class Call {
         return new Result(runLeniently(), Report.decode(records));
     }
 
+    /** Runs a determinant or rcond, for which a singular or non-finite matrix is a result. Throws for pivot growth. */
+    void runThrowingGrowth() {
+        runLeniently();
+        if (status == NEARLY_SINGULAR) {
+            throw exception(status, message);
+        }
+        // A NaN in one member hides growth in another from the status, so the reports have to tell.
+        List<Report> reports = status == NOT_FINITE && count > 1 ? runReporting().reports() : List.of();
+        for (int member = 0; member < reports.size(); member++) {
+            if (reports.get(member).growth()) {
+                throw exception(NEARLY_SINGULAR, "pivot growth has spoilt the result of member " + member);
+            }
+        }
+    }
+
+    /** Runs the call, and tells whether its device is there. Throws for any other failure. */
+    boolean runIfDeviceExists() {
+        invoke();
+        if (status != 0 && status != NO_DEVICE) {
+            throw exception(status, message);
+        }
+        return status == 0;
+    }
+
     private Matrix run(boolean throwsVerdicts) {
         try {
-            byte[] ending = invoke();
-            if (ending != null && (throwsVerdicts || ending[0] >= BAD_ARGUMENT)) {
-                throw exception(ending[0], new String(ending, 1, ending.length - 1, StandardCharsets.UTF_8));
+            invoke();
+            if (status >= BAD_ARGUMENT || (status != 0 && throwsVerdicts)) {
+                throw exception(status, message);
             }
             return output;
         } catch (RuntimeException failure) {
@@ -148,14 +177,16 @@ final class Call {
         }
     }
 
-    private byte[] invoke() {
+    private void invoke() {
         Native.load();
         int held = 0;
         try {
             for (; held < needed.size(); held++) {
                 needed.get(held).hold();
             }
-            return Native.call(operation, flags, engine.settings(), factors, operands, words, memories, handle);
+            byte[] end = Native.call(operation, flags, engine.settings(), factors, operands, words, memories, handle);
+            status = end == null ? 0 : end[0];
+            message = end == null ? null : new String(end, 1, end.length - 1, StandardCharsets.UTF_8);
         } finally {
             needed.subList(0, held).forEach(Resource::letGo);
         }

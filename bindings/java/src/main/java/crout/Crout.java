@@ -6,7 +6,8 @@ package crout;
  * <pre>{@code double[][] x = Crout.solve(new double[][] {{1, 2}, {2, 1}}, new double[][] {{8, 7}, {7, 8}});}</pre>
  *
  * <p>Solves and inverses throw {@link SingularMatrixException}, {@link NearlySingularMatrixException} or {@link
- * NotFiniteException}. For batches, complex types, settings and matrices that stay on a GPU, see {@link Engine}.
+ * NotFiniteException}. A determinant or rcond that pivot growth has spoilt throws the second of those. For batches,
+ * complex types, settings and matrices that stay on a GPU, see {@link Engine}.
  */
 public final class Crout {
     private static final Engine ENGINE = Engine.DEFAULT;

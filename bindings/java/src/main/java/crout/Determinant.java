@@ -8,21 +8,32 @@ import java.util.List;
 /** A determinant as mantissa times 2 to the exponent, which never overflows. That of a non-finite matrix is NaN. */
 public final class Determinant {
     /** Past this power of two, every mantissa gives 0 or an infinity. */
-    private static final int LARGEST_SHIFT = 4096;
+    private static final int MAX_SHIFT = 4096;
 
     private final Complex mantissa;
     private final long exponent;
 
-    /** From a crout_determinant. */
+    /** Decodes a crout_determinant. */
     private Determinant(ByteBuffer fields) {
         mantissa = Complex.of(fields.getDouble(0), fields.getDouble(8));
         exponent = fields.getLong(16);
     }
 
-    /** Adds the output to a call that has its input, and runs it. */
+    /** Adds the output to a call that has its input, and runs it. Throws for pivot growth. */
     static List<Determinant> from(Call call) {
         int[] records = call.writeInts(Native.DETERMINANT_INTS);
-        call.runLeniently();
+        call.runThrowingGrowth();
+        return decode(records);
+    }
+
+    /** Does what {@link #from} does, but reports pivot growth instead. */
+    static Reported<List<Determinant>> reportedFrom(Call call) {
+        int[] records = call.writeInts(Native.DETERMINANT_INTS);
+        List<Report> reports = call.runReporting().reports();
+        return new Reported<>(decode(records), reports);
+    }
+
+    private static List<Determinant> decode(int[] records) {
         List<Determinant> all = new ArrayList<>();
         for (int member = 0; member < records.length / Native.DETERMINANT_INTS; member++) {
             all.add(new Determinant(Call.bytes(records, member, Native.DETERMINANT_INTS)));
@@ -42,7 +53,7 @@ public final class Determinant {
 
     /** Returns the determinant itself, which may overflow to an infinity or underflow to 0. */
     public Complex value() {
-        int shift = (int)Math.max(-LARGEST_SHIFT, Math.min(exponent, LARGEST_SHIFT));
+        int shift = (int)Math.max(-MAX_SHIFT, Math.min(exponent, MAX_SHIFT));
         return Complex.of(Math.scalb(mantissa.real(), shift), Math.scalb(mantissa.imaginary(), shift));
     }
 

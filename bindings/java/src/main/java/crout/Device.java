@@ -2,6 +2,9 @@ package crout;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The CPU or a GPU: where a matrix is kept, or where work is done. */
 public final class Device {
@@ -24,16 +27,34 @@ public final class Device {
         return new Device(number);
     }
 
-    /** Returns the number of usable GPUs: 0 without a driver, or in a build without CUDA. */
+    /**
+     * Returns the number of GPUs: 0 without a driver, or in a build without CUDA. GPUs keep CUDA's numbers, so a card
+     * that crout can't run on counts if a usable one follows it. {@link #gpus} skips such a card.
+     */
     public static int gpuCount() {
-        Call call = new Call(Engine.DEFAULT, Native.COUNT_GPUS);
+        return ask(Native.COUNT_GPUS);
+    }
+
+    /** Returns the GPUs that crout can run on. */
+    public static List<Device> gpus() {
+        return IntStream.range(0, gpuCount()).mapToObj(Device::gpu).filter(Device::exists).collect(Collectors.toList());
+    }
+
+    /** Returns this thread's current CUDA device if crout can run on it, or else the first usable GPU, or the CPU. */
+    public static Device preferred() {
+        return gpuCount() > 0 ? gpu(ask(Native.DEFAULT_GPU)) : CPU;
+    }
+
+    private static int ask(int operation) {
+        Call call = new Call(Engine.DEFAULT, operation);
         call.run();
         return (int)call.handle();
     }
 
-    /** Returns the first GPU if there is one, and otherwise the CPU. */
-    public static Device preferred() {
-        return gpuCount() > 0 ? gpu(0) : CPU;
+    private boolean exists() {
+        Call call = new Call(Engine.DEFAULT, Native.DESCRIBE).handle(number);
+        call.writeInts(Native.DEVICE_INTS);
+        return call.runIfDeviceExists();
     }
 
     /** Tells whether this is a GPU. */

@@ -1,6 +1,7 @@
 package crout;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Every operation on {@link Matrix}, under a choice of settings. An engine is immutable and holds no resources.
@@ -10,6 +11,7 @@ import java.util.List;
  *
  * <p>Solves and inverses throw {@link SingularMatrixException}, {@link NearlySingularMatrixException} or {@link
  * NotFiniteException} if any member of a batch is bad. Their {@code try} forms return a report on each instead.
+ * Determinants and condition numbers throw only the second, and only if pivot growth has spoilt one.
  */
 public final class Engine {
     // Places in the settings, which are in the order of crout_setting.
@@ -131,7 +133,7 @@ public final class Engine {
         return new Lu(this, call.runReporting(), pivots);
     }
 
-    /** Factors a square matrix once, for many solves. A bad matrix is reported, and thrown only by those. */
+    /** Factors a square matrix once, for many solves. A bad matrix is reported here, and thrown by its uses. */
     public Factors factor(Matrix a) {
         return new Factors(this, a);
     }
@@ -141,14 +143,28 @@ public final class Engine {
         return Determinant.from(reading(Native.DETERMINANT, a));
     }
 
+    /** Returns the determinant of each member, and the verdicts. */
+    public Reported<List<Determinant>> tryDeterminants(Matrix a) {
+        return Determinant.reportedFrom(reading(Native.DETERMINANT, a));
+    }
+
     /** Returns an estimate of each member's reciprocal 1-norm condition number: 0 if it is singular. */
     public double[] rconds(Matrix a) {
-        return numbers(reading(Native.RCOND, a), a);
+        Matrix found = numbersFor(a);
+        reading(Native.RCOND, a).add("the result", found, Native.WRITTEN).runThrowingGrowth();
+        return found.toFlatDoubles();
+    }
+
+    /** Returns what {@link #rconds} does, and the verdicts. */
+    public Reported<double[]> tryRconds(Matrix a) {
+        Result found = reading(Native.RCOND, a).add("the result", numbersFor(a), Native.WRITTEN).runReporting();
+        return new Reported<>(found.value().toFlatDoubles(), found.reports());
     }
 
     /** Returns a norm of each member. */
     public double[] norms(Norm norm, Matrix a) {
-        return numbers(reading(Native.NORM, a).flags(norm.code()), a);
+        Call call = reading(Native.NORM, a).flags(norm.code());
+        return call.add("the result", numbersFor(a), Native.WRITTEN).runLeniently().toFlatDoubles();
     }
 
     long[] settings() {
@@ -169,8 +185,8 @@ public final class Engine {
         return reading(operation, a).read("B", b);
     }
 
-    private static double[] numbers(Call call, Matrix a) {
-        Matrix found = Matrix.allocate(Device.CPU, a.type().real(), 1, 1, a.count());
-        return call.add("the result", found, Native.WRITTEN).runLeniently().toFlatDoubles();
+    /** Makes a host matrix for one real number for each member of A. */
+    private static Matrix numbersFor(Matrix a) {
+        return Matrix.allocate(Device.CPU, Objects.requireNonNull(a, "A is null").type().real(), 1, 1, a.count());
     }
 }

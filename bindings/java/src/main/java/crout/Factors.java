@@ -69,6 +69,11 @@ public final class Factors implements AutoCloseable {
         return Determinant.from(calling(Native.FACTORS_DETERMINANT));
     }
 
+    /** Returns the determinant of each member, and the verdicts. */
+    public Reported<List<Determinant>> tryDeterminants() {
+        return Determinant.reportedFrom(calling(Native.FACTORS_DETERMINANT));
+    }
+
     /** Frees the factors, once the calls that are using them have returned. */
     @Override
     public void close() {

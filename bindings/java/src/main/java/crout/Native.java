@@ -8,17 +8,18 @@ import java.nio.file.Path;
 
 /** The native library, and the constants that its C code shares through the header that javac writes. */
 final class Native {
-    // Operations. The first three can't meet a bad matrix.
-    static final int COPY = 1, ADD = 2, MULTIPLY = 3;
-    static final int SOLVE_TRIANGULAR = 4, INVERT_TRIANGULAR = 5, LU = 6, LU_SOLVE = 7, SOLVE = 8, INVERT = 9;
-    static final int DETERMINANT = 10, NORM = 11, RCOND = 12;
-    static final int FACTOR = 13, FACTORS_SOLVE = 14, FACTORS_INVERT = 15, FACTORS_DETERMINANT = 16;
-    static final int COUNT_GPUS = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21, FREE_FACTORS = 22;
+    // Operations, which native/operations.h repeats as an enum.
+    static final int COPY = 0, ADD = 1, MULTIPLY = 2;
+    static final int SOLVE_TRIANGULAR = 3, INVERT_TRIANGULAR = 4, LU = 5, LU_SOLVE = 6, SOLVE = 7, INVERT = 8;
+    static final int DETERMINANT = 9, NORM = 10, RCOND = 11;
+    static final int FACTOR = 12, FACTORS_SOLVE = 13, FACTORS_INVERT = 14, FACTORS_DETERMINANT = 15;
+    static final int COUNT_GPUS = 16, DEFAULT_GPU = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21;
+    static final int FREE_FACTORS = 22, OPERATION_COUNT = 23;
 
     // An operand's role.
     static final int READ = 1, WRITTEN = 2, IN_ARRAY = 4;
 
-    static final int MOST_OPERANDS = 5, OPERAND_WORDS = 11, SETTINGS = 6;
+    static final int MAX_OPERANDS = 5, OPERAND_WORDS = 11, SETTINGS = 6;
     static final int REPORT_INTS = 16, DETERMINANT_INTS = 6, DEVICE_INTS = 86;
 
     private static volatile boolean loaded;
@@ -29,7 +30,7 @@ final class Native {
     static native byte[] call(int operation, int flags, long[] settings, double[] factors, int count, long[] words,
                               Object[] memories, long[] handle);
 
-    /** Not a static initializer, so that every call after a failure still says why. */
+    /** Loads the native library. This is no static initializer, so that every call after a failure says why. */
     static void load() {
         if (loaded) {
             return;

@@ -7,16 +7,16 @@ import java.util.Objects;
 
 /** The verdict on one matrix, and what checking found. What wasn't computed is NaN. */
 public final class Report {
-    private static final int SCALED = 1, MIXED = 2;
+    private static final int SCALED = 1, MIXED = 2, GROWTH = 8;
 
-    /** A crout_report. */
+    /** The bytes of a crout_report. */
     private final ByteBuffer fields;
 
     private Report(ByteBuffer fields) {
         this.fields = fields;
     }
 
-    /** Decodes each only when it is asked for, since a batch may have millions. */
+    /** Decodes each report only when it is asked for, since a batch may have millions. */
     static List<Report> decode(int[] records) {
         return new AbstractList<>() {
             @Override
@@ -44,6 +44,11 @@ public final class Report {
     /** Tells whether single-precision factors gave the answer. */
     public boolean mixed() {
         return (fields.getInt(4) & MIXED) != 0;
+    }
+
+    /** Tells whether pivot growth has spoilt the result, whose verdict is then {@link Verdict#NEARLY_SINGULAR}. */
+    public boolean growth() {
+        return (fields.getInt(4) & GROWTH) != 0;
     }
 
     /** Returns the first zero pivot, from 0, or -1. */
@@ -83,6 +88,7 @@ public final class Report {
 
     @Override
     public String toString() {
-        return verdict() + (pivot() >= 0 ? " at pivot " + pivot() : "") + ", rcond " + rcond();
+        return verdict() + (pivot() >= 0 ? " at pivot " + pivot() : "") + (growth() ? " by pivot growth" : "") +
+            ", rcond " + rcond();
     }
 }

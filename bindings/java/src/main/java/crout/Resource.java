@@ -2,7 +2,10 @@ package crout;
 
 import java.lang.ref.Cleaner;
 
-/** Something that can be closed, also while another thread's call uses it: it is then freed when that call ends. */
+/**
+ * Memory or factors that can be closed, also while another thread's call uses it: it is then freed when that call
+ * ends.
+ */
 final class Resource {
     private static final Cleaner CLEANER = Cleaner.create();
 

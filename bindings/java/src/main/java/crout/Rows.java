@@ -3,7 +3,7 @@ package crout;
 import java.lang.reflect.Array;
 import java.util.Objects;
 
-/** Between arrays of rows and flat arrays, of floats or doubles. */
+/** Converts between arrays of rows and flat arrays, of floats or doubles. */
 final class Rows {
     private Rows() {}
 

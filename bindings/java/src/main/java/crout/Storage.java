@@ -9,7 +9,7 @@ import java.util.Objects;
 /** The memory that a matrix and its views share: a Java array, a direct buffer, or an allocation on a GPU. */
 final class Storage {
     private static final int VIEW_READ_ONLY = 1;
-    private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+    private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
     private final Buffer buffer;
     private final Device device;
@@ -25,7 +25,7 @@ final class Storage {
         this.resource = new Resource("the matrix has been closed", free);
     }
 
-    /** The entries from the buffer's position to its limit. */
+    /** Wraps the entries from the buffer's position to its limit. */
     static Storage of(Buffer buffer) {
         Objects.requireNonNull(buffer, "data is null");
         if (!buffer.isDirect() && !buffer.hasArray()) {
@@ -39,7 +39,7 @@ final class Storage {
         return new Storage(slice, Device.CPU, 0, slice.capacity() * (long)numberBytes(slice), null);
     }
 
-    /** Zeros on the CPU, and anything on a GPU. */
+    /** Allocates entries, which are zero on the CPU and not initialised on a GPU. */
     static Storage allocate(Device device, Type type, Layout packed) {
         long entries = packed.extent();
         if (!device.isGpu()) {
@@ -58,7 +58,7 @@ final class Storage {
     }
 
     static int arrayLength(long length) {
-        if (length > LONGEST_ARRAY) {
+        if (length > MAX_ARRAY_LENGTH) {
             throw new NoMemoryException("the result is too large for a Java array; work on a GPU, or in parts");
         }
         return (int)length;
@@ -84,12 +84,12 @@ final class Storage {
         return buffer != null && !buffer.isDirect();
     }
 
-    /** The array or the direct buffer, or null. */
+    /** Returns the array or the direct buffer, or null on a GPU. */
     Object memory() {
         return isArray() ? buffer.array() : buffer;
     }
 
-    /** Where the entries start, in bytes from {@link #memory}. */
+    /** Returns where the entries start, in bytes from {@link #memory}. */
     long start() {
         return isArray() ? (long)buffer.arrayOffset() * numberBytes(buffer) : address;
     }

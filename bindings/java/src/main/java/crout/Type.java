@@ -11,7 +11,7 @@ public enum Type {
     /** Complex, with double parts. */
     COMPLEX_DOUBLE;
 
-    /** The crout_type of pivots. Those of the types above come before it. */
+    /** The crout_type of pivots. The codes of the types above are 1 to 4. */
     static final int INT_CODE = 5;
 
     /** Tells whether entries have imaginary parts. */

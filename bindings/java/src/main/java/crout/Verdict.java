@@ -6,7 +6,7 @@ public enum Verdict {
     OK,
     /** A pivot is exactly zero. The solution or inverse is NaN. */
     SINGULAR,
-    /** Singular to working precision. The result is there, but can't be trusted. */
+    /** Singular to working precision, or spoilt by pivot growth. The result can't be trusted. */
     NEARLY_SINGULAR,
     /** NaN or an infinity was met or produced. */
     NOT_FINITE

@@ -148,7 +148,9 @@ class EngineTest {
         Result solved = place.engine().trySolve(a, b);
         for (List<Report> reports :
              List.of(solved.reports(), place.engine().tryInverse(a).reports(), place.engine().lu(a).reports(),
-                     kept.reports(), kept.trySolve(Transpose.NONE, b).reports(), kept.tryInverse().reports())) {
+                     kept.reports(), kept.trySolve(Transpose.NONE, b).reports(), kept.tryInverse().reports(),
+                     kept.tryDeterminants().reports(), place.engine().tryDeterminants(a).reports(),
+                     place.engine().tryRconds(a).reports())) {
             assertEquals(List.of(Verdict.OK, Verdict.SINGULAR, Verdict.NOT_FINITE),
                          reports.stream().map(Report::verdict).collect(Collectors.toList()));
             assertEquals(1, reports.get(1).pivot());
@@ -160,6 +162,8 @@ class EngineTest {
         assertRefused(SingularMatrixException.class, "member 1", () -> place.engine().solve(a, b));
         assertRefused(SingularMatrixException.class, "member 1", () -> kept.solve(b));
         assertTrue(Double.isNaN(place.engine().determinants(a).get(2).value().real()));
+        assertEquals(-3, kept.tryDeterminants().value().get(0).value().real(), 1e-14);
+        assertArrayEquals(new double[] {1 / 3.0, 0, Double.NaN}, place.engine().tryRconds(a).value(), 1e-14);
         assertProduct(b, a.member(0), place.engine().solve(a.member(0), b));
     }
 

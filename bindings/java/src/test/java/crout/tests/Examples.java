@@ -35,11 +35,11 @@ final class Examples {
         }
 
         Engine engine() {
-            return Engine.DEFAULT.withDevice(needsGpu() ? Device.gpu(0) : Device.CPU);
+            return Engine.DEFAULT.withDevice(needsGpu() ? Device.preferred() : Device.CPU);
         }
 
         Device device() {
-            return this == GPU ? Device.gpu(0) : Device.CPU;
+            return this == GPU ? Device.preferred() : Device.CPU;
         }
 
         Matrix put(Matrix source, Type type) {

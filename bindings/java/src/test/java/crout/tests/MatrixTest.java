@@ -140,6 +140,8 @@ class MatrixTest {
     void describesDevices() {
         assertFalse(Device.preferred().name().isBlank());
         assertTrue(Device.preferred().memoryBytes() > 1 << 20);
+        assertEquals(Device.gpuCount() > 0, Device.gpus().contains(Device.preferred()));
+        Device.gpus().forEach(gpu -> assertFalse(gpu.name().isBlank()));
         Device missing = Device.gpu(Device.gpuCount());
         assertRefused(DeviceException.class, "there is no GPU", () -> Matrix.of(GOOD).copy(missing));
         assertRefused(DeviceException.class, "there is no GPU",
