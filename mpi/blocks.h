@@ -2,8 +2,8 @@
 #ifndef CROUT_MPI_BLOCKS_H
 #define CROUT_MPI_BLOCKS_H
 
-#include "matrix.h"
 #include "common/npy_header.h"
+#include "matrix.h"
 
 typedef struct npy_file {
     const char *path;
@@ -16,6 +16,6 @@ typedef struct npy_file {
 typedef enum direction { READING, WRITING } direction;
 
 /* Every rank calls this. `path` is opened, and `file` says what it holds. */
-bool move_blocks(team *t, const char *path, const npy_file *file, const matrix *a, direction way);
+bool move_blocks(job *world, const char *path, const npy_file *file, const matrix *a, direction way);
 
 #endif

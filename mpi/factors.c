@@ -7,28 +7,28 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool factor(team *t, const matrix *a, factors *f)
+bool factor(job *world, const matrix *a, factors *f)
 {
     size_t n = (size_t)a->rows.size;
     *f = (factors){.lu = a, .zero_pivot = -1, .rcond = 1};
-    f->pivots = allocate(t, (size_t)a->rows.owned + (size_t)a->rows.block, sizeof(int));
-    f->row_shifts = allocate(t, n, sizeof(int));
-    f->col_shifts = allocate(t, n, sizeof(int));
+    f->pivots = allocate(world, (size_t)a->rows.owned + (size_t)a->rows.block, sizeof(int));
+    f->row_exponents = allocate(world, n, sizeof(int));
+    f->col_exponents = allocate(world, n, sizeof(int));
     double norm = 0;
-    if (!require_finite(t, a) || !equilibrate(t, a, ROWS, f->row_shifts) ||
-        !equilibrate(t, a, COLUMNS, f->col_shifts) || !scalapack_norm(t, a, &norm))
+    if (!require_finite(world, a) || !equilibrate(world, a, ROWS, f->row_exponents) ||
+        !equilibrate(world, a, COLUMNS, f->col_exponents) || !scalapack_norm(world, a, &norm))
         return false;
     f->zero_pivot = scalapack_factor(a, f->pivots) - 1;
     if (f->zero_pivot >= 0)
         f->rcond = 0;
-    return require_finite(t, a) && (f->zero_pivot >= 0 || scalapack_rcond(t, a, norm, &f->rcond));
+    return require_finite(world, a) && (f->zero_pivot >= 0 || scalapack_rcond(world, a, norm, &f->rcond));
 }
 
 void free_factors(factors *f)
 {
     free(f->pivots);
-    free(f->row_shifts);
-    free(f->col_shifts);
+    free(f->row_exponents);
+    free(f->col_exponents);
 }
 
 bool is_nearly_singular(const factors *f)
@@ -36,12 +36,12 @@ bool is_nearly_singular(const factors *f)
     return f->zero_pivot < 0 && !(f->rcond >= (is_single(f->lu->local.type) ? FLT_EPSILON : DBL_EPSILON) / 2);
 }
 
-bool solve(team *t, const factors *f, const matrix *b)
+bool solve(job *world, const factors *f, const matrix *b)
 {
-    shift(b, ROWS, f->row_shifts);
+    scale_lines(b, ROWS, f->row_exponents);
     scalapack_solve(f->lu, f->pivots, b);
-    shift(b, ROWS, f->col_shifts);
-    return require_finite(t, b);
+    scale_lines(b, ROWS, f->col_exponents);
+    return require_finite(world, b);
 }
 
 static crout_determinant normalised(crout_scalar value, int64_t exponent)
@@ -58,7 +58,7 @@ static crout_determinant product(crout_determinant a, crout_determinant b)
     return normalised((crout_scalar){x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re}, a.exponent + b.exponent);
 }
 
-/* Of the pivots that this rank holds, each with its row swap and its scaling undone. */
+/* Multiplies the pivots that this rank holds, each with its row swap and its scaling undone. */
 static crout_determinant own_product(const factors *f)
 {
     crout_view lu = f->lu->local;
@@ -72,19 +72,19 @@ static crout_determinant own_product(const factors *f)
         crout_scalar pivot = crout_real(sign * part_at(lu.data, lu.type, is_complex(lu.type) ? 2 * at : at));
         if (is_complex(lu.type))
             pivot.im = sign * part_at(lu.data, lu.type, 2 * at + 1);
-        so_far = product(so_far, normalised(pivot, -f->row_shifts[global] - f->col_shifts[global]));
+        so_far = product(so_far, normalised(pivot, -f->row_exponents[global] - f->col_exponents[global]));
     }
     return so_far;
 }
 
-bool determinant(team *t, const factors *f, crout_determinant *result)
+bool determinant(job *world, const factors *f, crout_determinant *result)
 {
-    crout_determinant own = own_product(f), *all = allocate(t, (size_t)t->size, sizeof *all);
-    bool well = all_well(t);
+    crout_determinant own = own_product(f), *all = allocate(world, (size_t)world->size, sizeof *all);
+    bool well = all_well(world);
     if (well)
         MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, MPI_COMM_WORLD);
     *result = normalised(crout_real(1), 0);
-    for (int rank = 0; well && rank < t->size; rank++)
+    for (int rank = 0; well && rank < world->size; rank++)
         *result = product(*result, all[rank]);
     free(all);
     return well;

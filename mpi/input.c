@@ -64,13 +64,13 @@ static const char *inspect(int descriptor, npy_file *file)
     return problem ? problem : describe(file, about.st_size);
 }
 
-bool inspect_input(team *t, const char *path, npy_file *file)
+bool inspect_input(job *world, const char *path, npy_file *file)
 {
     *file = (npy_file){.path = path};
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     const char *problem = inspect(descriptor, file);
     if (problem)
-        fail(t, EXIT_BAD_INPUT, "%s: %s", path, problem);
+        fail(world, EXIT_BAD_INPUT, "%s: %s", path, problem);
     if (descriptor >= 0)
         (void)close(descriptor);
 
@@ -80,6 +80,6 @@ bool inspect_input(team *t, const char *path, npy_file *file)
     memcpy(first, own, sizeof own);
     MPI_Bcast(first, sizeof first, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (memcmp(first, own, sizeof own) != 0)
-        fail(t, EXIT_BAD_INPUT, "%s is not the file that rank 0 sees; put it where all machines share it", path);
-    return all_well(t);
+        fail(world, EXIT_BAD_INPUT, "%s is not the file that rank 0 sees; put it where all machines share it", path);
+    return all_well(world);
 }

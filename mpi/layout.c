@@ -3,25 +3,25 @@
 /* A square grid sends the least, so another has to save this much of the fullest rank's memory. */
 static const double worthwhile_saving = 0.2;
 
-static bool check_shapes(team *t, const request *r, const npy_file *files)
+static bool check_shapes(job *world, const request *r, const npy_file *files)
 {
     const npy_file *a = &files[0], *b = &files[1];
     if (r->command != MUL && a->rows != a->cols)
-        return fail(t, EXIT_BAD_INPUT, "%s is %d x %d, but must be square", a->path, a->rows, a->cols);
+        return fail(world, EXIT_BAD_INPUT, "%s is %d x %d, but must be square", a->path, a->rows, a->cols);
     if (r->command != DET && a->cols != b->rows)
-        return fail(t, EXIT_BAD_INPUT, "%s has %d rows, but %s is %d x %d", b->path, b->rows, a->path, a->rows,
+        return fail(world, EXIT_BAD_INPUT, "%s has %d rows, but %s is %d x %d", b->path, b->rows, a->path, a->rows,
                     a->cols);
     return true;
 }
 
-static crout_type settle_type(team *t, const request *r, const npy_file *files)
+static crout_type settle_type(job *world, const request *r, const npy_file *files)
 {
     bool any_complex = false, all_single = true;
     for (int i = 0; i < r->input_count; i++) {
         any_complex |= is_complex(files[i].type);
         all_single &= is_single(files[i].type);
         if (r->type && !is_complex(r->type) && is_complex(files[i].type))
-            fail(t, EXIT_BAD_INPUT, "%s is complex, and --type %s would drop its imaginary parts", files[i].path,
+            fail(world, EXIT_BAD_INPUT, "%s is complex, and --type %s would drop its imaginary parts", files[i].path,
                  crout_type_name(r->type));
     }
     if (r->type)
@@ -29,35 +29,37 @@ static crout_type settle_type(team *t, const request *r, const npy_file *files)
     return any_complex ? (all_single ? CROUT_C64 : CROUT_C128) : all_single ? CROUT_F32 : CROUT_F64;
 }
 
-/* A block of 0 is chosen for that axis alone. */
-static matrix deal(const team *t, const request *r, crout_type type, int rows, int row_block, int cols, int col_block)
+/* A block size of 0 is chosen for that axis alone. */
+static matrix distribute(const job *world, const request *r, crout_type type, int rows, int row_block, int cols,
+                         int col_block)
 {
-    row_block = row_block ? row_block : fair_block(rows, t->rows, r->block);
-    col_block = col_block ? col_block : fair_block(cols, t->cols, r->block);
-    return shape_matrix(t, type, make_axis(rows, row_block, t->rows, t->row),
-                        make_axis(cols, col_block, t->cols, t->col));
+    row_block = row_block ? row_block : fair_block(rows, world->rows, r->block);
+    col_block = col_block ? col_block : fair_block(cols, world->cols, r->block);
+    return shape_matrix(world, type, make_axis(rows, row_block, world->rows, world->row),
+                        make_axis(cols, col_block, world->cols, world->col));
 }
 
-/* Returns how many there are. */
-static int deal_all(const team *t, const request *r, const npy_file *files, crout_type type, matrix *each)
+/* Describes the command's matrices, and returns how many there are. */
+static int distribute_all(const job *world, const request *r, const npy_file *files, crout_type type, matrix *each)
 {
     const npy_file *a = &files[0], *b = &files[1];
-    /* LU needs square blocks, and the rows of B dealt out like those of A. */
-    int block = r->command == MUL ? 0 : fair_block(a->rows, t->rows > t->cols ? t->rows : t->cols, r->block);
-    each[0] = deal(t, r, type, a->rows, block, a->cols, block);
+    /* LU needs square blocks, and the rows of B distributed like those of A. */
+    int block =
+        r->command == MUL ? 0 : fair_block(a->rows, world->rows > world->cols ? world->rows : world->cols, r->block);
+    each[0] = distribute(world, r, type, a->rows, block, a->cols, block);
     if (r->command != DET)
-        each[1] = deal(t, r, type, b->rows, block, b->cols, 0);
+        each[1] = distribute(world, r, type, b->rows, block, b->cols, 0);
     if (r->command == MUL)
-        each[2] = deal(t, r, type, a->rows, 0, b->cols, 0);
+        each[2] = distribute(world, r, type, a->rows, 0, b->cols, 0);
     return r->input_count + (r->command == MUL);
 }
 
-/* The bytes of the first rank, which has the most, in a grid of so many rows. */
+/* Returns the bytes of the first rank, which has the most, in a grid of so many rows. */
 static double fullest(int ranks, int rows, const request *r, const npy_file *files, crout_type type)
 {
-    matrix each[MOST_MATRICES];
+    matrix each[MAX_MATRICES];
     double bytes = 0;
-    for (int i = deal_all(&(team){.rows = rows, .cols = ranks / rows}, r, files, type, each); i-- > 0;)
+    for (int i = distribute_all(&(job){.rows = rows, .cols = ranks / rows}, r, files, type, each); i-- > 0;)
         bytes += local_bytes(&each[i]);
     return bytes;
 }
@@ -78,13 +80,13 @@ static int choose_grid_rows(int ranks, const request *r, const npy_file *files, 
     return best;
 }
 
-bool lay_out(team *t, const request *r, const npy_file *files, matrix matrices[MOST_MATRICES])
+bool lay_out(job *world, const request *r, const npy_file *files, matrix matrices[MAX_MATRICES])
 {
-    check_shapes(t, r, files);
-    crout_type type = settle_type(t, r, files);
-    if (!all_well(t))
+    check_shapes(world, r, files);
+    crout_type type = settle_type(world, r, files);
+    if (!all_well(world))
         return false;
-    int rows = choose_grid_rows(t->size, r, files, type);
-    form_grid(t, rows, t->size / rows);
-    return allocate_matrices(t, matrices, deal_all(t, r, files, type, matrices));
+    int rows = choose_grid_rows(world->size, r, files, type);
+    form_grid(world, rows, world->size / rows);
+    return allocate_matrices(world, matrices, distribute_all(world, r, files, type, matrices));
 }

@@ -1,14 +1,14 @@
-/* From the files' shapes to a grid of ranks and the matrices on it. */
+/* Chooses a process grid for the files' shapes, and distributes the matrices over it. */
 #ifndef CROUT_MPI_LAYOUT_H
 #define CROUT_MPI_LAYOUT_H
 
 #include "blocks.h"
 #include "request.h"
 
-enum { MOST_MATRICES = 3 };
+enum { MAX_MATRICES = 3 };
 
 /* Every rank calls this. It checks the shapes and types, forms the grid, and allocates A, and B and C if they are
  * needed. The caller frees their data. */
-bool lay_out(team *t, const request *r, const npy_file *files, matrix matrices[MOST_MATRICES]);
+bool lay_out(job *world, const request *r, const npy_file *files, matrix matrices[MAX_MATRICES]);
 
 #endif

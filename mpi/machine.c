@@ -21,31 +21,42 @@ static void share_cores(int neighbours)
         openblas_set_num_threads(threads);
 }
 
-bool share_machine(team *t, int device)
+/* Gives a machine's ranks its usable GPUs in turn, or returns `fallback` if it has none. */
+static int gpu_for(int local_rank, int fallback)
 {
-    int place = 0, neighbours = 1;
-    MPI_Comm_rank(t->machine, &place);
-    MPI_Comm_size(t->machine, &neighbours);
-    share_cores(neighbours);
-
-    int gpus = device == CROUT_AUTO || device == EACH_RANKS_GPU ? crout_gpu_count() : 0;
-    if (gpus > 0)
-        device = place % gpus;
-    else if (device == EACH_RANKS_GPU)
-        device = 0;
-    if (crout_lapack_set_device(device) != CROUT_OK)
-        fail(t, EXIT_NO_RESOURCE, "%s", crout_last_error());
-    return all_well(t);
+    crout_device_info info;
+    int count = crout_gpu_count(), usable = 0;
+    for (int gpu = 0; gpu < count; gpu++)
+        usable += crout_describe_device(gpu, &info) == CROUT_OK;
+    for (int gpu = 0, seen = 0; usable > 0 && gpu < count; gpu++)
+        if (crout_describe_device(gpu, &info) == CROUT_OK && seen++ == local_rank % usable)
+            return gpu;
+    return fallback;
 }
 
-bool require_memory(team *t, double bytes)
+bool share_machine(job *world, int device)
+{
+    int local_rank = 0, neighbours = 1;
+    MPI_Comm_rank(world->machine, &local_rank);
+    MPI_Comm_size(world->machine, &neighbours);
+    share_cores(neighbours);
+
+    /* Without a usable GPU, asking for the default one fails with the reason. */
+    if (device == CROUT_AUTO || device == EACH_RANKS_GPU)
+        device = gpu_for(local_rank, device == CROUT_AUTO ? CROUT_AUTO : crout_default_gpu());
+    if (crout_lapack_set_device(device) != CROUT_OK)
+        fail(world, EXIT_NO_RESOURCE, "%s", crout_last_error());
+    return all_well(world);
+}
+
+bool require_memory(job *world, double bytes)
 {
     double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, t->machine);
+    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_SUM, world->machine);
     if (bytes > present)
-        fail(t, EXIT_NO_RESOURCE, "the ranks of one machine need %.1f GB, but it has %.1f; use more machines",
+        fail(world, EXIT_NO_RESOURCE, "the ranks of one machine need %.1f GB, but it has %.1f; use more machines",
              bytes / 1e9, present / 1e9);
-    return all_well(t);
+    return all_well(world);
 }
 
 double peak_memory(void)

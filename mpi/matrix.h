@@ -1,14 +1,14 @@
-/* A matrix that is dealt out over the grid in blocks, as ScaLAPACK wants it. */
+/* A matrix that is distributed over the process grid in ScaLAPACK's block-cyclic layout. */
 #ifndef CROUT_MPI_MATRIX_H
 #define CROUT_MPI_MATRIX_H
 
 #include "crout.h"
-#include "team.h"
+#include "job.h"
 
-/* The rows or the columns: block i goes to place i modulo `places`. */
+/* How the rows, or the columns, are distributed: block i goes to process i modulo `processes`. */
 typedef struct axis {
-    int size, block, places;
-    int place, owned; /* this rank's */
+    int size, block, processes;
+    int process, owned; /* this rank's coordinate in the grid, and how many lines it holds */
 } axis;
 
 typedef struct matrix {
@@ -17,27 +17,27 @@ typedef struct matrix {
     int descriptor[9];
 } matrix;
 
-/* With blocks of at most `block`, and short enough for every place to get a fair share. */
-int fair_block(int size, int places, int block);
-axis make_axis(int size, int block, int places, int place);
+/* Returns a block size of at most `block`, and small enough for every process to get a fair share. */
+int fair_block(int size, int processes, int block);
+axis make_axis(int size, int block, int processes, int process);
 
 static inline int global_index(axis a, int owned_index)
 {
-    return (owned_index / a.block * a.places + a.place) * a.block + owned_index % a.block;
+    return (owned_index / a.block * a.processes + a.process) * a.block + owned_index % a.block;
 }
 
-/* Or -1 if it is another's. */
+/* Returns the local index of a line, or -1 if another process holds it. */
 static inline int owned_index(axis a, int global)
 {
     int block = global / a.block;
-    return block % a.places == a.place ? block / a.places * a.block + global % a.block : -1;
+    return block % a.processes == a.process ? block / a.processes * a.block + global % a.block : -1;
 }
 
-/* Without its data. */
-matrix shape_matrix(const team *t, crout_type type, axis rows, axis cols);
+/* Describes a matrix, but doesn't allocate its data. */
+matrix shape_matrix(const job *world, crout_type type, axis rows, axis cols);
 double local_bytes(const matrix *a);
-/* Every rank calls this. It fills them with zeros. */
-bool allocate_matrices(team *t, matrix *each, int count);
+/* Every rank calls this. It allocates the matrices' data, and fills it with zeros. */
+bool allocate_matrices(job *world, matrix *each, int count);
 
 static inline bool is_complex(int type)
 {
@@ -49,7 +49,7 @@ static inline bool is_single(int type)
     return type == CROUT_F32 || type == CROUT_C64;
 }
 
-/* An array of any type, seen as one of real numbers. */
+/* These two index an array of any type as if it held real numbers. */
 static inline double part_at(const void *data, int type, int64_t index)
 {
     return is_single(type) ? ((const float *)data)[index] : ((const double *)data)[index];

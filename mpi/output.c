@@ -32,18 +32,18 @@ static void end_by_signal(int number)
     (void)raise(number);
 }
 
-static bool cannot_write(team *t, const char *path, int error)
+static bool cannot_write(job *world, const char *path, int error)
 {
-    return fail(t, EXIT_NO_RESOURCE, "can't write %s: %s", path, strerror(error));
+    return fail(world, EXIT_NO_RESOURCE, "can't write %s: %s", path, strerror(error));
 }
 
-/* Returns its descriptor, or -1 after a failure. */
-static int open_draft(team *t, const char *path)
+/* Returns the draft's descriptor, or -1 after a failure. */
+static int open_draft(job *world, const char *path)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {
-        fail(t, EXIT_NO_RESOURCE, "can't write %s: it is not a regular file", path);
+        fail(world, EXIT_NO_RESOURCE, "can't write %s: it is not a regular file", path);
         return -1;
     }
     if (!realpath(path, target))
@@ -52,56 +52,56 @@ static int open_draft(team *t, const char *path)
     (void)snprintf(draft, sizeof draft, "%.*s.crout-%ld.part", slash ? (int)(slash + 1 - target) : 0, target,
                    (long)getpid());
 
-    /* The owner must be able to write it, since each rank opens it anew. */
+    /* The owner must be able to write the draft, since each rank opens it anew. */
     mode_t mode = exists ? (old.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR : NEW_FILE_MODE;
     int descriptor =
         exists && access(path, W_OK) != 0 ? -1 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     has_draft = descriptor >= 0;
     if (!has_draft)
-        cannot_write(t, path, errno);
+        cannot_write(world, path, errno);
     else if (exists && fchown(descriptor, (uid_t)-1, old.st_gid) == 0)
         (void)fchmod(descriptor, mode);
     return descriptor;
 }
 
-/* The room is taken now, because MPI may not report a full disk. */
-static void make_draft(team *t, const char *path, const char *header, size_t header_bytes, off_t size)
+/* The disk space is reserved now, because MPI may not report a full disk. */
+static void make_draft(job *world, const char *path, const char *header, size_t header_bytes, off_t size)
 {
-    int descriptor = open_draft(t, path);
+    int descriptor = open_draft(world, path);
     if (descriptor < 0)
         return;
     bool sized = size == 0 || fallocate(descriptor, 0, 0, size) == 0 ||
                  (errno == EOPNOTSUPP && ftruncate(descriptor, size) == 0);
     if (!sized || write(descriptor, header, header_bytes) != (ssize_t)header_bytes)
-        cannot_write(t, path, errno);
+        cannot_write(world, path, errno);
     if (close(descriptor) != 0)
-        cannot_write(t, path, errno);
+        cannot_write(world, path, errno);
 }
 
-static bool share_draft(team *t, const char *path)
+static bool share_draft(job *world, const char *path)
 {
-    if (!all_well(t))
+    if (!all_well(world))
         return false;
     MPI_Bcast(draft, sizeof draft, MPI_CHAR, 0, MPI_COMM_WORLD);
     if (access(draft, W_OK) != 0)
-        fail(t, EXIT_NO_RESOURCE, "can't write %s: all machines must share its folder", path);
-    return all_well(t);
+        fail(world, EXIT_NO_RESOURCE, "can't write %s: all machines must share its folder", path);
+    return all_well(world);
 }
 
-bool check_output(team *t, const char *path)
+bool check_output(job *world, const char *path)
 {
     (void)signal(SIGXFSZ, SIG_IGN);
-    if (t->rank == 0) {
+    if (world->rank == 0) {
         (void)signal(SIGINT, end_by_signal);
         (void)signal(SIGTERM, end_by_signal);
-        make_draft(t, path, "", 0, 0);
+        make_draft(world, path, "", 0, 0);
     }
-    bool well = share_draft(t, path);
+    bool well = share_draft(world, path);
     remove_draft();
     return well;
 }
 
-bool write_output(team *t, const char *path, const matrix *a, bool as_vector)
+bool write_output(job *world, const char *path, const matrix *a, bool as_vector)
 {
     crout_type type = a->local.type;
     npy_file file = {.path = path, .type = type};
@@ -112,15 +112,15 @@ bool write_output(team *t, const char *path, const matrix *a, bool as_vector)
     char header[NPY_PRINTED_BYTES];
     file.header_bytes = npy_print_header(&file.header, header);
     off_t size = (off_t)file.header_bytes + (off_t)a->rows.size * a->cols.size * file.header.item_bytes;
-    if (t->rank == 0)
-        make_draft(t, path, header, file.header_bytes, size);
+    if (world->rank == 0)
+        make_draft(world, path, header, file.header_bytes, size);
 
-    if (share_draft(t, path) && move_blocks(t, draft, &file, a, WRITING) && t->rank == 0) {
+    if (share_draft(world, path) && move_blocks(world, draft, &file, a, WRITING) && world->rank == 0) {
         if (rename(draft, target) == 0)
             has_draft = false;
         else
-            cannot_write(t, path, errno);
+            cannot_write(world, path, errno);
     }
     remove_draft();
-    return all_well(t);
+    return all_well(world);
 }

@@ -4,8 +4,8 @@
 
 #include "matrix.h"
 
-/* Fails before the work, where writing would fail after it. */
-bool check_output(team *t, const char *path);
-bool write_output(team *t, const char *path, const matrix *a, bool as_vector);
+/* Tries the output's folder before the work, so that a bad path wastes none. */
+bool check_output(job *world, const char *path);
+bool write_output(job *world, const char *path, const matrix *a, bool as_vector);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_BLOCK = 256, LARGEST_BLOCK = 8192 };
+enum { DEFAULT_BLOCK = 256, MAX_BLOCK = 8192 };
 
 static const char help[] =
     "usage: mpirun -n RANKS crout-mpi solve A.npy B.npy -o X.npy    X with A X = B\n"
@@ -24,7 +24,7 @@ static const char help[] =
     "Exit codes: 1 a singular or non-finite matrix; 2 bad usage or input; 3 no device, memory or room for the "
     "output.\n";
 
-/* Negative unless the text is a whole number from 0 to `most`. */
+/* Returns the whole number from 0 to `most` that the text holds, or else -1. */
 static int whole_number(const char *text, int most)
 {
     char *end = NULL;
@@ -32,7 +32,7 @@ static int whole_number(const char *text, int most)
     return end == text || *end || value < 0 || value > most ? -1 : (int)value;
 }
 
-static bool parse_device(team *t, const char *text, int *device)
+static bool parse_device(job *world, const char *text, int *device)
 {
     if (strcmp(text, "auto") == 0)
         *device = CROUT_AUTO;
@@ -41,61 +41,61 @@ static bool parse_device(team *t, const char *text, int *device)
     else if (strcmp(text, "cuda") == 0)
         *device = EACH_RANKS_GPU;
     else if (strncmp(text, "cuda:", 5) != 0 || (*device = whole_number(text + 5, INT_MAX)) < 0)
-        return fail(t, EXIT_BAD_INPUT, "--device is '%s', but must be auto, cpu, cuda or cuda:N", text);
+        return fail(world, EXIT_BAD_INPUT, "--device is '%s', but must be auto, cpu, cuda or cuda:N", text);
     return true;
 }
 
-static bool parse_type(team *t, const char *text, int *type)
+static bool parse_type(job *world, const char *text, int *type)
 {
     for (*type = CROUT_F32; *type <= CROUT_C128; ++*type)
         if (strcmp(text, crout_type_name(*type)) == 0)
             return true;
-    return fail(t, EXIT_BAD_INPUT, "--type is '%s', but must be f32, f64, c64 or c128", text);
+    return fail(world, EXIT_BAD_INPUT, "--type is '%s', but must be f32, f64, c64 or c128", text);
 }
 
-static bool parse_option(team *t, int letter, const char *word, request *r)
+static bool parse_option(job *world, int letter, const char *word, request *r)
 {
     switch (letter) {
     case 'o': r->output = optarg; return true;
-    case 'd': return parse_device(t, optarg, &r->device);
-    case 't': return parse_type(t, optarg, &r->type);
+    case 'd': return parse_device(world, optarg, &r->device);
+    case 't': return parse_type(world, optarg, &r->type);
     case 'b':
-        return (r->block = whole_number(optarg, LARGEST_BLOCK)) > 0 ||
-               fail(t, EXIT_BAD_INPUT, "--block is '%s', but must be a whole number from 1 to %d", optarg,
-                    LARGEST_BLOCK);
+        return (r->block = whole_number(optarg, MAX_BLOCK)) > 0 ||
+               fail(world, EXIT_BAD_INPUT, "--block is '%s', but must be a whole number from 1 to %d", optarg,
+                    MAX_BLOCK);
     case 'f': return r->force = true;
     case 'l': return r->log = true;
     case 'v': return r->verbose = true;
-    case ':': return fail(t, EXIT_BAD_INPUT, "%s needs a value", word);
-    default: return fail(t, EXIT_BAD_INPUT, "there is no option %s; --help lists them", word);
+    case ':': return fail(world, EXIT_BAD_INPUT, "%s needs a value", word);
+    default: return fail(world, EXIT_BAD_INPUT, "there is no option %s; --help lists them", word);
     }
 }
 
-static bool parse_operands(team *t, int count, char **words, request *r)
+static bool parse_operands(job *world, int count, char **words, request *r)
 {
     static const char *const names[] = {"solve", "mul", "det"};
     for (r->command = SOLVE; r->command < NOTHING_TO_DO; r->command++)
         if (count > 0 && strcmp(words[0], names[r->command]) == 0)
             break;
     if (r->command == NOTHING_TO_DO)
-        return fail(t, EXIT_BAD_INPUT, "the command must be solve, mul or det; --help says more");
+        return fail(world, EXIT_BAD_INPUT, "the command must be solve, mul or det; --help says more");
     r->input_count = r->command == DET ? 1 : 2;
     if (count - 1 != r->input_count)
-        return fail(t, EXIT_BAD_INPUT, "%s takes %s, but got %d", words[0],
+        return fail(world, EXIT_BAD_INPUT, "%s takes %s, but got %d", words[0],
                     r->command == DET ? "one .npy file" : "two .npy files", count - 1);
     for (int i = 0; i < r->input_count; i++)
         r->inputs[i] = words[1 + i];
 
     if (r->command == DET)
-        return !r->output || fail(t, EXIT_BAD_INPUT, "det prints its result, and takes no -o");
+        return !r->output || fail(world, EXIT_BAD_INPUT, "det prints its result, and takes no -o");
     if (r->log)
-        return fail(t, EXIT_BAD_INPUT, "--log is for det alone");
+        return fail(world, EXIT_BAD_INPUT, "--log is for det alone");
     const char *extension = r->output ? strrchr(r->output, '.') : NULL;
     return (extension && strcasecmp(extension, ".npy") == 0) ||
-           fail(t, EXIT_BAD_INPUT, "%s needs -o with the name of a .npy file", words[0]);
+           fail(world, EXIT_BAD_INPUT, "%s needs -o with the name of a .npy file", words[0]);
 }
 
-bool parse_request(team *t, int count, char **words, request *r)
+bool parse_request(job *world, int count, char **words, request *r)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'}, {"device", required_argument, NULL, 'd'},
@@ -106,12 +106,12 @@ bool parse_request(team *t, int count, char **words, request *r)
     *r = (request){.command = NOTHING_TO_DO, .device = CROUT_AUTO, .block = DEFAULT_BLOCK};
     for (int letter; (letter = getopt_long(count, words, ":ho:", options, NULL)) != -1;) {
         if (letter == 'h' || letter == 'V') {
-            if (t->rank == 0)
+            if (world->rank == 0)
                 (void)fputs(letter == 'h' ? help : "crout-mpi " CROUT_VERSION "\n", stdout);
             return true;
         }
-        if (!parse_option(t, letter, words[optind - 1], r))
+        if (!parse_option(world, letter, words[optind - 1], r))
             return false;
     }
-    return parse_operands(t, count - optind, words + optind, r);
+    return parse_operands(world, count - optind, words + optind, r);
 }

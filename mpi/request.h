@@ -2,11 +2,11 @@
 #ifndef CROUT_MPI_REQUEST_H
 #define CROUT_MPI_REQUEST_H
 
-#include "team.h"
+#include "job.h"
 
 typedef enum command { SOLVE, MUL, DET, NOTHING_TO_DO } command;
 
-/* --device cuda, without a number. */
+/* The device that stands for --device cuda without a number. */
 enum { EACH_RANKS_GPU = -3 };
 
 typedef struct request {
@@ -18,7 +18,7 @@ typedef struct request {
     bool force, log, verbose;
 } request;
 
-/* Every rank comes to the same end. Prints the help or the version, if that is asked for. */
-bool parse_request(team *t, int count, char **words, request *r);
+/* Every rank gets the same result. Prints the help or the version, if that is asked for. */
+bool parse_request(job *world, int count, char **words, request *r);
 
 #endif

@@ -33,7 +33,7 @@ static const struct {
 
 static const int one = 1;
 
-/* Room for one entry of any type. */
+/* Storage for one entry of any type. */
 typedef union number {
     float singles[2];
     double doubles[2];
@@ -45,7 +45,7 @@ static number real_number(int type, double value)
     return is_single(type) ? (number){.singles = {(float)value, 0}} : (number){.doubles = {value, 0}};
 }
 
-enum { USUAL_DEPTH = 32, GREATEST_DEPTH = 2048, FEWEST_STEPS = 8 };
+enum { USUAL_DEPTH = 32, MAX_DEPTH = 2048, MIN_STEPS = 8 };
 
 static int product_depth = USUAL_DEPTH;
 
@@ -64,9 +64,9 @@ static void set_depth(int depth)
 void scalapack_multiply(const matrix *a, const matrix *b, const matrix *c)
 {
     /* Each step holds a panel of A and one of B, which must stay small beside a rank's share. */
-    int places = a->rows.places > a->cols.places ? a->rows.places : a->cols.places;
-    int depth = a->cols.size / places / FEWEST_STEPS;
-    set_depth(depth < GREATEST_DEPTH ? depth : GREATEST_DEPTH);
+    int processes = a->rows.processes > a->cols.processes ? a->rows.processes : a->cols.processes;
+    int depth = a->cols.size / processes / MIN_STEPS;
+    set_depth(depth < MAX_DEPTH ? depth : MAX_DEPTH);
     number alpha = real_number(c->local.type, 1), beta = real_number(c->local.type, 0);
     routines[c->local.type].gemm("N", "N", &c->rows.size, &c->cols.size, &a->cols.size, &alpha, WHOLE(a), WHOLE(b),
                                  &beta, WHOLE(c));
@@ -86,11 +86,11 @@ void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b)
     routines[b->local.type].getrs("N", &b->rows.size, &b->cols.size, WHOLE(lu), pivots, WHOLE(b), &info, 1);
 }
 
-bool scalapack_norm(team *t, const matrix *a, double *norm)
+bool scalapack_norm(job *world, const matrix *a, double *norm)
 {
     int type = a->local.type;
-    void *work = allocate(t, (size_t)a->cols.owned + (size_t)a->cols.block, sizeof(double));
-    bool well = all_well(t);
+    void *work = allocate(world, (size_t)a->cols.owned + (size_t)a->cols.block, sizeof(double));
+    bool well = all_well(world);
     if (well && is_single(type))
         *norm = (is_complex(type) ? pclange_ : pslange_)("1", &a->rows.size, &a->cols.size, WHOLE(a), work, 1);
     else if (well)
@@ -99,7 +99,7 @@ bool scalapack_norm(team *t, const matrix *a, double *norm)
     return well;
 }
 
-bool scalapack_rcond(team *t, const matrix *lu, double norm, double *rcond)
+bool scalapack_rcond(job *world, const matrix *lu, double norm, double *rcond)
 {
     int type = lu->local.type, query = -1, info = 0;
     number given = real_number(type, norm), result = {{0}}, sizes[2] = {{{0}}};
@@ -109,8 +109,9 @@ bool scalapack_rcond(team *t, const matrix *lu, double norm, double *rcond)
     /* The second workspace is of integers for a real type, and of real numbers for a complex one. */
     int first = (int)part_at(&sizes[0], type, 0);
     int second = is_complex(type) ? (int)part_at(&sizes[1], type, 0) : sizes[1].integer;
-    void *work = allocate(t, (size_t)first, sizeof(number)), *more = allocate(t, (size_t)second, sizeof(number));
-    bool well = all_well(t);
+    void *work = allocate(world, (size_t)first, sizeof(number)),
+         *more = allocate(world, (size_t)second, sizeof(number));
+    bool well = all_well(world);
     if (well)
         routines[type].gecon("1", &lu->rows.size, WHOLE(lu), &given, &result, work, &first, more, &second, &info, 1);
     *rcond = part_at(&result, type, 0);

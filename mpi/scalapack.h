@@ -16,8 +16,8 @@ void scalapack_multiply(const matrix *a, const matrix *b, const matrix *c);
 int scalapack_factor(const matrix *a, int *pivots);
 void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b);
 
-/* The 1-norm, and from that of A the estimate of its reciprocal condition number. */
-bool scalapack_norm(team *t, const matrix *a, double *norm);
-bool scalapack_rcond(team *t, const matrix *lu, double norm, double *rcond);
+/* These give the 1-norm, and from A's factors and 1-norm an estimate of its reciprocal condition number. */
+bool scalapack_norm(job *world, const matrix *a, double *norm);
+bool scalapack_rcond(job *world, const matrix *lu, double norm, double *rcond);
 
 #endif

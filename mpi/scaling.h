@@ -6,12 +6,13 @@
 
 typedef enum side { ROWS, COLUMNS } side;
 
-/* Fails with crout's usual message. */
-bool require_finite(team *t, const matrix *a);
+/* Fails, with crout's usual message, if A holds NaN or Inf. */
+bool require_finite(job *world, const matrix *a);
 
 /* If the largest entries of the rows, or columns, are uneven or extreme, this brings them into [1, 2).
- * `shifts` gets the exponent of each one's factor, on every rank. */
-bool equilibrate(team *t, const matrix *a, side which, int *shifts);
-void shift(const matrix *a, side which, const int *shifts);
+ * `exponents` gets the exponent of each one's factor, on every rank. */
+bool equilibrate(job *world, const matrix *a, side which, int *exponents);
+/* Multiplies each row or column by 2 to its exponent. */
+void scale_lines(const matrix *a, side which, const int *exponents);
 
 #endif
