@@ -23,7 +23,7 @@ int main(void)
 {
     const double step[] = {1.1, -0.1, -0.1, 1.1};
     double heat[] = {100, 0};
-    int device = crout_gpu_count() > 0 ? 0 : CROUT_CPU;
+    int device = crout_gpu_count() > 0 ? crout_default_gpu() : CROUT_CPU;
     crout_view a = copied_to(device, crout_by_rows(step, 2, 2)), x = copied_to(device, crout_by_rows(heat, 2, 1));
 
     /* Calls on device data only queue work, so their verdicts come from crout_wait. */

@@ -1,4 +1,4 @@
-/* From BLAS's and LAPACK's arguments to crout's. */
+/* Converts BLAS's and LAPACK's arguments to crout's. */
 #ifndef CROUT_LAPACK_ARGUMENTS_H
 #define CROUT_LAPACK_ARGUMENTS_H
 
@@ -15,7 +15,7 @@ enum { FIRST_FORM = 111, FIRST_TRIANGLE = 121, FIRST_DIAGONAL = 131, FIRST_SIDE 
 #define DIAGONAL_LETTERS "NU"
 #define SIDE_LETTERS "LR"
 
-/* In any locale. */
+/* Unlike toupper, this doesn't depend on the locale. */
 static inline char capital(char letter)
 {
     return letter >= 'a' && letter <= 'z' ? (char)(letter - 'a' + 'A') : letter;

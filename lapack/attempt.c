@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* A call with a side this many times below the threshold mostly moves memory, which no GPU does sooner. */
-enum { THINNEST = 8 };
+enum { THIN_DIVISOR = 8 };
 /* Starting a GPU takes about as long as a product on the CPU whose side is this many times the threshold. */
 enum { STARTING_SIDE = 8 };
 enum { AS_THE_ENVIRONMENT_SAYS = INT_MIN };
@@ -54,12 +54,12 @@ __attribute__((constructor)) static void watch_for_forks(void)
 
 static bool is_large(int m, int n, int k)
 {
-    double threshold = (double)environment()->threshold, thinnest = threshold / THINNEST;
+    double threshold = (double)environment()->threshold, thinnest = threshold / THIN_DIVISOR;
     return threshold == 0 ||
            (m >= thinnest && n >= thinnest && k >= thinnest && (double)m * n * k >= threshold * threshold * threshold);
 }
 
-/* Waiting until the CPU has spent about as long as a start takes costs any program at most twice the best choice. */
+/* The GPU starts once the CPU has worked for about as long as that takes, which costs at most twice the best choice. */
 static bool start_would_pay(int m, int n, int k)
 {
     static _Atomic double work_so_far;
@@ -82,13 +82,17 @@ static bool has_device(int m, int n, int k)
     return !gpu_lost;
 }
 
-/* A call that finds no GPU gets here only if the system has no library. */
+/* crout takes a call that found no GPU only if the system has no library for it. */
+static bool works_on_cpu(void)
+{
+    int device = chosen_device();
+    return gpu_lost || device == CROUT_CPU || (device == CROUT_AUTO && !gpu_sought);
+}
+
 static int working_device(void)
 {
     int device = chosen_device();
-    if (gpu_lost || (device == CROUT_AUTO && !gpu_sought))
-        return CROUT_CPU;
-    return device == CROUT_AUTO ? 0 : device;
+    return works_on_cpu() ? CROUT_CPU : device >= 0 ? device : crout_default_gpu();
 }
 
 bool is_passed_on(routine r, int m, int n, int k)
@@ -99,7 +103,7 @@ bool is_passed_on(routine r, int m, int n, int k)
     return true;
 }
 
-/* By hand, because this must not fail. */
+/* Puts the saved operand back. It doesn't use crout_copy, because it must not fail. */
 static void restore(crout_view a, crout_view saved)
 {
     size_t entry = crout_type_size(a.type), column = (size_t)a.rows * entry;
@@ -136,13 +140,13 @@ static trial try_work(crout_work *work, const void *call, crout_view overwritten
     return (trial){status, crout_last_error(), statistics.device};
 }
 
-/* Bad matrices and overlapping operands are the program's affair, but its user should hear of a slow run's cause. */
+/* Tells the user, once, of a failure that will slow the run. Bad matrices and overlapping operands get no message. */
 static void note_failure(routine r, trial t)
 {
     static atomic_bool told[2];
     if (t.status <= CROUT_BAD_ARGUMENT)
         return;
-    bool lasts = t.status != CROUT_NO_MEMORY && working_device() != CROUT_CPU;
+    bool lasts = t.status != CROUT_NO_MEMORY && !works_on_cpu();
     if (lasts)
         gpu_lost = true;
     if (!atomic_exchange(&told[lasts], true))

@@ -1,7 +1,7 @@
-/* Who takes a call, and trying it on crout in a way that can be undone.
+/* Decides which library takes a call, and tries it on crout in a way that can be undone.
  *
  * BLAS can't report a failure, and where crout answers a bad matrix with NaN, LAPACK gives whatever its arithmetic
- * does. One cure serves both: put the output back as it was, and give the call to the system's library. */
+ * does. In both cases the output is put back as it was, and the system's library gets the call. */
 #ifndef CROUT_LAPACK_ATTEMPT_H
 #define CROUT_LAPACK_ATTEMPT_H
 
@@ -17,7 +17,7 @@ typedef crout_status crout_work(crout_context *context, const void *call, crout_
  * it was, and the system has the routine's Fortran form. */
 outcome attempt(routine r, crout_work *work, const void *call, crout_view overwritten);
 
-/* The same, and counts the call. Returns whether it is done. */
+/* Makes an attempt and counts the call. Returns whether it is done. */
 bool done_by_crout(routine r, crout_work *work, const void *call, crout_view overwritten);
 
 #endif

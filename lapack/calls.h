@@ -45,7 +45,7 @@ typedef struct lu_call {
 void gemm(const gemm_call *call);
 void trsm(const trsm_call *call);
 
-/* For calls that were not passed on. */
+/* These two take only the calls that were not passed on. */
 void cblas_gemm(int layout, gemm_call call);
 void cblas_trsm(int layout, trsm_call call);
 

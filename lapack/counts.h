@@ -1,4 +1,4 @@
-/* Who did the work of each call. It is printed at exit if CROUT_LAPACK_COUNTS is 1. */
+/* Counts which library did each call. The counts are printed at exit if CROUT_LAPACK_COUNTS is 1. */
 #ifndef CROUT_LAPACK_COUNTS_H
 #define CROUT_LAPACK_COUNTS_H
 
@@ -8,7 +8,7 @@ typedef enum outcome {
     ON_GPU,
     ON_CPU,
     PASSED_ON,  /* to the system's library, without a try */
-    GIVEN_BACK, /* to it, after one */
+    GIVEN_BACK, /* to the system's library, after a try */
     OUTCOME_COUNT
 } outcome;
 

@@ -16,7 +16,7 @@ static void system_gemm(const gemm_call *g)
                                                                1);
 }
 
-/* The position of the first illegal one in the Fortran form, or 0. */
+/* Returns the position of the first illegal argument in the Fortran form, or 0. */
 static int illegal_argument(const gemm_call *g, bool by_rows)
 {
     if (!is_one_of(g->transa, FORM_LETTERS))
@@ -96,7 +96,7 @@ void gemm(const gemm_call *call)
         take(r, call);
 }
 
-/* C' = B' A' */
+/* A row-major product is the column-major product of the transposes, C' = B' A'. */
 static gemm_call transposed_call(gemm_call g)
 {
     return (gemm_call){g.type, g.transb, g.transa, g.n, g.m, g.k, g.alpha, g.b, g.ldb, g.a, g.lda, g.beta, g.c, g.ldc};

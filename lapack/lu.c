@@ -57,7 +57,7 @@ static crout_view b_of(const lu_call *c)
     return matrix_at(c->type, c->b, c->n, c->nrhs, c->ldb);
 }
 
-/* From 1, or 0 if there is none. */
+/* Returns the first zero pivot, from 1, or 0 if there is none. */
 static int first_zero_pivot(const lu_call *c)
 {
     for (int i = 0; i < pivot_count(c); i++)
@@ -76,7 +76,7 @@ static crout_status factor(crout_context *context, const void *call, crout_view 
     return status == CROUT_SINGULAR ? CROUT_OK : status;
 }
 
-/* In place. The caller's pivots may be in use by other threads, so they are renumbered in a copy. */
+/* Solves in place. The caller's pivots may be in use by other threads, so they are renumbered in a copy. */
 static crout_status solve_with(crout_context *context, const lu_call *c, unsigned flags, crout_view lu, crout_view b)
 {
     crout_view pivots;
@@ -122,7 +122,7 @@ void getrf(const lu_call *call, int *info)
         call_system(GETRF, call, info);
 }
 
-/* As counted in gesv. */
+/* Returns the position of the first illegal argument as gesv counts them, or 0. */
 static int illegal_in_system(const lu_call *c)
 {
     if (c->n < 0 || c->nrhs < 0)

@@ -30,7 +30,7 @@ static inline routine fortran_form(routine r)
     return (routine){r.family == CBLAS_GEMM ? GEMM : r.family == CBLAS_TRSM ? TRSM : r.family, r.type};
 }
 
-/* Such as dgemm_ and cblas_dgemm. */
+/* Returns the routine's exported name, such as dgemm_ or cblas_dgemm. */
 static inline routine_name symbol_of(routine r)
 {
     static const char stems[FAMILY_COUNT][6] = {"gemm", "trsm", "getrf", "getrs", "getri", "gesv", "gemm", "trsm"};

@@ -24,7 +24,7 @@ void say(const char *format, ...)
     (void)fprintf(stderr, "crout_lapack: %s\n", line);
 }
 
-/* Negative unless the text is a whole number from 0 to `most`. */
+/* Returns the whole number from 0 to `most` that the text holds, or else a negative one. */
 static int64_t whole_number(const char *text, int64_t most)
 {
     char *end = NULL;
@@ -52,7 +52,7 @@ static int read_device(void)
     if (strcmp(text, "cpu") == 0)
         return CROUT_CPU;
     if (strcmp(text, "cuda") == 0)
-        return 0;
+        return DEFAULT_GPU;
     int64_t number = strncmp(text, "cuda:", 5) == 0 ? whole_number(text + 5, INT_MAX) : -1;
     if (number < 0)
         say("CROUT_LAPACK_DEVICE is ignored: \"%s\" is not auto, cpu, cuda or cuda:N", text);

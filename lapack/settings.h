@@ -5,16 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The device that stands for "cuda" without a number: each calling thread's current one. */
+enum { DEFAULT_GPU = -3 };
+
 typedef struct settings {
     int64_t threshold, gpu_memory;
     int device;
     bool strict, counts;
 } settings;
 
-/* Read at the first call. */
+/* Returns the settings, which are read at the first call. */
 const settings *environment(void);
 
-/* A line on standard error. */
+/* Prints a line on standard error. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -11,7 +11,7 @@
 typedef void fortran_handler(const char *name, const int *position, size_t name_length);
 typedef void cblas_handler(int position, const char *name, const char *format, ...);
 
-/* Naming them here also makes the linker export a program's own. */
+/* Naming the handlers here also makes the linker export a program's own. */
 extern fortran_handler xerbla_ __attribute__((weak));
 extern cblas_handler cblas_xerbla __attribute__((weak));
 extern int RowMajorStrg __attribute__((weak));
@@ -72,8 +72,8 @@ static int note_path(struct dl_phdr_info *object, size_t size, void *data)
     return 0;
 }
 
-/* This also sees what was loaded privately, as Python does. What was loaded before this library may be a wrapper that
- * leads back to it. Each file takes a walk of its own, since dlopen during one can deadlock. */
+/* Searches the files loaded after this library, also privately as Python loads them. An earlier one may be a wrapper
+ * that leads back here. Each file takes a walk of its own, since dlopen during one can deadlock. */
 static void *find_in_loaded(const char *symbol)
 {
     void *found = NULL;
@@ -88,7 +88,7 @@ static void *find_in_loaded(const char *symbol)
 
 static void *find_routine(const char *symbol)
 {
-    /* For a linker that dropped the program's own, because this library had all that it needed. */
+    /* The linker may have dropped the program's own BLAS, because this library had all that the program needed. */
     static const char *const usual[] = {"libblas.so.3", "liblapack.so.3", "libopenblas.so.0", "libflexiblas.so.3"};
     void *found = unless_ours(dlsym(RTLD_NEXT, symbol));
     if (!found)
@@ -101,7 +101,8 @@ static void *find_routine(const char *symbol)
 
 any_function *system_routine(routine r)
 {
-    /* No lock: a library's constructor may call BLAS while it holds the loader's. Racing threads find the same. */
+    /* This takes no lock, since a constructor may call BLAS under the loader's. Racing threads find the same routine.
+     */
     static _Atomic(void *) found[FAMILY_COUNT][TYPE_COUNT];
     static atomic_bool sought[FAMILY_COUNT][TYPE_COUNT];
     if (!sought[r.family][r.type]) {

@@ -6,7 +6,7 @@
 
 typedef void any_function(void);
 
-/* Never one of this library's, nor of a copy of it. NULL if the system has none. */
+/* Returns the system's routine, or NULL. It is never one of this library's, nor of a copy of this library. */
 any_function *system_routine(routine r);
 
 /* Tells the program's xerbla, or cblas_xerbla, that this argument, counted from 1, is illegal. It may not return. */

@@ -20,7 +20,7 @@ static int order_of(const trsm_call *t)
     return t->side == 'L' ? t->m : t->n;
 }
 
-/* The position of the first illegal one in the Fortran form, or 0. */
+/* Returns the position of the first illegal argument in the Fortran form, or 0. */
 static int illegal_argument(const trsm_call *t, bool by_rows)
 {
     if (!is_one_of(t->side, SIDE_LETTERS))
@@ -73,7 +73,7 @@ void trsm(const trsm_call *call)
         take(r, call);
 }
 
-/* X' A' = alpha B' for A X = alpha B, and the other way round. */
+/* A row-major A X = alpha B is the column-major X' A' = alpha B', and the other way round. */
 static trsm_call transposed_call(trsm_call t)
 {
     char side = t.side == 'L' ? 'R' : 'L', uplo = t.uplo == 'U' ? 'L' : 'U';

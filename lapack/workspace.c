@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 /* Fresh pages cost more than the copy into them, so this much is kept for the next call. */
-enum { MOST_KEPT_BYTES = 256 << 20 };
+enum { MAX_KEPT_BYTES = 256 << 20 };
 
 static pthread_key_t key;
 static bool has_key;
@@ -62,7 +62,7 @@ workspace *own_workspace(void)
 static bool can_spare(size_t bytes)
 {
     static const char label[] = "MemAvailable:";
-    FILE *file = bytes > MOST_KEPT_BYTES ? fopen("/proc/meminfo", "re") : NULL;
+    FILE *file = bytes > MAX_KEPT_BYTES ? fopen("/proc/meminfo", "re") : NULL;
     if (!file)
         return true;
     bool enough = true;
@@ -91,6 +91,6 @@ crout_view take_spare(workspace *w, crout_view a)
 
 void release_spare(workspace *w)
 {
-    if (w->spare_bytes > MOST_KEPT_BYTES)
+    if (w->spare_bytes > MAX_KEPT_BYTES)
         free_spare(w);
 }

@@ -1,4 +1,4 @@
-/* What each calling thread keeps between calls. Its default context is the program's, so this has another. */
+/* What each calling thread keeps between calls. The thread's default context is the program's, so it isn't used. */
 #ifndef CROUT_LAPACK_WORKSPACE_H
 #define CROUT_LAPACK_WORKSPACE_H
 
@@ -10,10 +10,10 @@ typedef struct workspace {
     size_t spare_bytes;
 } workspace;
 
-/* NULL if there is no memory for it. */
+/* Returns this thread's workspace, or NULL if there is no memory for it. */
 workspace *own_workspace(void);
 
-/* Room for a packed column-major matrix like `a`, valid until release_spare. Its data is NULL if there is none. */
+/* Returns a packed column-major matrix like `a`, valid until release_spare. Its data is NULL if memory ran out. */
 crout_view take_spare(workspace *w, crout_view a);
 void release_spare(workspace *w);
 

@@ -288,7 +288,7 @@ static void a_missing_device_is_refused(void **state)
     good_matrices_reach_crout(state);
 }
 
-/* This one comes last. */
+/* This test comes last, since the library never returns to a GPU that has failed. */
 static void a_failed_gpu_is_left_alone(void **state)
 {
     (void)state;

@@ -16,9 +16,17 @@ void *dlopen(const char *file, int mode)
     return hides_libraries && !(mode & RTLD_NOLOAD) ? NULL : next(file, mode);
 }
 
-/* This would start the driver. */
+/* These two stand in for the library's, which would start the driver. */
+int crout_default_gpu(void)
+{
+    const char *current = getenv("CURRENT_GPU");
+    return current ? (int)strtol(current, NULL, 10) : 0;
+}
+
 int crout_gpu_count(void)
 {
+    if (getenv("CURRENT_GPU"))
+        return crout_default_gpu() + 1;
     (void)fputs("no GPU\n", stderr);
     return 0;
 }
