@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 enum { EXIT_BAD_MATRIX = 1, EXIT_BAD_INPUT = 2, EXIT_NO_RESOURCE = 3 };
+enum { MESSAGE_BYTES = 1024 };
 
 typedef struct job {
     int rank, size;
@@ -15,7 +16,7 @@ typedef struct job {
     int rows, cols, row, col;
     int exit_code;
     bool stopped; /* all ranks know of the failure */
-    char message[1024];
+    char message[MESSAGE_BYTES];
 } job;
 
 job start_job(void);

@@ -19,6 +19,7 @@ typedef struct session {
     npy_file files[2];
     matrix matrices[MAX_MATRICES];
     factors f;
+    char doubt[MESSAGE_BYTES];
 } session;
 
 static bool read_inputs(session *s)
@@ -29,25 +30,54 @@ static bool read_inputs(session *s)
     return true;
 }
 
-static bool run_solve(session *s)
+/* Describes why a result can't be trusted, given its backward error, or returns NULL if it can. */
+static const char *doubt(session *s, double error)
 {
     const char *name = s->files[0].path;
+    bool singular = s->f.zero_pivot >= 0 || is_nearly_singular(&s->f);
+    /* Spoilt factors say nothing about singularity. */
+    if (singular)
+        error = worse(error, s->f.error);
+    if (is_spoilt(&s->f, error))
+        (void)snprintf(s->doubt, sizeof s->doubt, "pivot growth has spoilt the elimination of %s (backward error %.2g)",
+                       name, error);
+    else if (is_nearly_singular(&s->f))
+        (void)snprintf(s->doubt, sizeof s->doubt, "%s is singular to working precision (rcond %.2g)", name, s->f.rcond);
+    else
+        return NULL;
+    return s->doubt;
+}
+
+static bool refuse_solution(session *s, const char *reason, bool can_force)
+{
     int type = s->matrices[0].local.type;
+    const char *wider = type == CROUT_F32 ? "; try --type f64" : type == CROUT_C64 ? "; try --type c128" : "";
+    fail(s->world, EXIT_BAD_MATRIX, "%s%s%s", reason, wider, can_force ? "; --force gives the result anyway" : "");
+    return all_well(s->world);
+}
+
+static bool run_solve(session *s)
+{
     if (!factor(s->world, &s->matrices[0], &s->f))
         return false;
-    if (s->f.zero_pivot >= 0)
-        fail(s->world, EXIT_BAD_MATRIX, "%s is singular: pivot %d, counted from 0, is zero", name, s->f.zero_pivot);
-    else if (is_nearly_singular(&s->f) && s->r.force)
-        note(s->world,
-             "warning: %s is singular to working precision (rcond %.2g), so the digits of the result may be noise",
-             name, s->f.rcond);
-    else if (is_nearly_singular(&s->f))
-        fail(s->world, EXIT_BAD_MATRIX,
-             "%s is singular to working precision (rcond %.2g); %s--force gives the result anyway", name, s->f.rcond,
-             type == CROUT_F32   ? "try --type f64, or "
-             : type == CROUT_C64 ? "try --type c128, or "
-                                 : "");
-    return all_well(s->world) && solve(s->world, &s->f, &s->matrices[1]);
+    const char *reason = doubt(s, 0);
+    if (s->f.zero_pivot >= 0 && !reason) {
+        fail(s->world, EXIT_BAD_MATRIX, "%s is singular: pivot %d, counted from 0, is zero", s->files[0].path,
+             s->f.zero_pivot);
+        return all_well(s->world);
+    }
+    if (reason && (s->f.zero_pivot >= 0 || !s->r.force))
+        return refuse_solution(s, reason, s->f.zero_pivot < 0);
+
+    double error = 0;
+    if (!solve(s->world, &s->f, &s->matrices[1], &error))
+        return false;
+    reason = doubt(s, error);
+    if (reason && !s->r.force)
+        return refuse_solution(s, reason, true);
+    if (reason)
+        note(s->world, "warning: %s, so the digits of the result may be noise", reason);
+    return true;
 }
 
 static void print_determinant(session *s, crout_determinant d)
@@ -69,10 +99,9 @@ static bool run_det(session *s)
     crout_determinant d;
     if (!factor(s->world, &s->matrices[0], &s->f) || !determinant(s->world, &s->f, &d))
         return false;
-    if (is_nearly_singular(&s->f))
-        note(s->world,
-             "warning: %s is singular to working precision (rcond %.2g), so the digits of the determinant may be noise",
-             s->files[0].path, s->f.rcond);
+    const char *reason = doubt(s, s->f.error);
+    if (reason)
+        note(s->world, "warning: %s, so the digits of the determinant may be noise", reason);
     if (s->world->rank == 0)
         print_determinant(s, d);
     return all_well(s->world);

@@ -80,10 +80,11 @@ int scalapack_factor(const matrix *a, int *pivots)
     return info;
 }
 
-void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b)
+void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b, int first, int count)
 {
-    int info = 0;
-    routines[b->local.type].getrs("N", &b->rows.size, &b->cols.size, WHOLE(lu), pivots, WHOLE(b), &info, 1);
+    int info = 0, column = first + 1;
+    routines[b->local.type].getrs("N", &b->rows.size, &count, WHOLE(lu), pivots, b->local.data, &one, &column,
+                                  b->descriptor, &info, 1);
 }
 
 bool scalapack_norm(job *world, const matrix *a, double *norm)

@@ -1,4 +1,4 @@
-/* The ScaLAPACK routines in use, on whole matrices of any type. Every rank calls them. */
+/* The ScaLAPACK routines in use, on matrices of any type. Every rank calls them. */
 #ifndef CROUT_MPI_SCALAPACK_H
 #define CROUT_MPI_SCALAPACK_H
 
@@ -14,7 +14,8 @@ void scalapack_multiply(const matrix *a, const matrix *b, const matrix *c);
 /* Returns the first zero pivot, from 1, or 0. `pivots` has room for a block more than this rank's rows, and gets the
  * global row, from 1, that each of them was swapped with. */
 int scalapack_factor(const matrix *a, int *pivots);
-void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b);
+/* Overwrites `count` columns of B, from the column `first`, with their solution. */
+void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b, int first, int count);
 
 /* These give the 1-norm, and from A's factors and 1-norm an estimate of its reciprocal condition number. */
 bool scalapack_norm(job *world, const matrix *a, double *norm);

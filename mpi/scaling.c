@@ -11,15 +11,14 @@ static int parts_of(const matrix *a)
     return is_complex(a->local.type) ? 2 : 1;
 }
 
-bool require_finite(job *world, const matrix *a)
+bool require_finite(job *world, const matrix *a, const char *cause)
 {
     int finite = 1;
     for (int64_t i = 0; i < a->local.rows * a->local.cols * parts_of(a); i++)
         finite &= isfinite(part_at(a->local.data, a->local.type, i)) != 0;
     MPI_Allreduce(MPI_IN_PLACE, &finite, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (!finite)
-        fail(world, EXIT_BAD_MATRIX,
-             "NaN or Inf was met or produced: an operand is not finite, or the result overflowed");
+        fail(world, EXIT_BAD_MATRIX, "NaN or Inf was met or produced: %s", cause);
     return all_well(world);
 }
 

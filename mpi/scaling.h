@@ -6,8 +6,8 @@
 
 typedef enum side { ROWS, COLUMNS } side;
 
-/* Fails, with crout's usual message, if A holds NaN or Inf. */
-bool require_finite(job *world, const matrix *a);
+/* Fails if A holds NaN or Inf, with a message that ends in the likely cause. */
+bool require_finite(job *world, const matrix *a, const char *cause);
 
 /* If the largest entries of the rows, or columns, are uneven or extreme, this brings them into [1, 2).
  * `exponents` gets the exponent of each one's factor, on every rank. */

@@ -43,6 +43,22 @@ def norm(a):
     return np.linalg.norm(a, 1)
 
 
+def doubling(order):
+    """Like Wilkinson's matrix, whose last column doubles at each step, but with no tie for a pivot."""
+    a = np.eye(order) - np.tril(np.full((order, order), 1023 / 1024), -1)
+    a[:, -1] = [1 + row % 7 / 10 for row in range(order)]
+    return a
+
+
+def wright(order):
+    """The matrix of multiple shooting for Wright's two-point boundary-value problem. Its condition number is small."""
+    a, step = np.eye(order), np.exp(-0.05) * np.array([[np.cosh(0.3), np.sinh(0.3)], [np.sinh(0.3), np.cosh(0.3)]])
+    for row in range(2, order, 2):
+        a[row : row + 2, row - 2 : row] = -step
+    a[0, -2] = a[1, -1] = 1
+    return a
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -113,7 +129,9 @@ class Results(Case):
         for dtype in np.float64, np.complex64:
             a = self.matrix(83, 83, dtype=dtype)
             a[::3] *= 1e20
-            sign, logarithm = self.succeed("det", a, "--log").stdout.split()
+            done = self.succeed("det", a, "--log")
+            sign, logarithm = done.stdout.split()
+            self.assertEqual(done.stderr, "")
             wanted = np.linalg.slogdet(a.astype(complex))
             np.testing.assert_allclose([complex(sign), float(logarithm)], wanted, 1e-14, 1e4 * np.finfo(dtype).eps)
         self.assertEqual(self.succeed("det", np.diag([1e300] * 6)[::-1]).stdout, "-1e+1800\n")
@@ -136,6 +154,18 @@ class Results(Case):
         cols = cols**0.1
         found = self.result("solve", rows[:, None] * a * cols, rows * (a @ x))
         np.testing.assert_allclose(found * cols, x, 0, 1e-9)
+
+    def test_growth_alone_is_no_failure(self):
+        a = doubling(50).round()
+        a[:, -1] = 1
+        np.testing.assert_array_equal(self.result("solve", a, np.ones(50)), np.eye(50)[-1])
+        orthogonal = np.linalg.qr(self.matrix(300, 300))[0].astype(np.float32)
+        self.assert_solves(orthogonal, self.result("solve", orthogonal, orthogonal[:, :2] + 1), orthogonal[:, :2] + 1)
+
+    def test_many_right_sides_of_any_size(self):
+        a, b = self.matrix(3, 3) + 3 * np.eye(3), self.matrix(3, 70001)
+        b[:, [0, 40000, -2, -1]] *= [0, 1e-320, 1e-200, 1e307]
+        np.testing.assert_allclose(self.result("solve", a, b), np.linalg.solve(a, b), 1e-8, 1e-322)
 
     def test_output_through_a_link_onto_an_input(self):
         a, b = self.matrix(5, 5), self.matrix(5, 5)
@@ -177,6 +207,24 @@ class Failures(Case):
         self.refuse(1, "singular to working precision", "solve", hilbert, b, "-o", "x.npy")
         self.assertIn("warning", self.succeed("solve", hilbert, b, "-o", "x.npy", "--force").stderr)
         self.assert_solves(hilbert, np.load(self.output), b)
+
+    def test_singular_with_a_consistent_right_side(self):
+        a = self.random.integers(-9, 10, (40, 40)).astype(np.float32)
+        a[-1] = a[0] + a[1]
+        for singular in a, np.array([[2, 7, 1], [3, 5, 8], [5, 12, 9]], np.float32):
+            self.refuse(1, "singular", "solve", singular, singular.sum(1), "-o", "x.npy")
+
+    def test_pivot_growth(self):
+        self.refuse(1, "growth", "solve", doubling(60), np.eye(60), "-o", "x.npy")
+        self.refuse(
+            1, "growth", "solve", (1 + 1j) * doubling(30).astype(np.complex64), np.eye(30, 1, -3, "f"), "-o", "x.npy"
+        )
+        for a in wright(128).astype(np.float32), wright(500), wright(700):
+            self.refuse(1, "growth", "solve", a, self.matrix(len(a), dtype=a.dtype), "-o", "x.npy")
+            self.assertIn("growth", self.succeed("det", a).stderr)
+        self.assertRegex(
+            self.succeed("solve", doubling(60), np.eye(60), "-o", "x.npy", "--force").stderr, "warn.*growth"
+        )
 
     def test_not_finite(self):
         a, b = self.matrix(30, 30), self.matrix(30, 30)
