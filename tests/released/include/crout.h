@@ -1,0 +1,419 @@
+/* crout: dense linear algebra on NVIDIA GPUs and on the CPU.
+ *
+ *     double a[] = {1, 2, 2, 1}, b[] = {8, 7, 7, 8}, x[4];
+ *     if (crout_solve(NULL, crout_by_rows(a, 2, 2), crout_by_rows(b, 2, 2), crout_by_rows(x, 2, 2), NULL) != CROUT_OK)
+ *         fprintf(stderr, "%s\n", crout_last_error());
+ *
+ * Operations take a context (or NULL), their inputs, their outputs and, where they can meet a bad matrix, an array
+ * of reports (or NULL). Every `reserved` field must be zero. */
+#ifndef CROUT_H
+#define CROUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CROUT_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define CROUT_API __attribute__((visibility("default")))
+#else
+#define CROUT_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Statuses ---- */
+
+typedef enum crout_status {
+    CROUT_OK = 0,
+    /* Verdicts on a matrix. The call ran, and the other members of its batch are good. */
+    CROUT_SINGULAR = 1,        /* a pivot is exactly zero; a solution or inverse is NaN */
+    CROUT_NEARLY_SINGULAR = 2, /* singular to working precision; the result is there, but can't be trusted */
+    CROUT_NOT_FINITE = 3,      /* NaN or Inf was met or produced */
+    /* Failures. The outputs hold nothing of use. */
+    CROUT_BAD_ARGUMENT = 16,
+    CROUT_NO_DEVICE = 17, /* no such GPU, or no BLAS for the CPU */
+    CROUT_NO_MEMORY = 18,
+    CROUT_DEVICE_FAILED = 19,
+    CROUT_BAD_FILE = 20,
+    CROUT_CANNOT_WRITE = 21,
+    CROUT_CANCELLED = 22
+} crout_status;
+
+/* A sentence on the last status other than CROUT_OK that this thread was given. */
+CROUT_API const char *crout_last_error(void);
+CROUT_API const char *crout_status_name(crout_status status);
+CROUT_API const char *crout_version(void);
+
+/* ---- Views ---- */
+
+typedef enum crout_type {
+    CROUT_F32 = 1,
+    CROUT_F64 = 2,
+    CROUT_C64 = 3,
+    CROUT_C128 = 4,
+    CROUT_I32 = 5 /* for pivots alone */
+} crout_type;
+
+/* A device is a CUDA device number, from 0, or one of these. */
+enum { CROUT_CPU = -1, CROUT_AUTO = -2 };
+
+enum {
+    CROUT_VIEW_READ_ONLY = 1,
+    CROUT_VIEW_CONJUGATED = 2,
+    CROUT_VIEW_OUT_OF_RANGE = 4 /* a helper was asked for entries that its argument lacks; every call refuses it */
+};
+
+/* Entry (i, j) of member m is data[i * row_stride + j * col_stride + m * batch_stride]. Strides count entries, and may
+ * be negative. An input with a count of 1, or a batch stride of 0, is used for every member of a batch. */
+typedef struct crout_view {
+    void *data;
+    int32_t type;   /* a crout_type */
+    int32_t device; /* whose memory holds the data: CROUT_CPU or a GPU's number */
+    uint64_t flags;
+    int64_t rows, cols, count;
+    int64_t row_stride, col_stride, batch_stride;
+    int64_t reserved[3];
+} crout_view;
+
+typedef struct crout_scalar {
+    double re, im;
+} crout_scalar;
+
+CROUT_API size_t crout_type_size(crout_type type);
+CROUT_API const char *crout_type_name(crout_type type);
+CROUT_API crout_scalar crout_real(double value);
+
+/* GCC would otherwise take a const pointer to mean that the entries are read, and warn about an output not yet set. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__CUDACC__)
+#define CROUT_READS_NOTHING_ __attribute__((access(none, 1)))
+#else
+#define CROUT_READS_NOTHING_
+#endif
+
+/* One packed matrix in host memory. crout_by_rows and crout_by_cols, below, work out `type` and `flags`. */
+CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_rows(const void *data, crout_type type, uint64_t flags,
+                                                             int64_t rows, int64_t cols);
+CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_cols(const void *data, crout_type type, uint64_t flags,
+                                                             int64_t rows, int64_t cols);
+
+CROUT_API crout_view crout_block(crout_view a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+CROUT_API crout_view crout_transposed(crout_view a);
+CROUT_API crout_view crout_conjugated(crout_view a);
+CROUT_API crout_view crout_adjoint(crout_view a);
+CROUT_API crout_view crout_read_only(crout_view a);
+/* `count` matrices like `first`, a batch stride apart. For a packed view, each is right after the one before. */
+CROUT_API crout_view crout_batch(crout_view first, int64_t count);
+CROUT_API crout_view crout_members(crout_view batch, int64_t first, int64_t count);
+CROUT_API crout_view crout_with_strides(crout_view a, int64_t row_stride, int64_t col_stride, int64_t batch_stride);
+/* Says that the pointer is into that device's memory. Nothing is copied. */
+CROUT_API crout_view crout_on_device(crout_view a, int device);
+
+/* ---- Devices and contexts ---- */
+
+typedef struct crout_device_info {
+    char name[256]; /* for CROUT_CPU, a description of the BLAS in use */
+    int64_t memory_bytes;
+    int32_t capability_major, capability_minor;
+    int32_t processors; /* multiprocessors, or threads on the CPU */
+    int32_t tuned;      /* 1 if it gets the tuned kernels, 0 if the portable ones */
+    int64_t reserved[8];
+} crout_device_info;
+
+/* The number of GPUs. When it is 0, crout_last_error says why. */
+CROUT_API int crout_gpu_count(void);
+CROUT_API crout_status crout_describe_device(int device, crout_device_info *info);
+
+/* Holds settings, a stream and reusable scratch memory, and serves one thread at a time.
+ * Wherever a context is asked for, NULL means the calling thread's default one. */
+typedef struct crout_context crout_context;
+
+CROUT_API crout_status crout_context_create(int device, crout_context **context);
+CROUT_API void crout_context_free(crout_context *context);
+
+typedef enum crout_setting {
+    CROUT_SETTING_DEVICE = 1,    /* where host data is worked on; default CROUT_AUTO */
+    CROUT_SETTING_STRICT = 2,    /* 1: f32 and c64 products keep to IEEE multiply-adds; default 0 */
+    CROUT_SETTING_CHECK = 3,     /* scale, estimate the condition, refine. 0, 1, or the default -1: on host data only */
+    CROUT_SETTING_MIXED = 4,     /* 1: f64 and c128 solves try single-precision factors first; default 0 */
+    CROUT_SETTING_PORTABLE = 5,  /* 1: use the kernels that run on every GPU; default 0 */
+    CROUT_SETTING_GPU_MEMORY = 6 /* the most bytes that the context may hold on a GPU; default 0, no limit */
+} crout_setting;
+
+CROUT_API crout_status crout_set(crout_context *context, crout_setting setting, int64_t value);
+CROUT_API crout_status crout_get(crout_context *context, crout_setting setting, int64_t *value);
+/* `stream` is a cudaStream_t, or NULL for the default stream. It is ordered after the context's earlier work. */
+CROUT_API crout_status crout_set_stream(crout_context *context, void *stream);
+
+/* Called now and then, on the calling thread, during long work on host data or files. Return nonzero to cancel. */
+typedef int (*crout_progress)(const char *doing, double fraction_done, void *user_data);
+CROUT_API crout_status crout_set_progress(crout_context *context, crout_progress callback, void *user_data);
+
+/* Waits for the work on device data, and returns the first bad verdict since the last wait. */
+CROUT_API crout_status crout_wait(crout_context *context);
+/* Gives back scratch memory and pinned buffers, except what a CUDA graph has captured. */
+CROUT_API crout_status crout_trim(crout_context *context);
+
+typedef struct crout_statistics {
+    int32_t device; /* where the last operation ran */
+    int32_t reserved_word;
+    double copy_seconds, compute_seconds; /* of the last operation, if it moved host data to a GPU; else 0 */
+    double operations;                    /* its nominal count of real floating-point operations */
+    int64_t scratch_bytes;                /* held now on that device */
+    int64_t peak_scratch_bytes;           /* the most held there since the last crout_trim */
+    int64_t reserved[8];
+} crout_statistics;
+
+CROUT_API crout_status crout_get_statistics(crout_context *context, crout_statistics *statistics);
+
+/* ---- Memory ---- */
+
+/* Makes `count` packed row-major matrices, not initialised, on a GPU or on CROUT_CPU. */
+CROUT_API crout_status crout_allocate(int device, crout_type type, int64_t rows, int64_t cols, int64_t count,
+                                      crout_view *made);
+/* Allocates on the context's GPU (GPU 0 under CROUT_AUTO) and copies `from` there. */
+CROUT_API crout_status crout_upload(crout_context *context, crout_view from, crout_view *made);
+/* Copies between any two layouts, types and places, so it also downloads. It refuses to drop imaginary parts. */
+CROUT_API crout_status crout_copy(crout_context *context, crout_view from, crout_view to);
+/* Frees a view that the library made. */
+CROUT_API void crout_free(crout_view made);
+
+/* ---- Reports ---- */
+
+enum {
+    CROUT_REPORT_SCALED = 1,   /* rows or columns were scaled */
+    CROUT_REPORT_MIXED = 2,    /* single-precision factors gave the answer */
+    CROUT_REPORT_FELL_BACK = 4 /* they were tried and given up */
+};
+
+/* One for each member of a batch, in host memory or, beside device data, in that device's. What wasn't computed is NaN.
+ */
+typedef struct crout_report {
+    int32_t verdict; /* CROUT_OK, CROUT_SINGULAR, CROUT_NEARLY_SINGULAR or CROUT_NOT_FINITE */
+    uint32_t flags;
+    int64_t pivot;         /* the first zero pivot (of a triangle, any one), from 0, or -1 */
+    double rcond;          /* the estimated reciprocal 1-norm condition number, after any scaling */
+    double backward_error; /* componentwise, of a solution's worst column */
+    double forward_error;  /* the estimated relative error of a solution's worst column */
+    int32_t refinement_steps;
+    int32_t reserved[5];
+} crout_report;
+
+/* ---- Operations ----
+ * All the matrices of a call have one type. An output may be the very same view as an input, except in a product. */
+
+/* C = A + B, and C = alpha A + beta B. An operand whose factor is 0 is not read. */
+CROUT_API crout_status crout_add(crout_context *context, crout_view a, crout_view b, crout_view c);
+CROUT_API crout_status crout_add_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_scalar beta,
+                                        crout_view b, crout_view c);
+
+/* C = A B, and C = alpha A B + beta C. */
+CROUT_API crout_status crout_mul(crout_context *context, crout_view a, crout_view b, crout_view c);
+CROUT_API crout_status crout_mul_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_view b,
+                                        crout_scalar beta, crout_view c);
+
+enum {
+    CROUT_LOWER = 1, /* which triangle of the view, as it is passed; the other is never read */
+    CROUT_UPPER = 2,
+    CROUT_UNIT = 4,       /* the diagonal counts as ones, and is never read */
+    CROUT_RIGHT = 8,      /* solve X T = B */
+    CROUT_TRANSPOSE = 16, /* with factors of A, solve with its transpose, */
+    CROUT_CONJUGATE = 32  /* its conjugate or, with both, its adjoint */
+};
+
+/* X with T X = B, and with T X = alpha B. `flags`: CROUT_LOWER or CROUT_UPPER, perhaps CROUT_UNIT and CROUT_RIGHT. */
+CROUT_API crout_status crout_solve_triangular(crout_context *context, unsigned flags, crout_view t, crout_view b,
+                                              crout_view x, crout_report *reports);
+CROUT_API crout_status crout_trsm(crout_context *context, unsigned flags, crout_scalar alpha, crout_view t,
+                                  crout_view b, crout_view x, crout_report *reports);
+/* The inverse of a triangle, with zeros in the other one. */
+CROUT_API crout_status crout_inv_triangular(crout_context *context, unsigned flags, crout_view t, crout_view x,
+                                            crout_report *reports);
+
+/* P A = L U for any m x n, with L (unit diagonal left out) and U packed in `lu`. `pivots` is a row or column of
+ * min(m, n) CROUT_I32: row i was swapped with row pivots[i], from 0. The factors are whole also when A is singular. */
+CROUT_API crout_status crout_lu(crout_context *context, crout_view a, crout_view lu, crout_view pivots,
+                                crout_report *reports);
+/* X with A X = B, from what crout_lu made of A. `flags`: 0, CROUT_TRANSPOSE, CROUT_CONJUGATE or both. */
+CROUT_API crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view lu, crout_view pivots,
+                                      crout_view b, crout_view x, crout_report *reports);
+
+/* X with A X = B. */
+CROUT_API crout_status crout_solve(crout_context *context, crout_view a, crout_view b, crout_view x,
+                                   crout_report *reports);
+CROUT_API crout_status crout_inv(crout_context *context, crout_view a, crout_view x, crout_report *reports);
+
+/* mantissa * 2^exponent. The mantissa's larger part is in [0.5, 1), or the mantissa is 0 or NaN and the exponent 0. */
+typedef struct crout_determinant {
+    crout_scalar mantissa;
+    int64_t exponent;
+} crout_determinant;
+
+/* One determinant for each member, in host memory or, beside device data, in that device's.
+ * For determinants and condition numbers a singular matrix is a result: its report says so, and the status is OK. */
+CROUT_API crout_status crout_det(crout_context *context, crout_view a, crout_determinant *determinants,
+                                 crout_report *reports);
+/* The same into views of 1 x 1 members: the value, or the sign, in A's type; the log of the magnitude in its real type.
+ */
+CROUT_API crout_status crout_det_plain(crout_context *context, crout_view a, crout_view value, crout_report *reports);
+CROUT_API crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign, crout_view log_magnitude,
+                                     crout_report *reports);
+CROUT_API crout_scalar crout_determinant_value(crout_determinant determinant);
+CROUT_API crout_scalar crout_determinant_sign(crout_determinant determinant);
+CROUT_API double crout_determinant_log(crout_determinant determinant);
+
+typedef enum crout_norm_kind {
+    CROUT_NORM_ONE = 1,
+    CROUT_NORM_INFINITY = 2,
+    CROUT_NORM_FROBENIUS = 3,
+    CROUT_NORM_MAX = 4
+} crout_norm_kind;
+
+/* Into a view of 1 x 1 members of A's real type: a norm; the estimated reciprocal 1-norm condition number, unscaled. */
+CROUT_API crout_status crout_norm(crout_context *context, crout_norm_kind kind, crout_view a, crout_view norm);
+CROUT_API crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports);
+
+/* ---- Kept factors ---- */
+
+/* The factors of a square matrix or batch, on the device that made them. Using them never changes them. */
+typedef struct crout_factors crout_factors;
+
+/* Both make a handle under a bad verdict too, and set it to NULL on a failure. */
+CROUT_API crout_status crout_factor(crout_context *context, crout_view a, crout_factors **factors,
+                                    crout_report *reports);
+CROUT_API crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots,
+                                             crout_factors **factors, crout_report *reports);
+CROUT_API void crout_factors_free(crout_factors *factors);
+
+/* `flags` as in crout_lu_solve. */
+CROUT_API crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors,
+                                           crout_view b, crout_view x, crout_report *reports);
+CROUT_API crout_status crout_factors_inv(crout_context *context, const crout_factors *factors, crout_view x,
+                                         crout_report *reports);
+CROUT_API crout_status crout_factors_det(crout_context *context, const crout_factors *factors,
+                                         crout_determinant *determinants, crout_report *reports);
+
+/* ---- Files ----
+ * Options may be NULL, and a field that is 0 asks for its default. No locale changes what is read or written. */
+
+typedef enum crout_format {
+    CROUT_FORMAT_TEXT = 1, /* a row a line, with spaces between entries */
+    CROUT_FORMAT_CSV = 2,
+    CROUT_FORMAT_TSV = 3,
+    CROUT_FORMAT_MATRIX_MARKET = 4,
+    CROUT_FORMAT_NPY = 5
+} crout_format;
+
+/* Messages name these fields as the command line does: --skip-rows, --skip-cols, --separator and --decimal. */
+typedef struct crout_read_options {
+    int32_t type; /* a crout_type; by default the file's own, with text and integers as f64 or c128, and f16 as f32 */
+    /* The rest is for delimited text alone. */
+    char separator;    /* ',', ';', '\t', '|' or ' '; by default it is worked out */
+    char decimal_mark; /* '.' or ','; likewise */
+    char reserved_bytes[2];
+    int64_t skip_rows, skip_cols; /* lines at the top, and cells at the start of each row */
+    int64_t reserved[8];
+} crout_read_options;
+
+typedef struct crout_file_info {
+    int32_t format;     /* a crout_format */
+    int32_t dimensions; /* 1 for a vector, which is read as a column, 2 for a matrix, 3 for a batch */
+    char notes[1024];   /* what was skipped or assumed, a line each; show them to the user */
+    int64_t reserved[8];
+} crout_file_info;
+
+/* Reads a Matrix Market, .npy or text file, perhaps gzipped, into host memory in the file's own layout.
+ * Free `made` with crout_free. `info` may be NULL. */
+CROUT_API crout_status crout_read(crout_context *context, const char *path, const crout_read_options *options,
+                                  crout_view *made, crout_file_info *info);
+/* The same from an open file descriptor, which stays open. `name` stands for it in messages. */
+CROUT_API crout_status crout_read_descriptor(crout_context *context, int descriptor, const char *name,
+                                             const crout_read_options *options, crout_view *made,
+                                             crout_file_info *info);
+/* The same from a literal such as "1 2; 3 4" or "[[1, 2], [3, 4]]", in which a comma always separates entries. */
+CROUT_API crout_status crout_parse(crout_context *context, const char *literal, const crout_read_options *options,
+                                   crout_view *made, crout_file_info *info);
+
+enum { CROUT_WRITE_GZIP = 1 };
+
+typedef struct crout_write_options {
+    int32_t format;     /* a crout_format; by default that of the name's extension */
+    int32_t dimensions; /* of a .npy: 1 for a row or column, 2 or 3; by default 2, or 3 if the count isn't 1 */
+    uint64_t flags;     /* CROUT_WRITE_GZIP, which a name that ends in .gz implies */
+    int64_t reserved[8];
+} crout_write_options;
+
+/* Writes any view, with digits that read back exactly. An old file is replaced only once the new one is whole.
+ * Only .npy holds a batch. */
+CROUT_API crout_status crout_write(crout_context *context, const char *path, crout_view a,
+                                   const crout_write_options *options);
+/* The same to an open file descriptor, which stays open. Here text takes a batch too, with blank lines in between. */
+CROUT_API crout_status crout_write_descriptor(crout_context *context, int descriptor, const char *name, crout_view a,
+                                              const crout_write_options *options);
+/* Replaces a file with these bytes, with the same care: for a report that goes with a matrix. */
+CROUT_API crout_status crout_write_bytes(crout_context *context, const char *path, const void *bytes, size_t size);
+/* The format of .npy, .mtx, .csv or .tsv, in any case and perhaps before .gz; otherwise CROUT_FORMAT_TEXT. */
+CROUT_API crout_format crout_format_of_name(const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* ---- crout_by_rows(pointer, rows, cols) and crout_by_cols: the type, and constness, come from the pointer ---- */
+
+#ifdef __cplusplus
+extern "C++" {
+#include <complex>
+
+struct float2;
+struct double2;
+
+template <class T> struct crout_entry;
+template <crout_type Type> struct crout_entry_of_type {
+    static constexpr crout_type type = Type;
+    static constexpr uint64_t flags = 0;
+};
+template <> struct crout_entry<float> : crout_entry_of_type<CROUT_F32> {
+};
+template <> struct crout_entry<double> : crout_entry_of_type<CROUT_F64> {
+};
+template <> struct crout_entry<std::complex<float>> : crout_entry_of_type<CROUT_C64> {
+};
+template <> struct crout_entry<std::complex<double>> : crout_entry_of_type<CROUT_C128> {
+};
+template <> struct crout_entry<float2> : crout_entry_of_type<CROUT_C64> {
+};
+template <> struct crout_entry<double2> : crout_entry_of_type<CROUT_C128> {
+};
+template <> struct crout_entry<int32_t> : crout_entry_of_type<CROUT_I32> {
+};
+template <class T> struct crout_entry<const T> : crout_entry<T> {
+    static constexpr uint64_t flags = CROUT_VIEW_READ_ONLY;
+};
+
+template <class T> inline crout_view crout_by_rows(T *data, int64_t rows, int64_t cols)
+{
+    return crout_view_by_rows(data, crout_entry<T>::type, crout_entry<T>::flags, rows, cols);
+}
+
+template <class T> inline crout_view crout_by_cols(T *data, int64_t rows, int64_t cols)
+{
+    return crout_view_by_cols(data, crout_entry<T>::type, crout_entry<T>::flags, rows, cols);
+}
+}
+#else
+/* clang-format off */
+#define CROUT_TYPE_OF_(data) _Generic(*(data), \
+    float: CROUT_F32, double: CROUT_F64, float _Complex: CROUT_C64, double _Complex: CROUT_C128, int32_t: CROUT_I32)
+#define CROUT_FLAGS_OF_(data) _Generic((data), \
+    float *: 0, double *: 0, float _Complex *: 0, double _Complex *: 0, int32_t *: 0, default: CROUT_VIEW_READ_ONLY)
+/* clang-format on */
+#define crout_by_rows(data, rows, cols)                                                                                \
+    crout_view_by_rows(data, CROUT_TYPE_OF_(data), CROUT_FLAGS_OF_(data), rows, cols)
+#define crout_by_cols(data, rows, cols)                                                                                \
+    crout_view_by_cols(data, CROUT_TYPE_OF_(data), CROUT_FLAGS_OF_(data), rows, cols)
+#endif
+
+#endif
