@@ -43,7 +43,7 @@ def type_for(dtype: Any) -> int:
 
 def as_numpy(operand: Array) -> Array:
     """Returns `numpy.asarray(operand)`, unless that would lose a mask or a derivative."""
-    class_ = type(operand)
+    class_: type = type(operand)
     if class_ is np.ndarray:
         return operand
     if class_ is list or class_ is tuple or _is_other_sequence(class_):
