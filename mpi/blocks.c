@@ -30,9 +30,9 @@ static void set_view(const transfer *x)
     if (x->along.owned > 0) {
         int sizes[] = {x->lines.block * x->lines.processes, x->along.size}, blocks[] = {x->lines.block, x->along.block};
         int processes[] = {x->lines.processes, x->along.processes},
-            dealt[] = {MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_CYCLIC};
+            cyclic[] = {MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_CYCLIC};
         MPI_Type_create_darray(x->world->size, x->lines.process * x->along.processes + x->along.process, 2, sizes,
-                               dealt, blocks, processes, MPI_ORDER_C, x->item, &round);
+                               cyclic, blocks, processes, MPI_ORDER_C, x->item, &round);
         MPI_Type_commit(&round);
     }
     checked(x,

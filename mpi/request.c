@@ -21,8 +21,8 @@ static const char help[] =
     "  --force                     solve although A is nearly singular or pivot growth spoils X\n"
     "  --verbose                   print the grid, times and memory on standard error\n"
     "\n"
-    "Exit codes: 1 a singular or non-finite matrix; 2 bad usage or input; 3 no device, memory or room for the "
-    "output.\n";
+    "Exit codes: 1 a singular or non-finite matrix, or pivot growth; 2 bad usage or input; 3 no device, memory or "
+    "disk space.\n";
 
 /* Returns the whole number from 0 to `most` that the text holds, or else -1. */
 static int whole_number(const char *text, int most)

@@ -40,7 +40,7 @@ target_link_libraries(crout_python PRIVATE crout)
 target_compile_options(crout_python PRIVATE -Wall -Wextra $<$<BOOL:${CROUT_WERROR}>:-Werror>)
 set_target_properties(crout_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN)
 
-# The program again, linked to the shared library, so that the wheel holds the kernels once.
+# The program is built again, linked to the shared library, so that the wheel holds the kernels once.
 file(GLOB program_sources CONFIGURE_DEPENDS ${root}/cli/*.c)
 add_executable(crout_wheel_program ${program_sources} ${root}/src/common/determinant_text.c)
 target_include_directories(crout_wheel_program PRIVATE ${root}/src)

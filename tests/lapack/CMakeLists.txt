@@ -6,7 +6,7 @@ target_link_libraries(crout-lapack-tests PRIVATE crout_lapack PkgConfig::cmocka 
 add_test(NAME lapack.conventions COMMAND crout-lapack-tests)
 set_tests_properties(lapack.conventions PROPERTIES ENVIRONMENT CROUT_LAPACK_THRESHOLD=0)
 
-# The rest preload the library, which sanitizers forbid.
+# The other tests preload the library, which sanitizers forbid.
 if(CROUT_SANITIZE)
     return()
 endif()
@@ -17,7 +17,7 @@ target_link_libraries(crout-lapack-multiply PRIVATE crout_lapack ${CMAKE_DL_LIBS
 add_test(NAME lapack.routing
     COMMAND ${here}/routing $<TARGET_FILE:crout-lapack-multiply> $<TARGET_FILE:crout_mock_blas> ${library})
 
-# These skip without their Debian packages, or without the GPU.
+# These tests skip without their Debian packages, or without the GPU.
 set(devices cpu)
 if(CROUT_HAS_CUDA)
     list(APPEND devices cuda)

@@ -135,7 +135,8 @@ class Results(Case):
             wanted = np.linalg.slogdet(a.astype(complex))
             np.testing.assert_allclose([complex(sign), float(logarithm)], wanted, 1e-14, 1e4 * np.finfo(dtype).eps)
         self.assertEqual(self.succeed("det", np.diag([1e300] * 6)[::-1]).stdout, "-1e+1800\n")
-        self.assertEqual(self.succeed("det", np.ones((9, 9))).stdout, "0\n")
+        singular = self.succeed("det", np.ones((9, 9)))
+        self.assertEqual((singular.stdout, singular.stderr), ("0\n", ""))
 
     def test_mixed_types(self):
         a, b = self.random.integers(-9, 9, (20, 20), np.int32), self.matrix(20, 2, dtype=np.complex64)

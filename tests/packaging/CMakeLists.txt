@@ -1,4 +1,4 @@
-# What users of the built and the installed library rely on. Instrumented builds are not for users.
+# Tests of what users of the built and the installed library rely on. Instrumented builds are not for users.
 if(CROUT_SANITIZE OR CROUT_CUDA STREQUAL "EMULATED")
     return()
 endif()

@@ -1,8 +1,8 @@
 """Dense linear algebra on NVIDIA GPUs and the CPU, for NumPy, PyTorch and CuPy arrays.
 
 The last two dimensions of an array are a matrix, and the others are a batch, which broadcasts as in NumPy. Every
-operation takes the keywords of `Options`. Those whose names end in `_ex` return a `Report` instead of raising for a
-bad matrix, and don't wait for work on GPU arrays.
+operation takes the keywords of `Options`. Those whose names end in `_ex` return a `Report` instead of raising or
+warning for a bad matrix, and don't wait for work on GPU arrays.
 """
 
 from numpy.linalg import LinAlgError

@@ -11,7 +11,7 @@ from crout import _blas, _native
 def main() -> None:
     if library := _blas.path():
         os.environ["CROUT_BLAS"] = str(library)
-    # Python ignores these, and the program would inherit that.
+    # Python ignores these signals, and the program would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
     os.execv(Path(_native.__file__).with_name("crout"), ["crout", *sys.argv[1:]])

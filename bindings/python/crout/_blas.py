@@ -16,6 +16,6 @@ def path() -> Path | None:
 
 
 def preload() -> None:
-    """Loads it, so that libcrout finds it by name."""
+    """Loads that library, so that libcrout finds it by name."""
     if library := path():
         ctypes.CDLL(str(library), os.RTLD_LOCAL)

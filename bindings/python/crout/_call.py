@@ -12,12 +12,12 @@ from crout._native import KeptFactors, Operation
 from crout._options import CHECK, DEFAULT_GPU, DEVICE, Options, settings
 from crout._verdicts import REPORT_WORDS, Report, complain, warn_of_growth
 
-# What the last dimensions of an array are. native/batch.h reads the same letters.
+# The forms, which say what the last dimensions of an array are. native/batch.h reads the same letters.
 MATRIX, TRANSPOSED, ADJOINT, COLUMN, ROW, NUMBER = "mthcrn"
 _DIMENSIONS = {MATRIX: 2, TRANSPOSED: 2, ADJOINT: 2, COLUMN: 1, ROW: 1, NUMBER: 0}
 
 # Copying this many entries on a GPU costs less than a launch.
-_ENTRIES_A_LAUNCH = 1 << 16
+_ENTRIES_PER_LAUNCH = 1 << 16
 
 
 def _has_one_batch_stride(array: Array, batch: tuple[int, ...]) -> bool:
@@ -26,7 +26,7 @@ def _has_one_batch_stride(array: Array, batch: tuple[int, ...]) -> bool:
 
 
 class Call:
-    """Made from the caller's operands. `read` and then `write` add the operation's arguments in the header's order."""
+    """A call on the caller's operands. `read` and then `write` add the operation's arguments in the header's order."""
 
     flags = 0
     stream = 0
@@ -95,7 +95,7 @@ class Call:
         if self.gpu is not None:
             self.stream = self.kind.stream(self.gpu)
             if len(self.batch) > 1:
-                self.join_batch(_ENTRIES_A_LAUNCH)
+                self.join_batch(_ENTRIES_PER_LAUNCH)
         exported = list(map(self.kind.export, self._arrays))
         return _native.run(
             self._operation, self._forms, exported, self.flags, self.alpha, self.beta, self.factors, self._settings,

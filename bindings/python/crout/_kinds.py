@@ -129,7 +129,7 @@ class _Torch(Kind):
         super().__init__(module)
         self.dtypes = [getattr(module, name) for name in _DTYPE_NAMES]
         self._to_dlpack = module.utils.dlpack.to_dlpack
-        # The public way builds a Stream object, which costs more than a small solve.
+        # The public way to get the stream builds a Stream object, which costs more than a small solve.
         self._raw_stream = getattr(module._C, "_cuda_getCurrentRawStream", None)
 
     def gpu(self, array: Array) -> int | None:
@@ -159,17 +159,16 @@ class _Torch(Kind):
         dtype = self.dtypes[type_]
         if isinstance(array, np.ndarray):
             return self.module.from_numpy(_converted(array, _DTYPE_NAMES[type_])).to(like.device)
+        # DLPack would drop PyTorch's lazy conjugation and negation, and with them the signs.
+        is_ready = array.dtype is dtype and not array.is_neg() and not (type_ & COMPLEX and array.is_conj())
         if not array.is_cuda:
             if not array.is_cpu:
                 raise ValueError(f"a tensor is on {array.device}; move it to the CPU or a CUDA device")
             if like.is_cuda:
                 array = array.to(like.device)
-            elif (array.dtype is not dtype or array.is_conj() or array.is_neg()) and array.numel() > CHUNK_ENTRIES:
+            elif not is_ready and array.numel() > CHUNK_ENTRIES:
                 return copy_in_chunks(array, self.module.empty_like(array, dtype=dtype))
-        if array.dtype is not dtype:
-            array = array.to(dtype)
-        # DLPack would drop these lazy marks, and with them the signs.
-        return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
+        return array if is_ready else array.to(dtype).resolve_conj().resolve_neg()
 
     def empty(self, shape: tuple[int, ...], type_: int, like: Array) -> Array:
         return like.new_empty(shape, dtype=self.dtypes[type_])

@@ -40,7 +40,7 @@ def lu_factor_ex(a: Array, **options: Unpack[Options]) -> tuple[tuple[Array, Arr
 
 
 def _narrowable(pivots: Array) -> Array:
-    """Returns pivots that stay out of range, if they are, as int32."""
+    """Returns the pivots clipped so that one out of range stays out of range as int32."""
     name = dtype_name(pivots.dtype)
     if name == "int32" or 0 in pivots.shape:
         return pivots

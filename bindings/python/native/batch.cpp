@@ -89,7 +89,7 @@ void batch::merge_dimensions()
     std::vector<dimension> merged;
     for (const dimension &outer : dimensions) {
         if (outer.size == 0) {
-            merged = {outer}; /* still one call, which checks the shapes */
+            merged = {outer}; /* an empty batch still takes one call, which checks the shapes */
             break;
         }
         bool continues = !merged.empty();

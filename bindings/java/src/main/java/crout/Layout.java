@@ -62,7 +62,7 @@ final class Layout {
         return rows == 0 || columns == 0 || count == 0;
     }
 
-    /** How many entries the storage must have, or Long.MAX_VALUE if that overflows. */
+    /** Returns how many entries the storage must have, or Long.MAX_VALUE if that overflows. */
     long extent() {
         if (isEmpty()) {
             return 0;
