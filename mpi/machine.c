@@ -21,15 +21,27 @@ static void share_cores(int neighbours)
         openblas_set_num_threads(threads);
 }
 
-/* Gives a machine's ranks its usable GPUs in turn, or returns `fallback` if it has none. */
-static int gpu_for(int local_rank, int fallback)
+/* Asking starts CUDA on that GPU, which takes some of its memory. */
+static bool is_usable(int gpu)
 {
     crout_device_info info;
+    return crout_describe_device(gpu, &info) == CROUT_OK;
+}
+
+/* Gives a machine's ranks its usable GPUs in turn, or returns `fallback` if it has none. */
+static int gpu_for(const job *world, int local_rank, int fallback)
+{
+    /* A rank tries the other ranks' GPUs only if one has proved unusable. */
     int count = crout_gpu_count(), usable = 0;
+    int all_usable = count > 0 && is_usable(local_rank % count);
+    MPI_Allreduce(MPI_IN_PLACE, &all_usable, 1, MPI_INT, MPI_MIN, world->machine);
+    if (all_usable)
+        return local_rank % count;
+
     for (int gpu = 0; gpu < count; gpu++)
-        usable += crout_describe_device(gpu, &info) == CROUT_OK;
+        usable += is_usable(gpu);
     for (int gpu = 0, seen = 0; usable > 0 && gpu < count; gpu++)
-        if (crout_describe_device(gpu, &info) == CROUT_OK && seen++ == local_rank % usable)
+        if (is_usable(gpu) && seen++ == local_rank % usable)
             return gpu;
     return fallback;
 }
@@ -43,7 +55,7 @@ bool share_machine(job *world, int device)
 
     /* Without a usable GPU, asking for the default one fails with the reason. */
     if (device == CROUT_AUTO || device == EACH_RANKS_GPU)
-        device = gpu_for(local_rank, device == CROUT_AUTO ? CROUT_AUTO : crout_default_gpu());
+        device = gpu_for(world, local_rank, device == CROUT_AUTO ? CROUT_AUTO : crout_default_gpu());
     if (crout_lapack_set_device(device) != CROUT_OK)
         fail(world, EXIT_NO_RESOURCE, "%s", crout_last_error());
     return all_well(world);

@@ -186,6 +186,14 @@ class Work(Case):
             self.assertEqual(len(re.findall(f" dgemm_ +{counts} passed-on 0 given-back 0", said)), RANKS, said)
         self.assert_product(a, a + 1, np.load(self.output))
 
+    def test_ranks_take_the_usable_gpus_in_turn(self):
+        mock = Path(PROGRAM).with_name("libcrout_mock_gpus.so")
+        for unusable, usable in (9, [0, 1, 2]), (0, [1, 2]), (1, [0, 2]):
+            before = ["env", f"LD_PRELOAD={mock}", f"UNUSABLE_GPU={unusable}", "CROUT_LAPACK_DEVICE=cpu"]
+            said = self.succeed("det", np.eye(2), "--device", "cuda", before=before).stderr
+            chosen = sorted(map(int, re.findall(r"chose GPU (\d)", said)))
+            self.assertEqual(chosen, sorted(usable[rank % len(usable)] for rank in range(RANKS)))
+
     def test_memory(self):
         def peak(*words):
             return 1e6 * int(re.search(r"(\d+) MB a rank", self.succeed(*words, "--verbose").stderr)[1])
