@@ -162,14 +162,13 @@ INLINE void apply_correction(lane_refinement *s, mask going, grid x, grid d)
 }
 
 /* Improves the column x of A x = b in the lanes that are `going`. `spare` has room for three columns. */
-static lane_refinement refine_column(const lane_factors *f, grid a, grid b, grid x, mask going, int max_steps,
-                                     pack *spare)
+static lane_refinement refine_column(const lane_factors *f, grid a, grid b, grid x, mask going, pack *spare)
 {
     lane_refinement s = {splat(INFINITY), splat(INFINITY), splat(1), splat(0), splat(0), splat(0)};
     grid r = {spare, x.rows, 1, 1, x.rows};
     for (int round = 0;; round++) {
         going = want_correction(&s, going, find_residual(r, a, b, x));
-        if (round == max_steps || !any(going))
+        if (round == max_corrections(REAL_TYPE) || !any(going))
             return s;
         solve_grid(f, r);
         apply_correction(&s, going, x, r);
