@@ -4,7 +4,6 @@
 
 #include "backend/checks.h"
 #include "checking/device/column.h"
-#include "checking/device/rules.h"
 #include "cpu/threads.h"
 
 void cpu_inspect(queue *q, view a, inspection kind, view findings);

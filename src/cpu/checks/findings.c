@@ -53,14 +53,24 @@ void cpu_inspect(queue *q, view a, inspection kind, view findings)
     run_pieces(q, job.a, (piece_work){inspect_piece, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), 0}, &job);
 }
 
+typedef struct concluding {
+    view findings;
+    verdict_sink sink;
+} concluding;
+
+static void deliver_reports(const void *data, piece p)
+{
+    const concluding *job = data;
+    for (int64_t member = p.member; member < p.member + p.count; member++)
+        deliver_report(job->sink, member, report_of(*integer_at(job->findings, 0, 0, member)));
+}
+
 void cpu_conclude(queue *q, view findings, view result, verdict_sink sink)
 {
-    for (int64_t member = 0; member < findings.count; member++) {
-        int32_t finding = *integer_at(findings, 0, 0, member);
-        deliver_report(sink, member, report_of(finding));
-        if (spoils_result(finding) && !is_empty(result))
+    run_pieces(q, findings, (piece_work){deliver_reports, CUT_NOWHERE, 10, 0}, &(concluding){findings, sink});
+    for (int64_t member = 0; member < result.count && !is_empty(result) && queue_ok(q); member++)
+        if (spoils_result(*integer_at(findings, 0, 0, member)))
             cpu_fill(q, member_of(result, member), (scalar){NAN, NAN});
-    }
 }
 
 typedef struct determining {

@@ -1,5 +1,9 @@
 /* A reduction of each row. Threads share out whole rows, so no sum depends on their number. */
 #include "cpu/checks/checks.h"
+#include "cpu/watch.h"
+
+/* An entry takes about as long here as 16 operations of a product. */
+enum { STRIP_OPERATIONS = 16 * STRIP };
 
 typedef struct reducing {
     view out, a;
@@ -71,7 +75,7 @@ static void measure_along(const strip_source *source, row_reduction kind, int64_
 {
     double values[STRIP];
     int64_t end = kind == REDUCE_LARGEST_LOWER ? line + 1 : source->a.rows;
-    for (int64_t first = 0; first < end; first += STRIP) {
+    for (int64_t first = 0; first < end && (first == 0 || !should_stop_after(STRIP_OPERATIONS)); first += STRIP) {
         int64_t length = smaller(STRIP, end - first);
         measure_strip(source, kind, first, line, length, values);
         for (; length > 1; length -= length / 2)
@@ -86,7 +90,7 @@ static void measure_across(const strip_source *source, row_reduction kind, int64
     double values[STRIP];
     for (int64_t j = 0; j < source->a.cols; j++) {
         int64_t above = kind == REDUCE_LARGEST_LOWER ? larger(j - first, 0) : 0;
-        if (above >= length)
+        if (above >= length || (j % STRIP == STRIP - 1 && should_stop_after(STRIP_OPERATIONS * length)))
             break;
         measure_strip(source, kind, first + above, j, length - above, values);
         accumulate(kind, totals + above, values, length - above);
