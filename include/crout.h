@@ -26,11 +26,12 @@ extern "C" {
 
 /* ---- Statuses ---- */
 
+/* What a call returns. Values from 1 to 3 are also the verdicts in reports. */
 typedef enum crout_status {
     CROUT_OK = 0,
     /* Verdicts on a matrix. The call ran, and the other members of its batch are good. */
     CROUT_SINGULAR = 1,        /* a pivot is exactly zero; a solution or inverse is NaN */
-    CROUT_NEARLY_SINGULAR = 2, /* singular to working precision; the result is there, but can't be trusted */
+    CROUT_NEARLY_SINGULAR = 2, /* singular to working precision, or spoilt by growth; the result can't be trusted */
     CROUT_NOT_FINITE = 3,      /* NaN or Inf was met or produced */
     /* Failures. The outputs hold nothing of use. */
     CROUT_BAD_ARGUMENT = 16,
@@ -44,11 +45,14 @@ typedef enum crout_status {
 
 /* A sentence on the last status other than CROUT_OK that this thread was given. */
 CROUT_API const char *crout_last_error(void);
+/* A few words for a status, such as "singular". */
 CROUT_API const char *crout_status_name(crout_status status);
+/* The CROUT_VERSION of the library that is loaded. */
 CROUT_API const char *crout_version(void);
 
 /* ---- Views ---- */
 
+/* The type of a matrix's entries. A complex entry is its real part followed by its imaginary part. */
 typedef enum crout_type {
     CROUT_F32 = 1,
     CROUT_F64 = 2,
@@ -60,13 +64,15 @@ typedef enum crout_type {
 /* A device is a CUDA device number, from 0, or one of these. */
 enum { CROUT_CPU = -1, CROUT_AUTO = -2 };
 
+/* The flags of a view. */
 enum {
     CROUT_VIEW_READ_ONLY = 1,
     CROUT_VIEW_CONJUGATED = 2,
     CROUT_VIEW_OUT_OF_RANGE = 4 /* a helper was asked for entries that its argument lacks; every call refuses it */
 };
 
-/* Entry (i, j) of member m is data[i * row_stride + j * col_stride + m * batch_stride]. Strides count entries, and may
+/* A matrix, or a batch of them, in memory that the view doesn't own.
+ * Entry (i, j) of member m is data[i * row_stride + j * col_stride + m * batch_stride]. Strides count entries, and may
  * be negative. An input with a count of 1, or a batch stride of 0, is used for every member of a batch. */
 typedef struct crout_view {
     void *data;
@@ -78,12 +84,16 @@ typedef struct crout_view {
     int64_t reserved[3];
 } crout_view;
 
+/* A number of any entry type. For real matrices, `im` must be 0. */
 typedef struct crout_scalar {
     double re, im;
 } crout_scalar;
 
+/* The bytes of one entry, or 0 for an unknown type. */
 CROUT_API size_t crout_type_size(crout_type type);
+/* The name of a type, such as "f64". */
 CROUT_API const char *crout_type_name(crout_type type);
+/* A scalar with no imaginary part. */
 CROUT_API crout_scalar crout_real(double value);
 
 /* GCC would otherwise take a const pointer to mean that the entries are read, and warn about an output not yet set. */
@@ -93,26 +103,36 @@ CROUT_API crout_scalar crout_real(double value);
 #define CROUT_READS_NOTHING_
 #endif
 
-/* One packed matrix in host memory. crout_by_rows and crout_by_cols, below, work out `type` and `flags`. */
+/* One packed row-major matrix in host memory. crout_by_rows, below, works out `type` and `flags`. */
 CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_rows(const void *data, crout_type type, uint64_t flags,
                                                              int64_t rows, int64_t cols);
+/* One packed column-major matrix in host memory. crout_by_cols, below, works out `type` and `flags`. */
 CROUT_API CROUT_READS_NOTHING_ crout_view crout_view_by_cols(const void *data, crout_type type, uint64_t flags,
                                                              int64_t rows, int64_t cols);
 
+/* The rows x cols submatrix of each member that starts at (row, col), counted from 0. Like the helpers that follow,
+ * it copies nothing. */
 CROUT_API crout_view crout_block(crout_view a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+/* The transpose of each member. */
 CROUT_API crout_view crout_transposed(crout_view a);
+/* The complex conjugate of each member, for use as an input. */
 CROUT_API crout_view crout_conjugated(crout_view a);
+/* The conjugate transpose of each member, for use as an input. */
 CROUT_API crout_view crout_adjoint(crout_view a);
+/* The same entries, which no call will accept as an output. */
 CROUT_API crout_view crout_read_only(crout_view a);
 /* `count` matrices like `first`, a batch stride apart. For a packed view, each is right after the one before. */
 CROUT_API crout_view crout_batch(crout_view first, int64_t count);
+/* `count` members of a batch, from number `first` on. */
 CROUT_API crout_view crout_members(crout_view batch, int64_t first, int64_t count);
+/* The same pointer and shape with other strides, as for a leading dimension. */
 CROUT_API crout_view crout_with_strides(crout_view a, int64_t row_stride, int64_t col_stride, int64_t batch_stride);
 /* Says that the pointer is into that device's memory. Nothing is copied. */
 CROUT_API crout_view crout_on_device(crout_view a, int device);
 
 /* ---- Devices and contexts ---- */
 
+/* What crout_describe_device finds out. */
 typedef struct crout_device_info {
     char name[256]; /* for CROUT_CPU, a description of the BLAS in use */
     int64_t memory_bytes;
@@ -122,20 +142,25 @@ typedef struct crout_device_info {
     int64_t reserved[8];
 } crout_device_info;
 
-/* The number of GPUs. When it is 0, crout_last_error says why. */
+/* One more than the number of the last GPU that crout can run on. Numbers are CUDA's, so an older card may lie below
+ * that, and then gives CROUT_NO_DEVICE. When the count is 0, crout_last_error says why. */
 CROUT_API int crout_gpu_count(void);
 /* The GPU that CROUT_AUTO would use on this thread: the current CUDA device if crout can run on it, or else the first
  * on which it can. Without any it is 0, so that a call which asks for that GPU says why there is none. */
 CROUT_API int crout_default_gpu(void);
+/* Describes a GPU, or CROUT_CPU. This starts CUDA on that GPU. */
 CROUT_API crout_status crout_describe_device(int device, crout_device_info *info);
 
-/* Holds settings, a stream and reusable scratch memory, and serves one thread at a time.
+/* A context holds settings, streams and reusable scratch memory, and serves one thread at a time.
  * Wherever a context is asked for, NULL means the calling thread's default one. */
 typedef struct crout_context crout_context;
 
+/* Makes a context that works on host data on `device`: a GPU's number, CROUT_CPU or CROUT_AUTO. */
 CROUT_API crout_status crout_context_create(int device, crout_context **context);
+/* Frees a context and its scratch memory. NULL is allowed. Graphs that it has captured stay valid. */
 CROUT_API void crout_context_free(crout_context *context);
 
+/* What crout_set can change. */
 typedef enum crout_setting {
     CROUT_SETTING_DEVICE = 1,    /* where host data is worked on; default CROUT_AUTO */
     CROUT_SETTING_STRICT = 2,    /* 1: f32 and c64 products keep to IEEE multiply-adds; default 0 */
@@ -145,20 +170,26 @@ typedef enum crout_setting {
     CROUT_SETTING_GPU_MEMORY = 6 /* the most bytes that the context may hold on a GPU; default 0, no limit */
 } crout_setting;
 
+/* Changes a setting for the context's later calls. */
 CROUT_API crout_status crout_set(crout_context *context, crout_setting setting, int64_t value);
+/* Reads a setting. */
 CROUT_API crout_status crout_get(crout_context *context, crout_setting setting, int64_t *value);
-/* `stream` is a cudaStream_t, or NULL for the default stream. It is ordered after the context's earlier work. */
+/* `stream` is a cudaStream_t, or NULL for the default stream. It applies to the GPU that it belongs to, and is ordered
+ * after the context's earlier work there. */
 CROUT_API crout_status crout_set_stream(crout_context *context, void *stream);
 
-/* Called now and then, on the calling thread, during long work on host data or files. Return nonzero to cancel. */
+/* Called on the calling thread, about 20 times a second, during long work on host data or files. It returns nonzero to
+ * cancel. */
 typedef int (*crout_progress)(const char *doing, double fraction_done, void *user_data);
+/* Gives the context a progress callback, or takes it away with NULL. It changes no result. */
 CROUT_API crout_status crout_set_progress(crout_context *context, crout_progress callback, void *user_data);
 
 /* Waits for the work on device data, and returns the first bad verdict since the last wait. */
 CROUT_API crout_status crout_wait(crout_context *context);
-/* Gives back scratch memory and pinned buffers, except what a CUDA graph has captured. */
+/* Gives back scratch memory and pinned buffers. A CUDA graph owns its scratch memory until it is destroyed. */
 CROUT_API crout_status crout_trim(crout_context *context);
 
+/* What a context's last operation cost. */
 typedef struct crout_statistics {
     int32_t device; /* where the last operation ran */
     int32_t reserved_word;
@@ -169,6 +200,7 @@ typedef struct crout_statistics {
     int64_t reserved[8];
 } crout_statistics;
 
+/* Reads a context's statistics. */
 CROUT_API crout_status crout_get_statistics(crout_context *context, crout_statistics *statistics);
 
 /* ---- Memory ---- */
@@ -176,7 +208,7 @@ CROUT_API crout_status crout_get_statistics(crout_context *context, crout_statis
 /* Makes `count` packed row-major matrices, not initialised, on a GPU or on CROUT_CPU. */
 CROUT_API crout_status crout_allocate(int device, crout_type type, int64_t rows, int64_t cols, int64_t count,
                                       crout_view *made);
-/* Allocates on the context's GPU (GPU 0 under CROUT_AUTO) and copies `from` there. */
+/* Allocates on the context's GPU, or under CROUT_AUTO on crout_default_gpu, and copies `from` there. */
 CROUT_API crout_status crout_upload(crout_context *context, crout_view from, crout_view *made);
 /* Copies between any two layouts, types and places, so it also downloads. It refuses to drop imaginary parts. */
 CROUT_API crout_status crout_copy(crout_context *context, crout_view from, crout_view to);
@@ -185,6 +217,7 @@ CROUT_API void crout_free(crout_view made);
 
 /* ---- Reports ---- */
 
+/* The flags of a report. */
 enum {
     CROUT_REPORT_SCALED = 1,    /* rows or columns were scaled */
     CROUT_REPORT_MIXED = 2,     /* single-precision factors gave the answer */
@@ -192,8 +225,8 @@ enum {
     CROUT_REPORT_GROWTH = 8     /* pivot growth has spoilt the result, whose verdict is CROUT_NEARLY_SINGULAR */
 };
 
-/* One for each member of a batch, in host memory or, beside device data, in that device's. What wasn't computed is NaN.
- */
+/* The verdict on one member of a batch. An array of them lies in host memory or, beside device data, in that
+ * device's. A figure that wasn't computed is NaN. */
 typedef struct crout_report {
     int32_t verdict; /* CROUT_OK, CROUT_SINGULAR, CROUT_NEARLY_SINGULAR or CROUT_NOT_FINITE */
     uint32_t flags;
@@ -208,16 +241,19 @@ typedef struct crout_report {
 /* ---- Operations ----
  * All the matrices of a call have one type. An output may be the very same view as an input, except in a product. */
 
-/* C = A + B, and C = alpha A + beta B. An operand whose factor is 0 is not read. */
+/* C = A + B. */
 CROUT_API crout_status crout_add(crout_context *context, crout_view a, crout_view b, crout_view c);
+/* C = alpha A + beta B. An operand whose factor is 0 is not read. */
 CROUT_API crout_status crout_add_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_scalar beta,
                                         crout_view b, crout_view c);
 
-/* C = A B, and C = alpha A B + beta C. */
+/* C = A B. */
 CROUT_API crout_status crout_mul(crout_context *context, crout_view a, crout_view b, crout_view c);
+/* C = alpha A B + beta C, as BLAS's gemm. C is not read if beta is 0. */
 CROUT_API crout_status crout_mul_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_view b,
                                         crout_scalar beta, crout_view c);
 
+/* The flags of triangular solves, and of solves with factors. */
 enum {
     CROUT_LOWER = 1, /* which triangle of the view, as it is passed; the other is never read */
     CROUT_UPPER = 2,
@@ -227,9 +263,10 @@ enum {
     CROUT_CONJUGATE = 32  /* its conjugate or, with both, its adjoint */
 };
 
-/* X with T X = B, and with T X = alpha B. `flags`: CROUT_LOWER or CROUT_UPPER, perhaps CROUT_UNIT and CROUT_RIGHT. */
+/* X with T X = B. `flags`: CROUT_LOWER or CROUT_UPPER, perhaps with CROUT_UNIT and CROUT_RIGHT. */
 CROUT_API crout_status crout_solve_triangular(crout_context *context, unsigned flags, crout_view t, crout_view b,
                                               crout_view x, crout_report *reports);
+/* X with T X = alpha B, as BLAS's trsm. `flags` are those of crout_solve_triangular. */
 CROUT_API crout_status crout_trsm(crout_context *context, unsigned flags, crout_scalar alpha, crout_view t,
                                   crout_view b, crout_view x, crout_report *reports);
 /* The inverse of a triangle, with zeros in the other one. */
@@ -244,30 +281,38 @@ CROUT_API crout_status crout_lu(crout_context *context, crout_view a, crout_view
 CROUT_API crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view lu, crout_view pivots,
                                       crout_view b, crout_view x, crout_report *reports);
 
-/* X with A X = B. */
+/* X with A X = B, for a square A. */
 CROUT_API crout_status crout_solve(crout_context *context, crout_view a, crout_view b, crout_view x,
                                    crout_report *reports);
+/* The inverse of a square A. */
 CROUT_API crout_status crout_inv(crout_context *context, crout_view a, crout_view x, crout_report *reports);
 
-/* mantissa * 2^exponent. The mantissa's larger part is in [0.5, 1), or the mantissa is 0 or NaN and the exponent 0. */
+/* A determinant that can't overflow: mantissa * 2^exponent. The mantissa's larger part is in [0.5, 1), or the mantissa
+ * is 0 or NaN and the exponent 0. */
 typedef struct crout_determinant {
     crout_scalar mantissa;
     int64_t exponent;
 } crout_determinant;
 
-/* One determinant for each member, in host memory or, beside device data, in that device's.
- * For determinants and condition numbers a singular matrix is a result: its report says so, and the status is OK. */
+/* One determinant for each member, in host memory or, beside device data, in that device's. For determinants and
+ * condition numbers a singular matrix is a result: its report says so, and the status is CROUT_OK. A result that
+ * pivot growth has spoilt gives CROUT_NEARLY_SINGULAR. */
 CROUT_API crout_status crout_det(crout_context *context, crout_view a, crout_determinant *determinants,
                                  crout_report *reports);
-/* The same into views of 1 x 1 members: the value, or the sign, in A's type; the log of the magnitude in its real type.
- */
+/* Each determinant as a number of A's type, which may overflow, into a view of 1 x 1 members. */
 CROUT_API crout_status crout_det_plain(crout_context *context, crout_view a, crout_view value, crout_report *reports);
+/* Each determinant as a sign in A's type and the natural logarithm of its magnitude in A's real type, into views of
+ * 1 x 1 members. */
 CROUT_API crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign, crout_view log_magnitude,
                                      crout_report *reports);
+/* The determinant as a number, which may overflow or underflow. */
 CROUT_API crout_scalar crout_determinant_value(crout_determinant determinant);
+/* The determinant over its magnitude, or 0. */
 CROUT_API crout_scalar crout_determinant_sign(crout_determinant determinant);
+/* The natural logarithm of the determinant's magnitude. */
 CROUT_API double crout_determinant_log(crout_determinant determinant);
 
+/* The largest column sum, the largest row sum, the root of the sum of squares, and the largest entry, all of moduli. */
 typedef enum crout_norm_kind {
     CROUT_NORM_ONE = 1,
     CROUT_NORM_INFINITY = 2,
@@ -276,7 +321,9 @@ typedef enum crout_norm_kind {
 } crout_norm_kind;
 
 /* Into a view of 1 x 1 members of A's real type: a norm; the estimated reciprocal 1-norm condition number, unscaled. */
+/* A norm of each member, into a view of 1 x 1 members of A's real type. */
 CROUT_API crout_status crout_norm(crout_context *context, crout_norm_kind kind, crout_view a, crout_view norm);
+/* An estimate of each member's reciprocal 1-norm condition number, without scaling, into a view like crout_norm's. */
 CROUT_API crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports);
 
 /* ---- Kept factors ---- */
@@ -284,24 +331,29 @@ CROUT_API crout_status crout_rcond(crout_context *context, crout_view a, crout_v
 /* The factors of a square matrix or batch, on the device that made them. Using them never changes them. */
 typedef struct crout_factors crout_factors;
 
-/* Both make a handle under a bad verdict too, and set it to NULL on a failure. */
+/* Factors A. The handle is made under a bad verdict too, and is NULL after a failure. */
 CROUT_API crout_status crout_factor(crout_context *context, crout_view a, crout_factors **factors,
                                     crout_report *reports);
+/* The same from what crout_lu or LAPACK's getrf made, which is copied. Pivots count from 0. */
 CROUT_API crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots,
                                              crout_factors **factors, crout_report *reports);
+/* Frees a handle. NULL is allowed. */
 CROUT_API void crout_factors_free(crout_factors *factors);
 
-/* `flags` as in crout_lu_solve. */
+/* X with A X = B, from the factors of A. `flags` are those of crout_lu_solve. */
 CROUT_API crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors,
                                            crout_view b, crout_view x, crout_report *reports);
+/* The inverse of A, from its factors. */
 CROUT_API crout_status crout_factors_inv(crout_context *context, const crout_factors *factors, crout_view x,
                                          crout_report *reports);
+/* The determinants of A, from its factors, as crout_det gives them. */
 CROUT_API crout_status crout_factors_det(crout_context *context, const crout_factors *factors,
                                          crout_determinant *determinants, crout_report *reports);
 
 /* ---- Files ----
  * Options may be NULL, and a field that is 0 asks for its default. No locale changes what is read or written. */
 
+/* The formats of matrix files. */
 typedef enum crout_format {
     CROUT_FORMAT_TEXT = 1, /* a row a line, with spaces between entries */
     CROUT_FORMAT_CSV = 2,
@@ -310,7 +362,8 @@ typedef enum crout_format {
     CROUT_FORMAT_NPY = 5
 } crout_format;
 
-/* Messages name these fields as the command line does: --skip-rows, --skip-cols, --separator and --decimal. */
+/* How to read a file. Messages name these fields as the command line does: --skip-rows, --skip-cols, --separator and
+ * --decimal. */
 typedef struct crout_read_options {
     int32_t type; /* a crout_type; by default the file's own, with text and integers as f64 or c128, and f16 as f32 */
     /* The rest is for delimited text alone. */
@@ -321,6 +374,7 @@ typedef struct crout_read_options {
     int64_t reserved[8];
 } crout_read_options;
 
+/* What a reader found out about its file. */
 typedef struct crout_file_info {
     int32_t format;     /* a crout_format */
     int32_t dimensions; /* 1 for a vector, which is read as a column, 2 for a matrix, 3 for a batch */
@@ -340,8 +394,10 @@ CROUT_API crout_status crout_read_descriptor(crout_context *context, int descrip
 CROUT_API crout_status crout_parse(crout_context *context, const char *literal, const crout_read_options *options,
                                    crout_view *made, crout_file_info *info);
 
+/* The flags of crout_write_options. */
 enum { CROUT_WRITE_GZIP = 1 };
 
+/* How to write a file. */
 typedef struct crout_write_options {
     int32_t format;     /* a crout_format; by default that of the name's extension */
     int32_t dimensions; /* of a .npy: 1 for a row or column, 2 or 3; by default 2, or 3 if the count isn't 1 */
@@ -365,7 +421,8 @@ CROUT_API crout_format crout_format_of_name(const char *name);
 }
 #endif
 
-/* ---- crout_by_rows(pointer, rows, cols) and crout_by_cols: the type, and constness, come from the pointer ---- */
+/* ---- Views from typed pointers ----
+ * crout_by_rows(pointer, rows, cols) and crout_by_cols take the type, and constness, from the pointer. */
 
 #ifdef __cplusplus
 extern "C++" {
