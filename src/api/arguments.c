@@ -17,6 +17,7 @@ void job_start(job *j, operation kind, job_function *function)
     j->count = 1;
     j->operations = 0;
     j->singular_is_fine = false;
+    j->had_device_data = false;
     j->alpha = real_scalar(1);
     j->beta = real_scalar(0);
     j->flags = 0;

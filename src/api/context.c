@@ -58,30 +58,35 @@ void crout_context_free(crout_context *context)
     if (!context)
         return;
     scratch_free_all(&context->cpu);
-    for (int device = 0; device < MAX_GPUS; device++)
-        if (context->gpus[device])
-            cuda_close(context->gpus[device]);
+    for (int device = 0; device < context->gpu_end; device++)
+        cuda_close(&context->gpus[device]);
+    cuda_free_ended_graphs();
     host_release(context);
+}
+
+cuda_handle *context_gpu(crout_context *context, int device)
+{
+    while (context->gpu_end <= device)
+        context->gpus[context->gpu_end++].stream = context->shared_stream;
+    return &context->gpus[device];
 }
 
 crout_status context_enter(crout_context *context, int device, queue **q)
 {
-    bool on_gpu = device != CROUT_CPU;
-    if (on_gpu && !context->gpus[device]) {
-        crout_status status = cuda_open(device, &context->gpus[device]);
+    if (device == CROUT_CPU) {
+        *q = &context->cpu;
+        (*q)->status = CROUT_OK;
+        (*q)->settings = context->settings;
+    } else {
+        crout_status status = cuda_enter(context_gpu(context, device), device, context->settings, q);
         if (status != CROUT_OK)
             return status;
+        (*q)->scratch.limit = context->gpu_memory;
+        if (context->gpu_memory && (*q)->scratch.held > context->gpu_memory)
+            scratch_trim(*q);
     }
-    queue *entered = *q = on_gpu ? context->gpus[device] : &context->cpu;
-    entered->status = CROUT_OK;
-    entered->settings = context->settings;
-    entered->progress = (progress){0};
-    if (on_gpu) {
-        cuda_enter(entered, context->stream);
-        entered->scratch.limit = context->gpu_memory;
-        if (context->gpu_memory && entered->scratch.held > context->gpu_memory)
-            scratch_trim(entered);
-    }
+    (*q)->progress = (progress){0};
+    (*q)->polled_at = 0;
     return CROUT_OK;
 }
 
@@ -97,17 +102,12 @@ crout_status crout_trim(crout_context *context)
 {
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
+    scratch_trim(&context->cpu);
+    context->cpu.scratch.peak = context->cpu.scratch.held;
+    cuda_free_ended_graphs();
     crout_status status = CROUT_OK;
-    for (int device = CROUT_CPU; device < MAX_GPUS && status == CROUT_OK; device++) {
-        queue *q = NULL;
-        if ((device == CROUT_CPU || context->gpus[device]) && context_enter(context, device, &q) == CROUT_OK) {
-            scratch_trim(q);
-            q->scratch.peak = q->scratch.held;
-            if (device != CROUT_CPU)
-                cuda_free_pinned(q);
-            status = context_leave(q);
-        }
-    }
+    for (int device = 0; device < context->gpu_end && status == CROUT_OK; device++)
+        status = cuda_trim(&context->gpus[device]);
     return status;
 }
 
@@ -118,8 +118,11 @@ crout_status crout_get_statistics(crout_context *context, crout_statistics *stat
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     *statistics = context->statistics;
-    const queue *q = statistics->device == CROUT_CPU ? &context->cpu : context->gpus[statistics->device];
-    statistics->scratch_bytes = (int64_t)q->scratch.held;
-    statistics->peak_scratch_bytes = (int64_t)q->scratch.peak;
+    if (statistics->device == CROUT_CPU) {
+        statistics->scratch_bytes = (int64_t)context->cpu.scratch.held;
+        statistics->peak_scratch_bytes = (int64_t)context->cpu.scratch.peak;
+    } else {
+        cuda_count_scratch(&context->gpus[statistics->device], statistics);
+    }
     return CROUT_OK;
 }

@@ -12,12 +12,14 @@ struct crout_context {
     int check;
     settings settings;
     size_t gpu_memory;
-    void *stream;
+    void *newest_stream; /* the last that crout_set_stream was given */
     progress listener;
     unsigned long long calls;
     crout_statistics statistics;
     queue cpu;
-    queue *gpus[MAX_GPUS]; /* opened on first use */
+    cuda_handle gpus[MAX_GPUS];
+    int gpu_end;         /* the handles from here on have had neither a call nor a stream of their own */
+    void *shared_stream; /* the last default stream that was set, which those handles will get */
     /* For tests: a CPU queue and its link, to which a context on the CPU stages its work as if to a GPU. */
     queue *stand_in;
     const link_primitives *stand_in_link;
@@ -25,6 +27,9 @@ struct crout_context {
 
 /* The context itself or, for NULL, this thread's. Returns NULL, with the sentence set, if there's no memory for it. */
 crout_context *context_or_default(crout_context *context);
+
+/* The handle for a GPU that is there. */
+cuda_handle *context_gpu(crout_context *context, int device);
 
 /* CROUT_OK if `device` is CROUT_CPU or a GPU that is there. */
 crout_status require_device(int device);

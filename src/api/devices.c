@@ -14,7 +14,8 @@ int crout_gpu_count(void)
 
 int crout_default_gpu(void)
 {
-    return 0;
+    int device = cuda_default_device();
+    return device == CROUT_CPU ? 0 : device;
 }
 
 crout_status require_device(int device)
@@ -23,12 +24,7 @@ crout_status require_device(int device)
         return CROUT_OK;
     if (device < 0)
         return fail(CROUT_BAD_ARGUMENT, "device is %d; use CROUT_CPU or a GPU's number, from 0", device);
-    int count = cuda_device_count();
-    if (count == 0)
-        return fail(CROUT_NO_DEVICE, "there is no GPU %d: %s", device, crout_last_error());
-    if (device >= count)
-        return fail(CROUT_NO_DEVICE, "there is no GPU %d: the numbers go from 0 to %d", device, count - 1);
-    return CROUT_OK;
+    return cuda_require_device(device);
 }
 
 crout_status crout_describe_device(int device, crout_device_info *info)

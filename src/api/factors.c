@@ -1,6 +1,7 @@
 /* Kept factors. */
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
+#include "api/host_copies.h"
 #include "api/memory.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -9,6 +10,7 @@
 
 typedef struct owned_view {
     view memory;
+    uint64_t allocation_id; /* on a GPU */
     struct owned_view *next;
 } owned_view;
 
@@ -29,9 +31,15 @@ static view take_owned(queue *q, view shape, void *owner)
         queue_fail(q, status, "%s, to keep the factors", crout_last_error());
         return nothing();
     }
-    *made = (owned_view){shape, factors->owned};
+    *made = (owned_view){shape, shape.device == CROUT_CPU ? 0 : cuda_allocation_id(shape.data), factors->owned};
     factors->owned = made;
     return shape;
+}
+
+/* After cudaDeviceReset the address may be someone else's. */
+static bool is_lost(const owned_view *owned)
+{
+    return owned->memory.device != CROUT_CPU && !cuda_is_still_allocated(owned->memory.data, owned->allocation_id);
 }
 
 static void free_owned(crout_factors *factors)
@@ -39,7 +47,8 @@ static void free_owned(crout_factors *factors)
     while (factors->owned) {
         owned_view *first = factors->owned;
         factors->owned = first->next;
-        crout_free(first->memory);
+        if (!is_lost(first))
+            crout_free(first->memory);
         host_release(first);
     }
 }
@@ -120,6 +129,20 @@ static view start_with_factors(job *j, job_function *function, const crout_facto
     return packed;
 }
 
+static crout_status run_with_factors(crout_context *context, job *j)
+{
+    const crout_factors *factors = j->details;
+    if (!job_ok(j))
+        return j->status;
+    if (j->device == CROUT_CPU)
+        return run_on_host_copies(context, j);
+    /* In a forked child, run_job has the better sentence. */
+    if (factors->owned && is_lost(factors->owned) && cuda_started())
+        return fail(CROUT_BAD_ARGUMENT, "the factors were lost when GPU %d was reset; factor the matrix again",
+                    j->device);
+    return run_job(context, j);
+}
+
 static scaled_factors kept(const job *j)
 {
     return ((const crout_factors *)j->details)->kept;
@@ -141,7 +164,7 @@ crout_status crout_factors_solve(crout_context *context, unsigned flags, const c
     require_flags(&j, flags, CROUT_TRANSPOSE | CROUT_CONJUGATE);
     require_system(&j, j.operands[0].name, a, b, x, false);
     j.operations = operation_count(x, x.rows, x.rows, x.cols);
-    return run_job(context, &j);
+    return run_with_factors(context, &j);
 }
 
 static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink)
@@ -158,7 +181,7 @@ crout_status crout_factors_inv(crout_context *context, const crout_factors *fact
     job_reports(&j, reports);
     require_shape(&j, "X", x, a.rows, a.cols);
     j.operations = 2 * lu_operation_count(x);
-    return run_job(context, &j);
+    return run_with_factors(context, &j);
 }
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
@@ -175,5 +198,5 @@ crout_status crout_factors_det(crout_context *context, const crout_factors *fact
     job_records(&j, "determinants", determinants, sizeof *determinants);
     job_reports(&j, reports);
     j.singular_is_fine = true;
-    return run_job(context, &j);
+    return run_with_factors(context, &j);
 }

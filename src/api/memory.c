@@ -92,7 +92,7 @@ crout_status crout_upload(crout_context *context, crout_view from, crout_view *m
     job_view(&j, "from", from, READ);
     if (!job_ok(&j))
         return j.status;
-    int device = context->device == CROUT_AUTO ? 0 : context->device;
+    int device = context->device == CROUT_AUTO ? crout_default_gpu() : context->device;
     crout_status status = allocate_like(device, from, runs_along_rows(from), made);
     if (status == CROUT_OK && (status = crout_copy(context, from, *made)) != CROUT_OK) {
         crout_free(*made);

@@ -75,14 +75,17 @@ crout_status crout_set_stream(crout_context *context, void *stream)
 {
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
-    bool changes = context->stream != stream;
-    context->stream = stream;
-    /* Entering is what orders the new stream after the old, and the caller may use it before our next call. */
-    queue *q = NULL;
-    int last_used = context->statistics.device;
-    if (changes && last_used != CROUT_CPU && context_enter(context, last_used, &q) == CROUT_OK)
-        return context_leave(q);
-    return CROUT_OK;
+    context->newest_stream = stream;
+    int owner = cuda_device_of_stream(stream);
+    if (owner != CROUT_AUTO)
+        return cuda_set_stream(context_gpu(context, owner), stream);
+    context->shared_stream = stream;
+    crout_status status = CROUT_OK;
+    for (int device = 0; device < context->gpu_end; device++) {
+        crout_status own = cuda_set_stream(&context->gpus[device], stream);
+        status = own == CROUT_OK ? status : own;
+    }
+    return status;
 }
 
 crout_status crout_set_progress(crout_context *context, crout_progress callback, void *user_data)

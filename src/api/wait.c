@@ -49,16 +49,15 @@ crout_status crout_wait(crout_context *context)
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     unsigned long long first = NO_VERDICT;
-    for (int device = 0; device < MAX_GPUS; device++) {
-        queue *q = NULL;
-        if (!context->gpus[device] || context_enter(context, device, &q) != CROUT_OK)
-            continue;
-        if (q->capturing)
-            queue_fail(q, CROUT_BAD_ARGUMENT, "the stream is being captured; wait after the graph's launch instead");
-        unsigned long long key = cuda_take_verdict(q);
-        if (context_leave(q) != CROUT_OK)
-            return q->status;
+    for (int device = 0; device < context->gpu_end; device++) {
+        /* A caller that sets a stream for each call may have destroyed the one that it last used on another GPU. */
+        cuda_handle *gpu = &context->gpus[device];
+        unsigned long long key = NO_VERDICT;
+        crout_status status = cuda_wait(gpu, gpu->stream == context->newest_stream, &key);
+        if (status != CROUT_OK)
+            return status;
         first = first == NO_VERDICT ? key : first;
     }
+    cuda_free_ended_graphs();
     return explain_verdict(first, "the matrix of a call since the last wait", false);
 }

@@ -2,13 +2,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-/* An outgrown slot that a graph may still use. */
 typedef struct retired_slot {
     scratch_slot slot;
     struct retired_slot *next;
 } retired_slot;
-
-enum { SLOT_STEP = 256 };
 
 void queue_fail(queue *q, crout_status status, const char *format, ...)
 {
@@ -28,15 +25,10 @@ static void free_slot(queue *q, scratch_slot *slot)
     *slot = (scratch_slot){0};
 }
 
-/* Freeing waits for the device, which a capture forbids. */
-static bool may_free(const queue *q, const scratch_slot *slot)
-{
-    return !slot->memory || !(slot->captured || q->capturing);
-}
-
+/* A graph's memory is never freed before the graph, whose earlier launches point to it. */
 static bool vacate(queue *q, scratch_slot *slot)
 {
-    if (may_free(q, slot)) {
+    if (!slot->memory || !q->capturing) {
         free_slot(q, slot);
         return true;
     }
@@ -54,10 +46,11 @@ static bool free_idle_slots(queue *q)
 {
     scratch *s = &q->scratch;
     size_t held_before = s->held;
+    if (q->capturing)
+        return false;
     for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
         for (int depth = s->used[each_stream]; depth < SCRATCH_DEPTH; depth++)
-            if (may_free(q, &s->slots[each_stream][depth]))
-                free_slot(q, &s->slots[each_stream][depth]);
+            free_slot(q, &s->slots[each_stream][depth]);
     return s->held < held_before;
 }
 
@@ -76,7 +69,7 @@ static bool grow(queue *q, scratch_slot *slot, size_t bytes)
         memory = allocate_within_limit(q, bytes);
     if (!memory)
         return false;
-    *slot = (scratch_slot){memory, bytes, false};
+    *slot = (scratch_slot){memory, bytes};
     q->scratch.held += bytes;
     if (q->scratch.peak < q->scratch.held)
         q->scratch.peak = q->scratch.held;
@@ -110,7 +103,8 @@ static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
     return fitting || vacate(q, next);
 }
 
-/* What can be done without is soon given back, so it may have any slot that is large enough. */
+/* Optional scratch is released again at once, so it may have any slot that is large enough. So may a graph's scratch,
+ * since a graph can't free a slot to make room. */
 static void *take_slot(queue *q, size_t bytes, bool optional)
 {
     scratch *s = &q->scratch;
@@ -119,12 +113,14 @@ static void *take_slot(queue *q, size_t bytes, bool optional)
         return NULL;
     scratch_slot *slot = &s->slots[q->stream][*used];
     bytes = (size_t)round_up(larger((int64_t)bytes, 1), SLOT_STEP);
-    if (s->limit &&
-        (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, optional ? SIZE_MAX : bytes)))
+    size_t most = optional || q->capturing ? SIZE_MAX : bytes;
+    if (s->limit && (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, most)))
         return NULL;
+    /* A graph keeps the slots that it outgrows, so they at least double, which bounds their sum. */
+    if (q->capturing && !s->limit && slot->bytes < bytes && bytes < 2 * slot->bytes)
+        (void)grow(q, slot, 2 * slot->bytes);
     if (slot->bytes < bytes && !grow(q, slot, bytes))
         return NULL;
-    slot->captured |= q->capturing;
     ++*used;
     return slot->memory;
 }

@@ -1,5 +1,6 @@
 /* A queue is one device as the algorithms see it: a back end, settings, scratch memory and a status.
- * It remembers its first failure and turns later steps into no-ops, so the error is checked once, in api. */
+ * It remembers its first failure and turns later steps into no-ops, so the error is checked once, when the call ends.
+ */
 #ifndef CROUT_BACKEND_QUEUE_H
 #define CROUT_BACKEND_QUEUE_H
 
@@ -8,7 +9,9 @@
 
 typedef struct backend backend;
 
-/* Streams of work that may run side by side, the later ones first. The main stream is the caller's stream. */
+enum { MAX_GPUS = 64 };
+
+/* A queue's streams, which may run side by side, in rising priority. The main one is the caller's stream. */
 typedef enum stream_role { STREAM_MAIN, STREAM_SOON, STREAM_URGENT, STREAM_COUNT } stream_role;
 
 typedef struct settings {
@@ -21,17 +24,18 @@ typedef struct settings {
 typedef struct scratch_slot {
     void *memory;
     size_t bytes;
-    bool captured; /* by a graph, so it has to outlive any replay */
 } scratch_slot;
 
-enum { SCRATCH_DEPTH = 48 };
+/* The most slots that one stream can have taken at once, and the multiple that a slot's size is rounded up to. */
+enum { SCRATCH_DEPTH = 48, SLOT_STEP = 256 };
 
-/* A stack for each stream, whose slots keep their memory between calls and, without a limit, only ever grow. */
+/* Scratch memory is a stack for each stream, whose slots keep their memory between calls and, without a limit, only
+ * ever grow. */
 typedef struct scratch {
     scratch_slot slots[STREAM_COUNT][SCRATCH_DEPTH];
     int used[STREAM_COUNT];
-    struct retired_slot *retired;
-    size_t held, peak, limit; /* bytes; a limit of 0 is none */
+    struct retired_slot *retired; /* outgrown slots that a graph's earlier launches point to */
+    size_t held, peak, limit;     /* bytes; a limit of 0 is none */
 } scratch;
 
 typedef struct queue {
@@ -41,11 +45,12 @@ typedef struct queue {
     struct settings settings;
     stream_role stream;
     bool streams_busy;   /* other streams have work that must get its turn, so no kernel should hold the whole device */
-    bool capturing;      /* the work is being recorded in a graph, not run */
+    bool capturing;      /* the queue records work in a CUDA graph, and lives as long as that graph */
     bool waits;          /* the call waits for its result anyway, so a step may look at values from the host */
     const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     struct progress progress;
+    double polled_at; /* when poll_listener last called the progress callback, or 0 */
     struct scratch scratch;
 } queue;
 
@@ -63,11 +68,12 @@ void queue_fail(queue *q, crout_status status, const char *format, ...) __attrib
  * scratch_release with an earlier mark; work that is queued by then may still use it. */
 void *scratch_take(queue *q, size_t bytes); /* when memory is short, fails the queue and returns NULL */
 void *scratch_try(queue *q, size_t bytes);  /* when memory is short, only returns NULL */
-/* Room for `shape`, from shaped() or shaped_like() and perhaps padded(). If the queue fails, the view is empty. */
+/* Scratch memory for `shape`, from shaped() or shaped_like() and perhaps padded(). If the queue fails, the view is
+ * empty. */
 view scratch_view(queue *q, view shape);
 int scratch_mark(const queue *q);
 void scratch_release(queue *q, int mark);
-/* Frees the slots that are neither taken nor captured. */
+/* Frees the slots that aren't taken. */
 void scratch_trim(queue *q);
 void scratch_free_all(queue *q);
 

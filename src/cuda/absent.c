@@ -1,5 +1,4 @@
-/* The CUDA back end of a build without CUDA. It has no devices, so no queue ever reaches the functions that take one.
- */
+/* The CUDA back end of a build without CUDA. It has no GPUs, so no handle ever gets a queue. */
 #include "backend/transfer.h"
 #include "base/error.h"
 #include "cuda/cuda.h"
@@ -16,6 +15,17 @@ int cuda_device_count(void)
 {
     (void)no_device();
     return 0;
+}
+
+crout_status cuda_require_device(int device)
+{
+    (void)no_device();
+    return fail(CROUT_NO_DEVICE, "there is no GPU %d: %s", device, crout_last_error());
+}
+
+int cuda_default_device(void)
+{
+    return CROUT_CPU;
 }
 
 bool cuda_started(void)
@@ -37,12 +47,17 @@ void cuda_free(int device, void *memory)
 {
 }
 
-crout_status cuda_open(int device, queue **q)
+uint64_t cuda_allocation_id(const void *pointer)
 {
-    return no_device();
+    return 0;
 }
 
-int cuda_device_holding(const void *pointer)
+bool cuda_is_still_allocated(const void *pointer, uint64_t id)
+{
+    return false;
+}
+
+int cuda_device_holding(const void *pointer, int if_managed)
 {
     return CROUT_CPU;
 }
@@ -52,23 +67,26 @@ bool cuda_can_reach(int device, const void *pointer)
     return false;
 }
 
-void cuda_close(queue *q)
+void cuda_free_ended_graphs(void)
 {
 }
 
-void cuda_enter(queue *q, void *stream)
+int cuda_device_of_stream(void *stream)
 {
+    return CROUT_AUTO;
+}
+
+crout_status cuda_set_stream(cuda_handle *h, void *stream)
+{
+    return CROUT_OK;
+}
+
+crout_status cuda_enter(cuda_handle *h, int device, settings s, queue **q)
+{
+    return no_device();
 }
 
 void cuda_leave(queue *q)
-{
-}
-
-void cuda_transfer(queue *q, void *to, const void *from, size_t bytes)
-{
-}
-
-void cuda_free_pinned(queue *q)
 {
 }
 
@@ -77,9 +95,23 @@ first_verdict *cuda_verdict_place(queue *q)
     return NULL;
 }
 
-unsigned long long cuda_take_verdict(queue *q)
+crout_status cuda_wait(cuda_handle *h, bool trusts_stream, unsigned long long *key)
 {
-    return NO_VERDICT;
+    *key = NO_VERDICT;
+    return CROUT_OK;
+}
+
+void cuda_count_scratch(cuda_handle *h, crout_statistics *statistics)
+{
+}
+
+crout_status cuda_trim(cuda_handle *h)
+{
+    return CROUT_OK;
+}
+
+void cuda_close(cuda_handle *h)
+{
 }
 
 /* NOLINTEND(misc-unused-parameters) */

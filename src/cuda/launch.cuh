@@ -4,6 +4,7 @@
 #include "cuda/arch/target.h"
 #include "cuda/matrix.cuh"
 #include "cuda/ptx/grid.cuh"
+#include "cuda/runtime/context_id.h"
 
 #include <atomic>
 
@@ -14,12 +15,12 @@ struct Grid {
     int cluster = 1;
 };
 
-// Lifts the default limits on shared memory and cluster size, once for each kernel and device.
+// Lifts the default limits on shared memory and cluster size, once for each kernel and CUDA context.
 template <auto Kernel> cudaError_t lift_limits(const launch_target *target)
 {
-    static std::atomic<uint64_t> lifted{0};
-    const uint64_t device = 1ull << target->device;
-    if (lifted.load(std::memory_order_acquire) & device)
+    static std::atomic<uint64_t> lifted_in[MAX_GPUS];
+    const uint64_t context = current_context_id();
+    if (lifted_in[target->device].load(std::memory_order_acquire) == context)
         return cudaSuccess;
     cudaFuncAttributes kernel;
     cudaError_t error = cudaFuncGetAttributes(&kernel, Kernel);
@@ -29,7 +30,7 @@ template <auto Kernel> cudaError_t lift_limits(const launch_target *target)
     if (error == cudaSuccess && kernel.ptxVersion >= 90)
         error = cudaFuncSetAttribute(Kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
     if (error == cudaSuccess)
-        lifted.fetch_or(device, std::memory_order_release);
+        lifted_in[target->device].store(context, std::memory_order_release);
     return error;
 }
 

@@ -2,12 +2,10 @@
 #include "dispatch/cost_model.h"
 
 #include "algorithms/product.h"
-#include "base/error.h"
 #include "dispatch/staging.h"
 #include "streaming/rates.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 enum {
     LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
@@ -120,35 +118,29 @@ static double gpu_seconds(workload w, size_t limit)
     return latency + copies + w.operations * w.costs->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
 }
 
-/* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. */
+/* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. A start may
+ * fail, as on a full card, and then the next one has to be earned too. */
 static bool startup_has_paid(double saving)
 {
     static _Atomic int64_t microseconds_forgone;
     int64_t more = (int64_t)(fmin(saving, STARTUP_SECONDS) * 1e6);
-    return (double)(atomic_fetch_add(&microseconds_forgone, more) + more) >= floor(STARTUP_SECONDS * 1e6);
+    bool has_paid = (double)(atomic_fetch_add(&microseconds_forgone, more) + more) >= floor(STARTUP_SECONDS * 1e6);
+    if (has_paid)
+        atomic_store(&microseconds_forgone, 0);
+    return has_paid;
 }
 
-/* Finding none is no fault of the call, so it leaves the last error as it was. */
-static bool has_gpu(void)
-{
-    static atomic_bool found_none;
-    if (cuda_started() || found_none)
-        return !found_none;
-    char sentence[SENTENCE_BYTES];
-    (void)snprintf(sentence, sizeof sentence, "%s", crout_last_error());
-    found_none = cuda_device_count() == 0;
-    (void)fail(CROUT_OK, "%s", sentence);
-    return !found_none;
-}
-
-bool gpu_is_faster(const crout_context *context, const job *j)
+double seconds_saved_on_gpu(const job *j, bool checked, size_t limit)
 {
     if (j->operations == 0)
-        return false;
-    workload w = workload_of(j, context->check != 0);
+        return 0;
+    workload w = workload_of(j, checked);
     double cpu = cpu_seconds(w);
-    if (cpu < QUICKEST_GPU_CALL)
-        return false;
-    double saving = cpu - gpu_seconds(w, context->gpu_memory);
-    return saving > 0 && (cuda_started() || startup_has_paid(saving)) && has_gpu();
+    return cpu < QUICKEST_GPU_CALL ? 0 : cpu - gpu_seconds(w, limit);
+}
+
+int fastest_device(const crout_context *context, const job *j)
+{
+    double saving = seconds_saved_on_gpu(j, context->check != 0, context->gpu_memory);
+    return saving > 0 && (cuda_started() || startup_has_paid(saving)) ? cuda_default_device() : CROUT_CPU;
 }

@@ -4,7 +4,11 @@
 
 #include "dispatch/job.h"
 
-/* Whether GPU 0 is there and would finish a job on host data first, copies and start-up counted. */
-bool gpu_is_faster(const crout_context *context, const job *j);
+/* How much sooner a running GPU would finish a job on host data, copies counted, with at most `limit` bytes of its
+ * memory. A limit of 0 is none. The result is 0 or less where the CPU is as fast. */
+double seconds_saved_on_gpu(const job *j, bool checked, size_t limit);
+
+/* The thread's default GPU if that would finish the job first, its start-up counted, or else CROUT_CPU. */
+int fastest_device(const crout_context *context, const job *j);
 
 #endif

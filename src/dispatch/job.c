@@ -47,15 +47,25 @@ view result_of_job(const job *j)
     return nothing();
 }
 
-/* Returns whether the caller's memory may have changed. */
-static bool stage(crout_context *context, queue *gpu, const link_primitives *wire, const job *j, verdict_sink sink)
+bool works_in_place(const job *j)
+{
+    for (int in = 0; in < j->operand_count; in++)
+        for (int out = 0; out < j->operand_count && (j->operands[in].role & READ); out++)
+            if ((j->operands[out].role & WRITTEN) && same_entries(j->operands[in].view, j->operands[out].view))
+                return true;
+    return false;
+}
+
+/* Returns whether the caller's outputs may have changed. */
+static bool stage(crout_context *context, queue *gpu, const link_primitives *wire, const job *j, verdict_sink sink,
+                  bool may_decline)
 {
     double start = omp_get_wtime();
     queue *cpu = NULL;
     gpu_link link;
     (void)context_enter(context, CROUT_CPU, &cpu);
     link_init(&link, gpu, cpu, wire, host_bytes(j));
-    perform_staged(&link, j, sink);
+    perform_staged(&link, j, sink, may_decline);
     (void)context_leave(cpu);
     context->statistics.copy_seconds = fmax(link.copy_seconds, 0);
     context->statistics.compute_seconds = omp_get_wtime() - start - context->statistics.copy_seconds;
@@ -68,8 +78,9 @@ static void stage_to_stand_in(crout_context *context, queue *q, const job *j, ve
     stand_in->status = CROUT_OK;
     stand_in->settings = q->settings;
     stand_in->progress = q->progress;
+    stand_in->polled_at = 0;
     stand_in->scratch.limit = context->gpu_memory;
-    (void)stage(context, stand_in, context->stand_in_link, j, sink);
+    (void)stage(context, stand_in, context->stand_in_link, j, sink, false);
     q->status = context_leave(stand_in);
 }
 
@@ -92,7 +103,7 @@ static void dispatch(crout_context *context, queue *q, const job *j, placement w
     } else if (q->capturing) {
         queue_fail(q, CROUT_BAD_ARGUMENT, "a graph can't capture a call on host memory; keep all of it on the device");
     } else {
-        result->changed_outputs = stage(context, q, &cuda_link, j, sink);
+        result->changed_outputs = stage(context, q, &cuda_link, j, sink, where.is_a_guess);
     }
 }
 
@@ -105,9 +116,9 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
     q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
     q->waits = where.touches_host;
-    if (!where.has_device_data) {
+    if (where.touches_host) {
         q->progress = context->listener;
-        q->progress.total = j->operations;
+        q->progress.total = fmax(j->operations, 1);
     }
     dispatch(context, q, j, where, &result);
     result.failure = context_leave(q);
@@ -128,7 +139,7 @@ static crout_status place_and_run(crout_context *context, job *j)
 
     outcome result = run_as_placed(context, j, where);
     bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
-    if (where.is_a_guess && gpu_cannot && !result.changed_outputs) {
+    if (where.is_a_guess && gpu_cannot && !(result.changed_outputs && works_in_place(j))) {
         where.device = CROUT_CPU;
         result = run_as_placed(context, j, where);
     }

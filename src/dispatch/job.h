@@ -50,6 +50,7 @@ struct job {
     int64_t count;
     double operations;
     bool singular_is_fine;
+    bool had_device_data; /* its operands are host copies of the caller's device data */
     /* For the function alone. */
     scalar alpha, beta;
     unsigned flags;
@@ -88,6 +89,9 @@ void require_consistent(job *j);
 
 /* Its first output or, if that is only records, an empty view. */
 view result_of_job(const job *j);
+
+/* Whether writing an output destroys an input, so that the job can't be started again. */
+bool works_in_place(const job *j);
 
 /* Chooses the device, stages host data, calls the function, and waits if host memory is involved. */
 crout_status run_job(crout_context *context, job *j);

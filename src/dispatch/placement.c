@@ -3,15 +3,14 @@
 #include "base/error.h"
 #include "dispatch/cost_model.h"
 
-static crout_status adopt_device_of(const crout_context *context, const operand *each, placement *where)
+static crout_status adopt_device_of(const operand *each, placement *where)
 {
     int device = each->view.device;
-    crout_status status = device < MAX_GPUS && context->gpus[device] ? CROUT_OK : require_device(device);
+    crout_status status = cuda_require_device(device);
     if (status != CROUT_OK)
         return fail(status, "%s is on a GPU, but %s", each->name, crout_last_error());
     if (where->device == CROUT_CPU)
-        return fail(CROUT_BAD_ARGUMENT, "%s is on GPU %d, but the context or the factors are on the CPU", each->name,
-                    device);
+        return fail(CROUT_BAD_ARGUMENT, "%s is on GPU %d, but the context is set to the CPU", each->name, device);
     if (where->device != CROUT_AUTO && where->device != device)
         return fail(CROUT_BAD_ARGUMENT, "%s is on GPU %d, but the rest of the call is on GPU %d; crout_copy moves it",
                     each->name, device, where->device);
@@ -27,23 +26,24 @@ crout_status place_job(const crout_context *context, job *j, placement *where)
 {
     /* A copy goes where its data is, and kept factors stay where they are, whatever the context is set to. */
     bool follows_data = j->device != CROUT_AUTO || j->operation == OPERATION_COPY;
-    *where = (placement){.device = follows_data ? j->device : context->device};
+    *where = (placement){.device = follows_data ? j->device : context->device, .has_device_data = j->had_device_data};
 
     for (int i = 0; i < j->operand_count; i++) {
         operand *each = &j->operands[i];
+        /* Both sides can reach managed memory, so there it is the other operands that say whether the call waits. */
         if ((each->role & RECORDS) && where->device >= 0)
-            each->view.device = cuda_device_holding(each->view.data);
+            each->view.device = cuda_device_holding(each->view.data, where->touches_host ? CROUT_CPU : where->device);
         if (each->view.device == CROUT_CPU) {
             where->touches_host = true;
             continue;
         }
-        crout_status status = adopt_device_of(context, each, where);
+        crout_status status = adopt_device_of(each, where);
         if (status != CROUT_OK)
             return status;
     }
     if (where->device == CROUT_AUTO) {
-        where->is_a_guess = j->operation != OPERATION_COPY && gpu_is_faster(context, j);
-        where->device = where->is_a_guess ? 0 : CROUT_CPU;
+        where->device = j->operation == OPERATION_COPY ? CROUT_CPU : fastest_device(context, j);
+        where->is_a_guess = where->device != CROUT_CPU;
     }
     return CROUT_OK;
 }

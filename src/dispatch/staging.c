@@ -1,14 +1,17 @@
 /* Choosing how host operands reach the GPU. */
 #include "dispatch/staging.h"
 
+#include "backend/listener.h"
+#include "dispatch/cost_model.h"
 #include "streaming/host_queue.h"
 #include "streaming/tiles.h"
 
 enum {
     MAX_PACKED_BYTES = 1 << 20,
-    SURELY_FREE_BYTES = 64 << 20, /* not worth the time that asking the driver takes */
-    DRIVER_BYTES = 128 << 20,     /* left for it to load kernels, and to round allocations up */
-    MIN_STREAMED_SIDE = 256       /* a thinner product takes the CPU less time than the link */
+    SURELY_FREE_BYTES = 64 << 20,      /* not worth the time that asking the driver takes */
+    DRIVER_BYTES = 128 << 20,          /* left for it to load kernels, and to round allocations up */
+    MIN_FREE_BYTES = DRIVER_BYTES / 2, /* with less, the driver may fail to load a kernel in the middle of a job */
+    MIN_STREAMED_SIDE = 256            /* a thinner product takes the CPU less time than the link */
 };
 
 static size_t least_of(size_t a, size_t b)
@@ -73,6 +76,24 @@ static void find_room(gpu_link *l, const job *j, size_t whole)
         gpu->scratch.limit = 0;
 }
 
+static bool is_nearly_full(const gpu_link *l)
+{
+    if (l->wire->free_bytes(l->gpu) >= MIN_FREE_BYTES)
+        return false;
+    scratch_trim(l->gpu);
+    return l->wire->free_bytes(l->gpu) < MIN_FREE_BYTES;
+}
+
+/* The GPU was chosen as if all its memory were free. A job that fails there can start again on the CPU, unless it has
+ * overwritten its inputs, so such a job doesn't risk a nearly full card. */
+static bool is_better_left_to_cpu(const gpu_link *l, const job *j, size_t whole, size_t limit)
+{
+    bool is_short = l->room < whole && l->room != limit;
+    if (is_short && (l->room == 0 || seconds_saved_on_gpu(j, l->gpu->settings.check, l->room) <= 0))
+        return true;
+    return (is_short || works_in_place(j)) && is_nearly_full(l);
+}
+
 static void refuse(const gpu_link *l, const job *j, size_t limit)
 {
     size_t needed = least_room(j, l->gpu->settings);
@@ -112,7 +133,7 @@ static void perform_out_of_core(gpu_link *l, const job *j, verdict_sink sink)
     step.count = together ? j->count : 1;
     host_queue h;
     open_host_queue(&h, l, least_streamed_side(j));
-    for (int64_t index = 0; index < piece_count(whole, step) && queue_ok(&h.base); index++) {
+    for (int64_t index = 0; index < piece_count(whole, step) && queue_ok(&h.base) && queue_ok(l->gpu); index++) {
         view views[MAX_OPERANDS];
         piece p = nth_piece(whole, step, index);
         for (int i = 0; i < j->operand_count; i++)
@@ -120,11 +141,12 @@ static void perform_out_of_core(gpu_link *l, const job *j, verdict_sink sink)
         sink.members_before = p.member;
         l->wrote_host = true;
         perform(&h.base, j, views, p.count, sink);
+        poll_listener(l->gpu);
     }
     close_host_queue(&h);
 }
 
-void perform_staged(gpu_link *l, const job *j, verdict_sink sink)
+void perform_staged(gpu_link *l, const job *j, verdict_sink sink, bool may_decline)
 {
     settings s = l->gpu->settings;
     size_t whole = plan_one_piece(j, s).bytes, limit = l->gpu->scratch.limit;
@@ -133,6 +155,10 @@ void perform_staged(gpu_link *l, const job *j, verdict_sink sink)
         perform_packed(l, j, sink);
         return;
     }
+    if (may_decline && is_better_left_to_cpu(l, j, whole, limit))
+        queue_fail(l->gpu, CROUT_NO_MEMORY, "the GPU has too little free memory to be faster than the CPU");
+    if (!queue_ok(l->gpu))
+        return;
     piece_plan pieces = plan_pieces(j, s, l->room);
     bool pieces_fit = pieces.bytes <= l->room;
     if (j->operation == OPERATION_MUL && (j->count == 1 || !pieces_fit) && perform_by_tiles(l, j))

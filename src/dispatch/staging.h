@@ -7,8 +7,9 @@
 #include "streaming/tile_plan.h"
 
 /* Takes host inputs to the link's GPU, performs the job, and brings the outputs back, in whichever way suits its size.
- * The sink's first verdict is in host memory. */
-void perform_staged(gpu_link *l, const job *j, verdict_sink sink);
+ * The sink's first verdict is in host memory. With `may_decline`, it fails the queue at once if the GPU's free memory
+ * makes the CPU the better choice. */
+void perform_staged(gpu_link *l, const job *j, verdict_sink sink, bool may_decline);
 
 /* Of a product. */
 tile_plan plan_job_tiles(const job *j, settings s, size_t room);

@@ -3,10 +3,7 @@
 
 #include "algorithms/progress.h"
 #include "algorithms/steps.h"
-
-#include <omp.h>
-
-static const double SECONDS_BETWEEN_REPORTS = 0.2;
+#include "backend/listener.h"
 
 typedef struct memory_set {
     view places[MAX_OPERANDS];
@@ -20,7 +17,6 @@ typedef struct pipeline {
     piece step;
     verdict_sink sink;
     memory_set sets[MAX_SETS];
-    double reported_at;
 } pipeline;
 
 static void take_set(pipeline *p, memory_set *set)
@@ -108,24 +104,24 @@ static void perform_piece(const pipeline *p, memory_set *set, piece here, bool i
     }
 }
 
-/* Small members take too few operations to be reported by their count, however long the copies take. */
-static void report_pieces(pipeline *p, double fraction)
+/* Small members and copies count no operations, so their progress is the share of the pieces. With shrunk blocks every
+ * piece is reported, so that tests needn't wait for the clock. */
+static void report_pieces(queue *gpu, double fraction)
 {
-    queue *gpu = p->link->gpu;
-    progress *heard = &gpu->progress;
-    heard->done = fmax(heard->done, fraction * heard->total);
-    if (!heard->callback || !queue_ok(gpu) ||
-        (omp_get_wtime() - p->reported_at < SECONDS_BETWEEN_REPORTS && !gpu->settings.shrunk_block))
+    progress *p = &gpu->progress;
+    p->done = fmax(p->done, fraction * p->total);
+    if (!p->callback || !queue_ok(gpu) || !gpu->settings.shrunk_block) {
+        poll_listener(gpu);
         return;
-    p->reported_at = omp_get_wtime();
-    heard->reported = heard->done;
-    report_progress(gpu, heard->total > 0 ? heard->done / heard->total : fraction);
+    }
+    p->reported = p->done;
+    report_progress(gpu, p->done / p->total);
 }
 
 void perform_in_pieces(gpu_link *l, const job *j, piece_plan plan, verdict_sink sink)
 {
     queue *gpu = l->gpu;
-    pipeline p = {l, j, plan.step, sink, .reported_at = omp_get_wtime()};
+    pipeline p = {.link = l, .job = j, .step = plan.step, .sink = sink};
     piece whole = extent_of(j);
     int64_t pieces = piece_count(whole, plan.step);
     view verdict = scratch_view(gpu, verdict_words(NULL));
@@ -140,7 +136,7 @@ void perform_in_pieces(gpu_link *l, const job *j, piece_plan plan, verdict_sink 
     for (int64_t index = 0; index < pieces && queue_ok(gpu); index++) {
         perform_piece(&p, &p.sets[index % plan.sets], nth_piece(whole, plan.step, index), index == 0);
         if (index + 1 < pieces)
-            report_pieces(&p, (double)(index + 1) / (double)pieces);
+            report_pieces(gpu, (double)(index + 1) / (double)pieces);
     }
     download(l, verdict_words(sink.first), verdict);
     link_close(l);

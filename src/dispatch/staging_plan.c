@@ -4,7 +4,6 @@
 #include "dispatch/working_space.h"
 
 enum {
-    SLOT_BYTES = 256, /* scratch memory comes in multiples of this */
     /* The first upload and the last download hide behind nothing, so more pieces are better, until launches count. */
     WANTED_PIECES = 16,
     MIN_PIECE_BYTES = 8 << 20,
@@ -66,14 +65,14 @@ int64_t host_bytes(const job *j)
 
 static piece_plan plan_with(const job *j, settings s, piece step, int sets)
 {
-    piece_plan plan = {step, sets, SLOT_BYTES + working_bytes(j, s, step.count)};
+    piece_plan plan = {step, sets, SLOT_STEP + working_bytes(j, s, step.count)};
     if (j->count > 0)
         plan.sets = (int)smaller(sets, piece_count(extent_of(j), step));
-    plan.bytes += (size_t)(plan.sets * round_up(absent_report_bytes(j, step.count), SLOT_BYTES));
+    plan.bytes += (size_t)(plan.sets * round_up(absent_report_bytes(j, step.count), SLOT_STEP));
     for (int i = 0; i < j->operand_count; i++)
         if (is_staged(j, i, step) && first_alias(j, i) == i)
             plan.bytes += (size_t)((is_shared(j, i, step) ? 1 : plan.sets) *
-                                   round_up(padded_bytes(part_in_piece(j, i, step)), SLOT_BYTES));
+                                   round_up(padded_bytes(part_in_piece(j, i, step)), SLOT_STEP));
     return plan;
 }
 

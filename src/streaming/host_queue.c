@@ -3,6 +3,7 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
+#include "backend/listener.h"
 #include "cpu/cpu.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
@@ -13,8 +14,10 @@ static host_queue *own(queue *q)
     return (host_queue *)q;
 }
 
+/* The listener belongs to the GPU's queue, so this is also where the steps on the host report to it. */
 static void adopt_gpu_status(queue *q)
 {
+    poll_listener(own(q)->link->gpu);
     if (queue_ok(q))
         q->status = own(q)->link->gpu->status;
 }
@@ -31,10 +34,10 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
     gpu_link *l = own(q)->link;
     if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->least_side) {
         cpu_backend.gemm->multiply(q, c, alpha, a, b, beta);
-        return;
+    } else {
+        multiply_by_tiles(l, plan_tiles(c, a.cols, !scalar_equals(beta, 0), l->gpu->settings, l->room), c, alpha, a, b,
+                          beta);
     }
-    multiply_by_tiles(l, plan_tiles(c, a.cols, !scalar_equals(beta, 0), l->gpu->settings, l->room), c, alpha, a, b,
-                      beta);
     adopt_gpu_status(q);
 }
 

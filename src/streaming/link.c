@@ -1,6 +1,7 @@
 #include "streaming/link.h"
 
 #include "algorithms/steps.h"
+#include "backend/listener.h"
 #include "streaming/carry.h"
 
 #include <omp.h>
@@ -81,6 +82,7 @@ static void ask_for_chunks(gpu_link *l)
 /* What the calling thread does while it waits. */
 static void receive_or_yield(gpu_link *l)
 {
+    poll_listener(l->gpu);
     bool arrived = l->chunks_received < l->chunks_asked &&
                    l->wire->has_passed(l->gpu, buffer_event(buffer_for(ROUTE_DOWN, l->chunks_received)));
     if (!arrived || !queue_ok(l->gpu)) {
@@ -121,6 +123,7 @@ download_number download(gpu_link *l, view to, view from)
 static void send_chunk(gpu_link *l, view to, view from)
 {
     int buffer = buffer_for(ROUTE_UP, l->chunks_sent);
+    poll_listener(l->gpu);
     if (l->chunks_sent++ >= BUFFERS_EACH_WAY)
         await_event(l, buffer_event(buffer));
     view packed = queue_ok(l->gpu) ? in_buffer(l, buffer, from) : nothing();
@@ -195,9 +198,9 @@ void link_open(gpu_link *l)
 void link_close(gpu_link *l)
 {
     await_download(l, l->downloads);
+    time_steps_up_to(l, l->steps);
     for (route way = ROUTE_WORK; way < ROUTE_COUNT; way++)
         l->wire->finish(l->gpu, way);
-    time_steps_up_to(l, l->steps);
     l->copy_seconds += omp_get_wtime() - l->opened_at;
 }
 

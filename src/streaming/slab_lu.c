@@ -4,6 +4,7 @@
  * Until the end, a strip of L lacks the later strips' swaps, and its pivots count from its own first row. */
 #include "streaming/slab_lu.h"
 
+#include "backend/listener.h"
 #include "cpu/kernels.h"
 #include "streaming/slabs.h"
 
@@ -154,9 +155,11 @@ static void finish_on_host(const factoring *f, view pivots, factor_use use)
     for (int64_t first = 0; first < pivots.rows; first = strip_from(f, first).end)
         for (int64_t row = first; row < pivotal(f, strip_from(f, first)).end; row++)
             *(int32_t *)entry_address(pivots, row, 0, 0) += (int32_t)first;
-    for (span s = strip_from(f, 0); use == FOR_ANY_USE && s.end < pivots.rows; s = strip_from(f, s.end)) {
+    for (span s = strip_from(f, 0); use == FOR_ANY_USE && s.end < pivots.rows && queue_ok(f->sweep.link->gpu);
+         s = strip_from(f, s.end)) {
         swapping job = {at_home(f, s, s.end), row_range(pivots, s.end, pivots.rows), s.end};
         run_pieces(f->sweep.link->cpu, job.columns, (piece_work){swap_piece, CUT_COLUMNS, 2, 0}, &job);
+        poll_listener(f->sweep.link->gpu);
     }
 }
 

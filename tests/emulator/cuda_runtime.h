@@ -28,9 +28,11 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
                                Arguments &&...arguments)
 {
     return [&](Parameters... converted) {
-        auto call = [&] { kernel(converted...); };
+        auto call = [=] { kernel(converted...); };
+        static_assert(__is_trivially_copyable(decltype(call)) &&
+                      alignof(decltype(call)) <= emulator::ARGUMENT_ALIGNMENT);
         const auto body = [](void *stored) { (*static_cast<decltype(call) *>(stored))(); };
-        return emulator::launch(*config, reinterpret_cast<const void *>(kernel), body, &call);
+        return emulator::launch(*config, reinterpret_cast<const void *>(kernel), body, &call, sizeof call);
     }(arguments...);
 }
 

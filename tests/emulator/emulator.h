@@ -130,7 +130,11 @@ void await_groups(Pipe pipe, int left_pending);
 void defer_to_barrier(const void *barrier, const Task &task);
 bool run_one_deferred_to(const void *barrier);
 
-cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*body)(void *), void *arguments);
+constexpr size_t ARGUMENT_ALIGNMENT = 128;
+
+// Copies the arguments, since the kernel may run later, or many times in a graph.
+cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*body)(void *), const void *arguments,
+                   size_t argument_bytes);
 
 } // namespace emulator
 

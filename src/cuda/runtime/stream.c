@@ -1,45 +1,16 @@
-/* A GPU's queue: its streams as streams, their order, and where verdicts wait. */
-#include "cuda/runtime/stream.h"
+/* Putting a call in the caller's stream, after the context's earlier work, and waiting for it. */
+#include "backend/listener.h"
+#include "cuda/runtime/queue.h"
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "cuda/cuda.h"
-
+#include <sched.h>
 #include <stdatomic.h>
 
-typedef struct cuda_queue {
-    queue base;
-    launch_target offered;
-    launch_target targets[STREAM_COUNT];
-    cudaStream_t streams[STREAM_COUNT];
-    cudaEvent_t events[EVENT_COUNT];
-    cudaEvent_t last_work;    /* on `last_stream`, which the caller may have destroyed since */
-    cudaStream_t last_stream; /* of the last call that wasn't captured */
-    first_verdict *verdict;
-    link_resources link;
-    visit visit;
-} cuda_queue;
-
-static atomic_bool started;
-
-static cuda_queue *own(queue *q)
-{
-    return (cuda_queue *)q;
-}
-
-bool cuda_started(void)
-{
-    return atomic_load(&started);
-}
+/* A call with fewer operations is over before a progress callback is due, and waits in the cheapest way. */
+static const double MIN_POLLED_OPERATIONS = 1e10;
 
 const launch_target *cuda_target(queue *q)
 {
     return &own(q)->targets[q->stream];
-}
-
-link_resources *cuda_link_of(queue *q)
-{
-    return &own(q)->link;
 }
 
 bool cuda_check(queue *q, cudaError_t error, const char *doing)
@@ -49,120 +20,171 @@ bool cuda_check(queue *q, cudaError_t error, const char *doing)
     return queue_ok(q);
 }
 
-static void create_streams_and_events(cuda_queue *c)
+/* ---- The caller's stream ---- */
+
+/* cudaStreamGetDevice would invalidate a capture. */
+int cuda_device_of_stream(void *stream)
 {
-    queue *q = &c->base;
-    int least = 0, greatest = 0;
-    cuda_check(q, cudaDeviceGetStreamPriorityRange(&least, &greatest), "starting the GPU");
-    /* Lower numbers go first. Without that, a panel's cluster would wait out a whole product. */
-    for (int each = STREAM_SOON; each < STREAM_COUNT; each++) {
-        int priority = (int)smaller(least, greatest + STREAM_URGENT - each);
-        cuda_check(q, cudaStreamCreateWithPriority(&c->streams[each], cudaStreamNonBlocking, priority),
-                   "making a stream");
-    }
-    for (int each = 0; each < EVENT_COUNT; each++)
-        cuda_check(q, cudaEventCreateWithFlags(&c->events[each], cudaEventDisableTiming), "making an event");
-    cuda_check(q, cudaEventCreateWithFlags(&c->last_work, cudaEventDisableTiming), "making an event");
+    CUcontext callers = NULL, streams = NULL;
+    CUdevice device = CROUT_AUTO;
+    if (is_built_in(stream) || !has_driver() || driver.get_context(&callers) != CUDA_SUCCESS ||
+        driver.get_stream_context(stream, &streams) != CUDA_SUCCESS)
+        return CROUT_AUTO;
+    bool switches = streams != callers;
+    if (switches && driver.set_context(streams) != CUDA_SUCCESS)
+        return CROUT_AUTO;
+    bool is_known = driver.get_context_device(&device) == CUDA_SUCCESS && device < MAX_GPUS;
+    if (switches)
+        (void)driver.set_context(callers);
+    return is_known ? device : CROUT_AUTO;
 }
 
-static void create_verdict_place(cuda_queue *c)
+static bool is_capturing(queue *q, cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    return !is_legacy(stream) && cuda_check(q, cudaStreamIsCapturing(stream, &status), "looking at the stream") &&
+           status != cudaStreamCaptureStatusNone;
+}
+
+/* Scratch memory is reused, so a new stream has to wait for the old one. Asking for a stream's id would invalidate a
+ * capture, so `stream` must not be in one. */
+static void follow_last_stream(cuda_queue *c, cudaStream_t stream)
 {
     queue *q = &c->base;
-    size_t bytes = sizeof *c->verdict;
-    void *memory = NULL;
-    if (!queue_ok(q) || (q->status = cuda_allocate(q->device, bytes, &memory)) != CROUT_OK)
+    unsigned long long id = LEGACY_STREAM_ID;
+    if (queue_ok(q) && !is_legacy(stream))
+        cuda_check(q, cudaStreamGetId(stream, &id), "looking at the stream");
+    if (!queue_ok(q) || id == c->last_stream_id)
         return;
-    c->verdict = memory;
-    cuda_check(q, cudaMemsetAsync(memory, 0xff, bytes, c->streams[STREAM_SOON]), "starting the GPU");
-    cuda_check(q, cudaStreamSynchronize(c->streams[STREAM_SOON]), "starting the GPU");
+    /* The legacy stream is always there, so its calls were spared the cost of marking their end. */
+    if (c->last_stream_id == LEGACY_STREAM_ID)
+        cuda_check(q, cudaEventRecord(c->last_work, NULL), "ordering streams");
+    if (cuda_check(q, cudaStreamWaitEvent(stream, c->last_work, 0), "ordering streams"))
+        c->last_stream_id = id;
 }
 
-crout_status cuda_open(int device, queue **q)
+crout_status cuda_set_stream(cuda_handle *h, void *stream)
 {
-    cuda_queue *c = host_allocate_zeroed(sizeof *c);
-    if (!c)
-        return fail(CROUT_NO_MEMORY, "not enough host memory to start the GPU");
-    c->base.backend = &cuda_backend;
-    c->base.device = device;
-    if (cuda_check(&c->base, visit_device(device, &c->visit), "starting the GPU") &&
-        cuda_check(&c->base, describe_target(device, &c->offered), "starting the GPU")) {
-        create_streams_and_events(c);
-        create_verdict_place(c);
+    bool stays_legacy = h->queue && is_legacy(stream) && own(h->queue)->last_stream_id == LEGACY_STREAM_ID;
+    bool needs_ordering = !stays_legacy && has_live_queue(h);
+    h->stream = stream;
+    if (!needs_ordering)
+        return CROUT_OK;
+    queue *q = h->queue;
+    visit v;
+    q->status = CROUT_OK;
+    if (cuda_check(q, visit_device(q->device, &v), "choosing the GPU")) {
+        if (!is_capturing(q, stream))
+            follow_last_stream(own(q), stream);
+        end_visit(&v);
     }
-    end_visit(&c->visit);
+    return q->status;
+}
 
-    crout_status status = c->base.status;
+/* ---- Around a call ---- */
+
+static crout_status open_if_needed(cuda_handle *h, int device)
+{
+    if (h->queue && own(h->queue)->context_id == current_context_id())
+        return CROUT_OK;
+    cuda_queue *c = has_live_queue(h) ? own(h->queue) : NULL;
+    crout_status status = c ? CROUT_OK : open_queue(device, &c);
     if (status == CROUT_OK) {
-        atomic_store(&started, true);
-        *q = &c->base;
-    } else {
-        cuda_close(&c->base);
+        c->context_id = current_context_id();
+        h->queue = &c->base;
     }
     return status;
 }
 
-void cuda_close(queue *q)
+/* The calls of one capture share the graph's scratch memory, so each waits for the one before, in whichever stream. */
+static crout_status follow_in_capture(cuda_queue *capturer, cudaStream_t stream, cuda_queue **chosen)
 {
-    cuda_queue *c = own(q);
-    (void)visit_device(q->device, &c->visit);
-    scratch_free_all(q);
-    cuda_close_link(q);
-    (void)cudaFree(c->verdict);
-    for (int each = STREAM_SOON; each < STREAM_COUNT; each++)
-        if (c->streams[each])
-            (void)cudaStreamDestroy(c->streams[each]);
-    for (int each = 0; each < EVENT_COUNT; each++)
-        if (c->events[each])
-            (void)cudaEventDestroy(c->events[each]);
-    if (c->last_work)
-        (void)cudaEventDestroy(c->last_work);
-    end_visit(&c->visit);
-    host_release(c);
+    crout_status status = queue_for_capture(capturer, stream, chosen);
+    if (status != CROUT_OK)
+        return status;
+    queue *q = &(*chosen)->base;
+    q->status = CROUT_OK;
+    if ((*chosen)->capturer)
+        cuda_check(q, cudaStreamWaitEvent(stream, (*chosen)->last_work, 0), "ordering streams");
+    (*chosen)->capturer = capturer;
+    return q->status;
 }
 
-/* Scratch memory is reused, so a new stream has to follow the old one. */
-static void follow_last_stream(cuda_queue *c, cudaStream_t stream)
+static crout_status choose_queue(cuda_handle *h, int device, cuda_queue **chosen)
 {
-    if (stream == c->last_stream)
-        return;
-    /* The default stream is always there, so its calls were spared the cost of marking their end. */
-    if (!c->last_stream)
-        cuda_check(&c->base, cudaEventRecord(c->last_work, NULL), "ordering streams");
-    cuda_check(&c->base, cudaStreamWaitEvent(stream, c->last_work, 0), "ordering streams");
-    c->last_stream = stream;
+    crout_status status = open_if_needed(h, device);
+    if (status != CROUT_OK)
+        return status;
+    cuda_queue *c = *chosen = own(h->queue);
+    c->base.status = CROUT_OK;
+    if (is_capturing(&c->base, h->stream))
+        return follow_in_capture(c, h->stream, chosen);
+    follow_last_stream(c, h->stream);
+    return c->base.status;
 }
 
-void cuda_enter(queue *q, void *stream)
+crout_status cuda_enter(cuda_handle *h, int device, settings s, queue **q)
 {
-    cuda_queue *c = own(q);
-    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (cuda_check(q, visit_device(q->device, &c->visit), "choosing the GPU") && stream)
-        cuda_check(q, cudaStreamIsCapturing(stream, &capture), "looking at the stream");
-    q->capturing = capture != cudaStreamCaptureStatusNone;
-    if (!q->capturing && queue_ok(q))
-        follow_last_stream(c, stream);
-
-    c->streams[STREAM_MAIN] = stream;
-    for (int each = 0; each < STREAM_COUNT; each++) {
-        launch_target *target = &c->targets[each];
-        *target = c->offered;
-        target->stream = c->streams[each];
-        hold_to_settings(target, q->settings);
+    /* The device may have been named before a fork, or before its kernels failed to load. */
+    crout_status status = cuda_require_device(device);
+    if (status != CROUT_OK)
+        return status;
+    visit v;
+    cuda_queue *c = NULL;
+    cudaError_t error = visit_device(device, &v);
+    if (error != cudaSuccess)
+        return cuda_failure(error, "starting the GPU");
+    status = choose_queue(h, device, &c);
+    if (status != CROUT_OK) {
+        end_visit(&v);
+        return status;
     }
+    c->visit = v;
+    c->base.settings = s;
+    c->streams[STREAM_MAIN] = h->stream;
+    for (int role = 0; role < STREAM_COUNT; role++) {
+        launch_target *target = &c->targets[role];
+        *target = c->offered;
+        target->stream = c->streams[role];
+        hold_to_settings(target, s);
+    }
+    *q = &c->base;
+    return CROUT_OK;
 }
 
 void cuda_leave(queue *q)
 {
     cuda_queue *c = own(q);
-    if (c->streams[STREAM_MAIN] && !q->capturing)
+    if (!is_legacy(c->streams[STREAM_MAIN]))
         cuda_check(q, cudaEventRecord(c->last_work, c->streams[STREAM_MAIN]), "ordering streams");
-    q->capturing = false;
     end_visit(&c->visit);
+}
+
+/* ---- Waiting ---- */
+
+static void poll_until_idle(queue *q)
+{
+    if (!q->progress.callback || q->progress.total < MIN_POLLED_OPERATIONS)
+        return;
+    while (queue_ok(q) && cudaStreamQuery(cuda_target(q)->stream) == cudaErrorNotReady) {
+        poll_listener(q);
+        (void)sched_yield();
+    }
 }
 
 void cuda_finish(queue *q)
 {
+    poll_until_idle(q);
     cuda_check(q, cudaStreamSynchronize(cuda_target(q)->stream), "waiting for the GPU");
+}
+
+void cuda_read_back(queue *q, void *to, const void *from, size_t bytes)
+{
+    /* A copy to pageable memory would do the waiting itself. */
+    poll_until_idle(q);
+    if (queue_ok(q))
+        cuda_check(q, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_target(q)->stream), "copying");
+    cuda_finish(q);
 }
 
 void cuda_signal(queue *q, int event)
@@ -175,25 +197,37 @@ void cuda_await(queue *q, int event)
     cuda_check(q, cudaStreamWaitEvent(cuda_target(q)->stream, own(q)->events[event], 0), "ordering streams");
 }
 
-void cuda_transfer(queue *q, void *to, const void *from, size_t bytes)
-{
-    if (queue_ok(q))
-        cuda_check(q, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_target(q)->stream), "copying");
-}
-
 first_verdict *cuda_verdict_place(queue *q)
 {
-    return own(q)->verdict;
+    return own(q)->verdict->on_device;
 }
 
-unsigned long long cuda_take_verdict(queue *q)
+static unsigned long long take_verdict(queue *q)
 {
     first_verdict taken = {NO_VERDICT, NO_VERDICT}, *place = cuda_verdict_place(q);
-    if (q->capturing)
-        return NO_VERDICT;
-    cuda_transfer(q, &taken, place, sizeof taken);
-    cuda_finish(q);
+    cuda_read_back(q, &taken, place, sizeof taken);
     if (taken.key != NO_VERDICT || !queue_ok(q))
         cuda_check(q, cudaMemsetAsync(place, 0xff, sizeof *place, cuda_target(q)->stream), "clearing a verdict");
     return taken.key;
+}
+
+crout_status cuda_wait(cuda_handle *h, bool trusts_stream, unsigned long long *key)
+{
+    *key = NO_VERDICT;
+    if (!has_live_queue(h))
+        return CROUT_OK;
+    /* Any stream can wait for plain calls, but only the caller's is behind the replays of a graph. */
+    bool has_graphs = atomic_load(&own(h->queue)->verdict->users) > 1;
+    cuda_handle waiter = {h->queue, trusts_stream || has_graphs ? h->stream : NULL};
+    queue *q = NULL;
+    crout_status status = cuda_enter(&waiter, h->queue->device, h->queue->settings, &q);
+    if (status != CROUT_OK)
+        return status;
+    q->progress = (progress){0};
+    if (q->capturing)
+        queue_fail(q, CROUT_BAD_ARGUMENT, "the stream is being captured; wait after the graph's launch instead");
+    else
+        *key = take_verdict(q);
+    cuda_leave(q);
+    return q->status;
 }

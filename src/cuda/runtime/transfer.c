@@ -1,13 +1,12 @@
 /* The GPU's third table. Its streams, events and pinned buffers are made when they are first needed. */
 #include "base/memory.h"
-#include "cuda/cuda.h"
-#include "cuda/runtime/stream.h"
+#include "cuda/runtime/queue.h"
 
 enum { MIN_PINNED_BYTES = 64 << 10, LONGEST_PITCH = INT32_MAX };
 
 static cudaStream_t stream_for(queue *q, route way)
 {
-    cudaStream_t *stream = &cuda_link_of(q)->streams[way];
+    cudaStream_t *stream = &own(q)->link.streams[way];
     if (way == ROUTE_WORK)
         return cuda_target(q)->stream;
     if (!*stream)
@@ -17,7 +16,7 @@ static cudaStream_t stream_for(queue *q, route way)
 
 static cudaEvent_t event_for(queue *q, int index)
 {
-    cudaEvent_t *event = &cuda_link_of(q)->events[index];
+    cudaEvent_t *event = &own(q)->link.events[index];
     unsigned flags = index < TIMED_LINK_EVENTS ? cudaEventDefault : cudaEventDisableTiming;
     if (!*event)
         cuda_check(q, cudaEventCreateWithFlags(event, flags), "making an event");
@@ -33,7 +32,7 @@ static void unpin(scratch_slot *buffer)
 
 static void *pinned_buffer(queue *q, int index, size_t bytes)
 {
-    scratch_slot *buffer = &cuda_link_of(q)->pinned[index];
+    scratch_slot *buffer = &own(q)->link.pinned[index];
     if (buffer->bytes >= bytes)
         return buffer->memory;
     unpin(buffer);
@@ -42,7 +41,7 @@ static void *pinned_buffer(queue *q, int index, size_t bytes)
         rounded *= 2;
     void *memory = NULL;
     if (allocation_allowed() && cudaHostAlloc(&memory, rounded, cudaHostAllocDefault) == cudaSuccess) {
-        *buffer = (scratch_slot){memory, rounded, false};
+        *buffer = (scratch_slot){memory, rounded};
     } else {
         (void)cudaGetLastError();
         queue_fail(q, CROUT_NO_MEMORY, "not enough pinned host memory for a buffer of %zu bytes", rounded);
@@ -93,13 +92,14 @@ static double seconds_between(queue *q, int earlier, int later)
 
 static void finish(queue *q, route way)
 {
-    if (way == ROUTE_WORK || cuda_link_of(q)->streams[way])
+    if (way == ROUTE_WORK || own(q)->link.streams[way])
         cuda_check(q, cudaStreamSynchronize(stream_for(q, way)), "waiting for the GPU");
 }
 
 static size_t free_bytes(queue *q)
 {
     size_t available = 0, total = 0;
+    cuda_free_ended_graphs();
     cuda_check(q, cudaMemGetInfo(&available, &total), "asking how much memory is free");
     return available;
 }
@@ -107,12 +107,12 @@ static size_t free_bytes(queue *q)
 void cuda_free_pinned(queue *q)
 {
     for (int index = 0; index < PINNED_BUFFERS; index++)
-        unpin(&cuda_link_of(q)->pinned[index]);
+        unpin(&own(q)->link.pinned[index]);
 }
 
 void cuda_close_link(queue *q)
 {
-    link_resources *made = cuda_link_of(q);
+    link_resources *made = &own(q)->link;
     cuda_free_pinned(q);
     for (int way = 0; way < ROUTE_COUNT; way++)
         if (made->streams[way])

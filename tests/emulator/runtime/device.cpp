@@ -1,5 +1,5 @@
 // The emulated device's properties, and errors.
-#include "machine.h"
+#include "state.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -10,7 +10,6 @@ namespace emulator {
 namespace {
 
 thread_local cudaError_t last_error;
-thread_local int current_device;
 
 int from_environment(const char *name, int otherwise)
 {
@@ -21,21 +20,16 @@ int from_environment(const char *name, int otherwise)
 Device describe_device()
 {
     Device made;
-    made.count = from_environment("CROUT_EMULATOR_DEVICES", 1);
+    made.count = std::min(from_environment("CROUT_EMULATOR_DEVICES", 1), MAX_DEVICES);
     made.capability = from_environment("CROUT_EMULATOR_CAPABILITY", 90);
     made.multiprocessors = from_environment("CROUT_EMULATOR_MULTIPROCESSORS", 8);
     made.largest_cluster = made.capability >= 90 ? std::min(made.multiprocessors, MAX_BLOCKS) : 1;
     made.shared_bytes = (made.capability >= 90 ? 227 : made.capability >= 80 ? 99 : 64) << 10;
     made.memory_bytes = size_t(from_environment("CROUT_EMULATOR_MEGABYTES", 2048)) << 20;
     made.reversed = from_environment("CROUT_EMULATOR_REVERSED", 0);
+    made.reads_any_memory = from_environment("CROUT_EMULATOR_READS_ANY_MEMORY", 0);
+    made.old_devices = from_environment("CROUT_EMULATOR_OLD_DEVICES", 0);
     return made;
-}
-
-cudaError_t check_device(int number)
-{
-    return noted(device().count == 0                      ? cudaErrorNoDevice
-                 : number < 0 || number >= device().count ? cudaErrorInvalidDevice
-                                                          : cudaSuccess);
 }
 
 int attribute_of(const cudaDeviceProp &properties, cudaDeviceAttr attribute)
@@ -53,6 +47,8 @@ int attribute_of(const cudaDeviceProp &properties, cudaDeviceAttr attribute)
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return int(properties.sharedMemPerMultiprocessor);
     case cudaDevAttrMaxSharedMemoryPerBlockOptin: return int(properties.sharedMemPerBlockOptin);
     case cudaDevAttrClusterLaunch: return properties.clusterLaunch;
+    case cudaDevAttrComputeMode: return cudaComputeModeDefault;
+    case cudaDevAttrPageableMemoryAccess: return device().reads_any_memory;
     case cudaDevAttrSingleToDoublePrecisionPerfRatio: return properties.major == 9 ? 2 : 32;
     }
     fail("no device attribute %d", attribute);
@@ -71,6 +67,19 @@ cudaError_t noted(cudaError_t error)
     if (error != cudaSuccess)
         last_error = error;
     return error;
+}
+
+cudaError_t check_device(int number)
+{
+    return noted(is_forked_child()                        ? cudaErrorInitializationError
+                 : device().count == 0                    ? cudaErrorNoDevice
+                 : number < 0 || number >= device().count ? cudaErrorInvalidDevice
+                                                          : cudaSuccess);
+}
+
+bool is_old(int number)
+{
+    return device().old_devices >> number & 1;
 }
 
 void require_capability(int least, const char *feature)
@@ -105,6 +114,13 @@ const char *cudaGetErrorString(cudaError_t error)
     case cudaErrorInvalidDevice: return "invalid device number";
     case cudaErrorInvalidResourceHandle: return "invalid handle";
     case cudaErrorInvalidClusterSize: return "invalid cluster size";
+    case cudaErrorInitializationError: return "initialization error";
+    case cudaErrorNoKernelImageForDevice: return "no kernel image for the device";
+    case cudaErrorStreamCaptureUnsupported: return "not permitted while a stream is capturing";
+    case cudaErrorStreamCaptureInvalidated: return "the capture was invalidated";
+    case cudaErrorStreamCaptureMerge: return "two captures would be merged";
+    case cudaErrorStreamCaptureUnjoined: return "the capture has unjoined work";
+    case cudaErrorStreamCaptureIsolation: return "a dependency would cross the capture's boundary";
     default: return "unknown error";
     }
 }
@@ -120,20 +136,6 @@ cudaError_t cudaGetDeviceCount(int *count)
     return check_device(0);
 }
 
-cudaError_t cudaGetDevice(int *number)
-{
-    *number = current_device;
-    return check_device(current_device);
-}
-
-cudaError_t cudaSetDevice(int number)
-{
-    const cudaError_t error = check_device(number);
-    if (error == cudaSuccess)
-        current_device = number;
-    return error;
-}
-
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int number)
 {
     *properties = {};
@@ -143,8 +145,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int number)
     properties->sharedMemPerBlockOptin = device().shared_bytes;
     properties->sharedMemPerMultiprocessor = device().shared_bytes + (device().capability >= 80 ? 1024 : 0);
     properties->memPitch = INT32_MAX;
-    properties->major = device().capability / 10;
-    properties->minor = device().capability % 10;
+    properties->major = is_old(number) ? 6 : device().capability / 10;
+    properties->minor = is_old(number) ? 1 : device().capability % 10;
     properties->multiProcessorCount = device().multiprocessors;
     properties->warpSize = WARP;
     properties->maxThreadsPerBlock = MAX_THREADS;

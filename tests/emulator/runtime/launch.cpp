@@ -1,8 +1,8 @@
 // Kernel launches, with the limits that the device sets on them.
-#include "machine.h"
+#include "state.h"
 
 #include <algorithm>
-#include <mutex>
+#include <map>
 
 namespace emulator {
 namespace {
@@ -15,12 +15,20 @@ struct Limits {
     bool large_clusters = false;
 };
 
-std::mutex one_at_a_time;
-
+// Each context has its own, so a reset brings back the defaults.
 Limits &limits_of(const void *kernel)
 {
-    static auto &limits = *new std::unordered_map<const void *, Limits>();
-    return limits[kernel];
+    static auto &limits = *new std::map<std::pair<unsigned long long, const void *>, Limits>();
+    int number = 0;
+    use_context(&number);
+    return limits[{context_of(number).id, kernel}];
+}
+
+cudaError_t check_kernel_image()
+{
+    int number = 0;
+    const cudaError_t error = use_context(&number);
+    return error == cudaSuccess && is_old(number) ? noted(cudaErrorNoKernelImageForDevice) : error;
 }
 
 int largest_cluster(const void *kernel)
@@ -80,20 +88,28 @@ void check_shared_bounds(const Block &block)
         fail("block %u wrote outside its %zu bytes of dynamic shared memory", block.index.x, cluster.shared_bytes);
 }
 
-} // namespace
+struct alignas(ARGUMENT_ALIGNMENT) ArgumentBlock {
+    char bytes[ARGUMENT_ALIGNMENT];
+};
 
-cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*body)(void *), void *arguments)
+struct Launch {
+    dim3 grid, block;
+    int cluster_size;
+    size_t shared_bytes;
+    bool is_dependent;
+    void (*body)(void *);
+    std::vector<ArgumentBlock> arguments;
+};
+
+void run(Launch &launch)
 {
-    const std::lock_guard lock(one_at_a_time);
-    if (const cudaError_t error = check_launch(config, kernel); error != cudaSuccess)
-        return noted(error);
-    gridDim = config.gridDim;
-    blockDim = config.blockDim;
-    cluster.size = cluster_size_of(config);
-    cluster.shared_bytes = config.dynamicSmemBytes;
-    cluster.launched_early = find_attribute(config, cudaLaunchAttributeProgrammaticStreamSerialization);
-    cluster.body = body;
-    cluster.arguments = arguments;
+    gridDim = launch.grid;
+    blockDim = launch.block;
+    cluster.size = launch.cluster_size;
+    cluster.shared_bytes = launch.shared_bytes;
+    cluster.launched_early = launch.is_dependent;
+    cluster.body = launch.body;
+    cluster.arguments = launch.arguments.data();
 
     const uint64_t clusters = volume(gridDim) / cluster.size;
     for (uint64_t i = 0; i < clusters; i++) {
@@ -103,7 +119,28 @@ cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*
         std::for_each_n(cluster.blocks, cluster.size, check_shared_bounds);
         cluster.deferred.clear();
     }
-    return cudaSuccess;
+}
+
+} // namespace
+
+cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*body)(void *), const void *arguments,
+                   size_t argument_bytes)
+{
+    const std::lock_guard lock(runtime_lock);
+    if (const cudaError_t error = check_launch(config, kernel); error != cudaSuccess)
+        return noted(error);
+    Launch made{config.gridDim,
+                config.blockDim,
+                cluster_size_of(config),
+                config.dynamicSmemBytes,
+                find_attribute(config, cudaLaunchAttributeProgrammaticStreamSerialization) != nullptr,
+                body,
+                std::vector<ArgumentBlock>(argument_bytes / ARGUMENT_ALIGNMENT + 1)};
+    memcpy(made.arguments.data(), arguments, argument_bytes);
+    return enqueue(config.stream, [made]() mutable {
+        run(made);
+        return true;
+    });
 }
 
 } // namespace emulator
@@ -112,14 +149,14 @@ using namespace emulator;
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel)
 {
-    const std::lock_guard lock(one_at_a_time);
+    const std::lock_guard lock(runtime_lock);
     *attributes = {0, 0, MAX_THREADS, 32, device().capability, device().capability, limits_of(kernel).shared_bytes};
-    return cudaSuccess;
+    return check_kernel_image();
 }
 
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value)
 {
-    const std::lock_guard lock(one_at_a_time);
+    const std::lock_guard lock(runtime_lock);
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
         if (value < 0 || value > device().shared_bytes)
             return noted(cudaErrorInvalidValue);
@@ -132,14 +169,14 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *kernel, const cudaLaunchConfig_t *)
 {
-    const std::lock_guard lock(one_at_a_time);
+    const std::lock_guard lock(runtime_lock);
     *size = largest_cluster(kernel);
     return cudaSuccess;
 }
 
 cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel, const cudaLaunchConfig_t *config)
 {
-    const std::lock_guard lock(one_at_a_time);
+    const std::lock_guard lock(runtime_lock);
     const int size = cluster_size_of(*config);
     *clusters = size <= largest_cluster(kernel) ? device().multiprocessors / size : 0;
     return cudaSuccess;

@@ -11,12 +11,16 @@ namespace emulator {
 struct Device {
     int count, capability, multiprocessors, largest_cluster, shared_bytes;
     size_t memory_bytes;
-    bool reversed;
+    bool reversed, reads_any_memory;
+    int old_devices; // a bit for each device that is too old for the kernels
 };
 
 const Device &device();
 // Keeps a failure for cudaGetLastError, and returns it.
 cudaError_t noted(cudaError_t error);
+// Whether this process may use the device with this number.
+cudaError_t check_device(int number);
+bool is_old(int number);
 
 // Memory that ends at a page that can't be touched, and follows another. Null if there is none.
 char *map_guarded(size_t bytes);

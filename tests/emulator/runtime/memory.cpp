@@ -1,9 +1,8 @@
-// Device and pinned memory: poisoned when new, fenced by guard pages, and known to the copies that touch it.
-#include "machine.h"
+// Device, managed and pinned memory: poisoned when new, fenced by guard pages, and known to the copies that touch it.
+#include "state.h"
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <sys/mman.h>
 
 namespace emulator {
@@ -17,11 +16,11 @@ struct Allocation {
     cudaMemoryType type;
     int device;
     bool registered; // the caller's own memory
+    unsigned long long id;
 };
 
-std::mutex guard;
 auto &allocations = *new std::map<const void *, Allocation>();
-size_t device_bytes_held;
+size_t bytes_held_on[MAX_DEVICES];
 
 size_t rounded(size_t bytes, size_t step)
 {
@@ -30,48 +29,59 @@ size_t rounded(size_t bytes, size_t step)
 
 Allocation holding(const void *pointer)
 {
-    const std::lock_guard lock(guard);
+    const std::lock_guard lock(runtime_lock);
     auto after = allocations.upper_bound(pointer);
     if (after != allocations.begin())
         if (const Allocation &found = (--after)->second; pointer < found.start + found.bytes)
             return found;
-    return {nullptr, 0, cudaMemoryTypeUnregistered, -2, false};
+    return {nullptr, 0, cudaMemoryTypeUnregistered, -2, false, 0};
 }
 
 cudaError_t allocate(void **memory, size_t bytes, cudaMemoryType type)
 {
     *memory = nullptr;
     int number;
-    if (const cudaError_t error = cudaGetDevice(&number); error != cudaSuccess || bytes == 0)
+    if (const cudaError_t error = use_context(&number); error != cudaSuccess || bytes == 0)
         return error;
-    const std::lock_guard lock(guard);
+    if (const cudaError_t error = check_unsafe_call(); error != cudaSuccess)
+        return error;
+    const std::lock_guard lock(runtime_lock);
     const bool on_device = type == cudaMemoryTypeDevice;
-    const bool fits = bytes <= device().memory_bytes - (on_device ? device_bytes_held : 0);
+    const bool fits = bytes <= device().memory_bytes - (on_device ? bytes_held_on[number] : 0);
     char *start = fits ? map_guarded(rounded(bytes, ALIGNMENT)) : nullptr;
     if (!start)
         return noted(cudaErrorMemoryAllocation);
     poison(start, rounded(bytes, ALIGNMENT));
-    allocations[start] = {start, bytes, type, number, false};
-    device_bytes_held += on_device ? bytes : 0;
+    allocations[start] = {start, bytes, type, number, false, next_id()};
+    bytes_held_on[number] += on_device ? bytes : 0;
     *memory = start;
     return cudaSuccess;
 }
 
-cudaError_t release(void *memory, cudaMemoryType type, bool registered)
+void discard(const Allocation &found)
 {
-    if (!memory)
-        return cudaSuccess;
-    const Allocation found = holding(memory);
-    if (found.start != memory || found.type != type || found.registered != registered)
-        return noted(cudaErrorInvalidValue);
-    const std::lock_guard lock(guard);
-    allocations.erase(memory);
-    device_bytes_held -= type == cudaMemoryTypeDevice ? found.bytes : 0;
-    if (registered)
-        return cudaSuccess;
+    const std::lock_guard lock(runtime_lock);
+    allocations.erase(found.start);
+    bytes_held_on[found.device] -= found.type == cudaMemoryTypeDevice ? found.bytes : 0;
+    if (found.registered)
+        return;
     if (!is_poison(found.start + found.bytes, found.start + rounded(found.bytes, ALIGNMENT)))
         fail("something wrote past the end of an allocation of %zu bytes", found.bytes);
     unmap_guarded(found.start, rounded(found.bytes, ALIGNMENT));
+}
+
+cudaError_t release(void *memory, bool on_host, bool registered)
+{
+    if (is_forked_child())
+        fail("a forked child freed memory that belongs to its parent's driver");
+    if (const cudaError_t error = check_unsafe_call(); error != cudaSuccess)
+        return error;
+    if (const cudaError_t error = cudaDeviceSynchronize(); error != cudaSuccess || !memory)
+        return error;
+    const Allocation found = holding(memory);
+    if (found.start != memory || (found.type == cudaMemoryTypeHost) != on_host || found.registered != registered)
+        return noted(cudaErrorInvalidValue);
+    discard(found);
     return cudaSuccess;
 }
 
@@ -101,6 +111,31 @@ void unmap_guarded(char *memory, size_t bytes)
     munmap(memory + bytes - usable - PAGE, usable + 2 * PAGE);
 }
 
+void free_memory_of(int device)
+{
+    for (const auto &[start, allocation] : std::map(allocations))
+        if (allocation.device == device)
+            discard(allocation);
+}
+
+CUresult get_pointer_attributes(unsigned count, CUpointer_attribute *names, void **values, CUdeviceptr pointer)
+{
+    const Allocation found = holding(reinterpret_cast<const void *>(pointer));
+    const unsigned type = !found.start                       ? 0
+                          : found.type == cudaMemoryTypeHost ? CU_MEMORYTYPE_HOST
+                                                             : CU_MEMORYTYPE_DEVICE;
+    for (unsigned i = 0; i < count; i++)
+        switch (names[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *static_cast<unsigned *>(values[i]) = type; break;
+        case CU_POINTER_ATTRIBUTE_BUFFER_ID: *static_cast<unsigned long long *>(values[i]) = found.id; break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+            *static_cast<bool *>(values[i]) = found.type == cudaMemoryTypeManaged;
+            break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *static_cast<int *>(values[i]) = found.device; break;
+        }
+    return CUDA_SUCCESS;
+}
+
 bool is_poison(const char *from, const char *to)
 {
     return from == to || (*from == char(0xff) && memcmp(from, from + 1, to - from - 1) == 0);
@@ -112,49 +147,40 @@ using namespace emulator;
 
 // clang-format off
 cudaError_t cudaMalloc(void **memory, size_t bytes) { return allocate(memory, bytes, cudaMemoryTypeDevice); }
-cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t) { return cudaMalloc(memory, bytes); }
+cudaError_t cudaMallocManaged(void **memory, size_t bytes, unsigned) { return allocate(memory, bytes, cudaMemoryTypeManaged); }
 cudaError_t cudaMallocHost(void **memory, size_t bytes) { return allocate(memory, bytes, cudaMemoryTypeHost); }
 cudaError_t cudaHostAlloc(void **memory, size_t bytes, unsigned) { return cudaMallocHost(memory, bytes); }
-cudaError_t cudaFree(void *memory) { return release(memory, cudaMemoryTypeDevice, false); }
-cudaError_t cudaFreeAsync(void *memory, cudaStream_t) { return cudaFree(memory); }
-cudaError_t cudaFreeHost(void *memory) { return release(memory, cudaMemoryTypeHost, false); }
-cudaError_t cudaHostUnregister(void *memory) { return release(memory, cudaMemoryTypeHost, true); }
+cudaError_t cudaFree(void *memory) { return release(memory, false, false); }
+cudaError_t cudaFreeHost(void *memory) { return release(memory, true, false); }
+cudaError_t cudaHostUnregister(void *memory) { return release(memory, true, true); }
 // clang-format on
 
 cudaError_t cudaHostRegister(void *memory, size_t bytes, unsigned)
 {
+    int number = 0;
+    if (const cudaError_t error = use_context(&number); error != cudaSuccess)
+        return error;
     if (holding(memory).start)
         return noted(cudaErrorHostMemoryAlreadyRegistered);
-    const std::lock_guard lock(guard);
-    allocations[memory] = {static_cast<char *>(memory), bytes, cudaMemoryTypeHost, 0, true};
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned)
-{
-    *on_device = on_host;
-    return noted(holding(on_host).type == cudaMemoryTypeHost ? cudaSuccess : cudaErrorInvalidValue);
-}
-
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer)
-{
-    const Allocation found = holding(pointer);
-    void *same = const_cast<void *>(pointer);
-    *attributes = {found.type, found.device, found.start ? same : nullptr,
-                   found.type != cudaMemoryTypeDevice ? same : nullptr};
+    const std::lock_guard lock(runtime_lock);
+    allocations[memory] = {static_cast<char *>(memory), bytes, cudaMemoryTypeHost, number, true, next_id()};
     return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
-    const std::lock_guard lock(guard);
+    const std::lock_guard lock(runtime_lock);
+    int number = 0;
+    if (const cudaError_t error = use_context(&number); error != cudaSuccess)
+        return error;
     *total_bytes = device().memory_bytes;
-    *free_bytes = *total_bytes - device_bytes_held;
+    *free_bytes = *total_bytes - bytes_held_on[number];
     return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
-                         cudaMemcpyKind kind)
+// A copy with pageable memory is over when it returns.
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                              size_t height, cudaMemcpyKind kind, cudaStream_t stream)
 {
     if (width == 0 || height == 0)
         return cudaSuccess;
@@ -164,41 +190,34 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t fro
     if (!is_reachable(to, to_pitch, width, height, within || kind == cudaMemcpyHostToDevice) ||
         !is_reachable(from, from_pitch, width, height, within || kind == cudaMemcpyDeviceToHost))
         return noted(cudaErrorInvalidValue);
-    for (size_t line = 0; line < height; line++)
-        memmove(static_cast<char *>(to) + line * to_pitch, static_cast<const char *>(from) + line * from_pitch, width);
-    return cudaSuccess;
+    const cudaError_t error = enqueue(stream, [=] {
+        for (size_t line = 0; line < height; line++)
+            memmove(static_cast<char *>(to) + line * to_pitch, static_cast<const char *>(from) + line * from_pitch,
+                    width);
+        return true;
+    });
+    return error != cudaSuccess || (holding(to).start && holding(from).start) ? error : cudaStreamSynchronize(stream);
 }
 
-cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                              size_t height, cudaMemcpyKind kind, cudaStream_t)
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream)
 {
-    return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
+    return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind)
 {
-    return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
-}
-
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t)
-{
-    return cudaMemcpy(to, from, bytes, kind);
-}
-
-cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, cudaStream_t)
-{
-    if (width == 0 || height == 0)
-        return cudaSuccess;
-    if (width > pitch || !is_reachable(to, pitch, width, height, true))
-        return noted(cudaErrorInvalidValue);
-    for (size_t line = 0; line < height; line++)
-        memset(static_cast<char *>(to) + line * pitch, value, width);
-    return cudaSuccess;
+    const cudaError_t error = cudaMemcpyAsync(to, from, bytes, kind, nullptr);
+    return error != cudaSuccess ? error : cudaStreamSynchronize(nullptr);
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
 {
-    return cudaMemset2DAsync(to, bytes, value, bytes, 1, stream);
+    if (bytes > 0 && !is_reachable(to, bytes, bytes, 1, true))
+        return noted(cudaErrorInvalidValue);
+    return enqueue(stream, [=] {
+        memset(to, value, bytes);
+        return true;
+    });
 }
 
 cudaError_t cudaMemset(void *to, int value, size_t bytes)
