@@ -271,6 +271,40 @@ TEST(each_allocation_fails_in_turn, STAGED | NOT_WHEN_SMALL)
         }
 }
 
+static crout_status use_kept_factors(const crout_factors *factors, const trial *t, view reports)
+{
+    return t->kind == TRY_SOLVE ? crout_factors_solve(ctx, 0, factors, t->in_b, t->result, reports.data)
+                                : crout_factors_inv(ctx, factors, t->result, reports.data);
+}
+
+TEST(factors_kept_on_the_host_take_device_data, ON_CUDA)
+{
+    for (int round = 0; round < 4; round++) {
+        if (!begin_case(20, "round %d", round))
+            continue;
+        trial t = trial_data(round % 2 ? TRY_INV : TRY_SOLVE, CROUT_F64, 90, 3, 2);
+        t.a = shuffled_matrix(CROUT_F64, 90, 2);
+        place_trial(&t, ANY_LAYOUT);
+        view reports = records_for(sizeof(crout_report), 2), determinants = records_for(sizeof(crout_determinant), 2);
+        put_operands_on(CROUT_CPU);
+        crout_set(ctx, CROUT_SETTING_CHECK, round / 2);
+        crout_set(ctx, CROUT_SETTING_GPU_MEMORY, 100 << 10);
+        crout_factors *factors = NULL;
+        crout_determinant on_host[2];
+        if (!expect_ok(crout_factor(ctx, input_of(t.a, ANY_DENSE), &factors, NULL)))
+            continue;
+        if (expect_ok(use_kept_factors(factors, &t, reports)) && EXPECT(statistics_now().device == CROUT_CPU) &&
+            expect_trial_result(&t))
+            expect_verdict(((crout_report *)fetched_records(reports))[1], CROUT_OK, -1);
+        if (expect_ok(crout_factors_det(ctx, factors, on_host, NULL)) &&
+            expect_ok(crout_factors_det(ctx, factors, determinants.data, NULL))) {
+            const crout_determinant *on_gpu = fetched_records(determinants);
+            EXPECT(on_gpu[1].mantissa.re == on_host[1].mantissa.re && on_gpu[1].exponent == on_host[1].exponent);
+        }
+        crout_factors_free(factors);
+    }
+}
+
 TEST(auto_falls_to_the_cpu_where_the_gpu_cannot, ON_CUDA_HOST | NOT_WHEN_SMALL)
 {
     if (!begin_case(300, "solve"))

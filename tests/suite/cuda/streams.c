@@ -1,69 +1,9 @@
-/* Calls on device data keep to the caller's stream, never wait for the host, and can be captured in a graph. */
-#include "support/harness.h"
+/* Calls on device data keep to the caller's stream and never wait for the host. */
+#include "suite/cuda/runtime.h"
 
-#include <cuda_runtime_api.h>
+#include <fenv.h>
 #include <omp.h>
-#include <sched.h>
-#include <stdatomic.h>
-
-enum { GATE_SECONDS = 2 };
-
-/* n, columns, count, and whether checked: one launch, look-ahead on several streams, few right-hand sides, a batch. */
-static const int shapes[][4] = {{14, 3, 1, 0},  {600, 300, 1, 0}, {300, 1, 1, 0},
-                                {12, 2, 40, 0}, {140, 2, 1, 1},   {12, 2, 40, 1}};
-
-static bool expect_cuda(cudaError_t error)
-{
-    return expect(error == cudaSuccess, "CUDA says '%s'", cudaGetErrorString(error));
-}
-
-static void destroy_stream(void *stream)
-{
-    cudaStreamDestroy(stream);
-}
-
-/* It doesn't wait for the default stream, so work that strays there is out of order. */
-static cudaStream_t new_stream(void)
-{
-    cudaStream_t stream = NULL;
-    expect_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    at_case_end(destroy_stream, stream);
-    return stream;
-}
-
-static void back_to_default_stream(void *context)
-{
-    crout_set_stream(context, NULL);
-}
-
-static cudaStream_t use_new_stream(void)
-{
-    cudaStream_t stream = new_stream();
-    expect_ok(crout_set_stream(ctx, stream));
-    at_case_end(back_to_default_stream, ctx);
-    return stream;
-}
-
-typedef struct gate {
-    atomic_bool open, timed_out;
-} gate;
-
-static void wait_at_gate(void *argument)
-{
-    gate *g = argument;
-    double start = omp_get_wtime();
-    while (!atomic_load(&g->open) && omp_get_wtime() - start < GATE_SECONDS)
-        sched_yield();
-    atomic_store(&g->timed_out, !atomic_load(&g->open));
-}
-
-/* Holds up the stream until the gate is opened, which the host can do only if no call waits for the stream. */
-static gate *close_gate(cudaStream_t stream)
-{
-    gate *g = case_memory(sizeof *g);
-    expect_cuda(cudaLaunchHostFunc(stream, wait_at_gate, g));
-    return g;
-}
+#include <pthread.h>
 
 static void copy_in_stream(view to, view from, cudaStream_t stream)
 {
@@ -71,24 +11,8 @@ static void copy_in_stream(view to, view from, cudaStream_t stream)
         expect_cuda(cudaMemcpyAsync(to.data, from.data, (size_t)packed_bytes(from), cudaMemcpyDeviceToDevice, stream));
 }
 
-static trial data_like(const trial *t)
-{
-    trial data = trial_data(t->kind, t->a.type, t->a.rows, t->b.cols, t->a.count);
-    data.flags = t->flags;
-    return data;
-}
-
-static bool begin_shape(trial_kind kind, int s)
-{
-    bool costly = shapes[s][0] > 100 && (kind == TRY_ADD || kind == TRY_LU_SOLVE || kind == TRY_INV_TRIANGULAR);
-    bool same_as_before = shapes[s][1] == 1 && (kind == TRY_LU || kind == TRY_INV);
-    bool nothing_to_check = shapes[s][3] && kind < TRY_SOLVE;
-    return !costly && !same_as_before && !nothing_to_check && !(kind == TRY_DET && shapes[s][0] > 300) &&
-           begin_case(shapes[s][0], "%s, check %d", trial_names[kind], shapes[s][3]);
-}
-
 /* The inputs arrive behind the gate, and the result is taken by the same stream right after the call. */
-TEST(in_stream_order_without_a_host_wait, ON_DEVICE_DATA | NOT_WHEN_SMALL)
+TEST(in_stream_order_without_a_host_wait, ON_DEVICE_DATA)
 {
     FOR_EACH_TRIAL (kind)
         FOR_EACH (s, shapes) {
@@ -118,7 +42,7 @@ TEST(in_stream_order_without_a_host_wait, ON_DEVICE_DATA | NOT_WHEN_SMALL)
         }
 }
 
-TEST(a_new_stream_is_ordered_after_the_old, ON_CUDA | NOT_WHEN_SMALL)
+TEST(a_new_stream_is_ordered_after_the_old, ON_CUDA)
 {
     if (!begin_case(50, "lu, then lu_solve"))
         return;
@@ -138,69 +62,118 @@ TEST(a_new_stream_is_ordered_after_the_old, ON_CUDA | NOT_WHEN_SMALL)
     expect_trial_result(&t);
 }
 
-static void destroy_graph(void *graph)
+static void expect_held_up(cudaStream_t stream)
 {
-    cudaGraphExecDestroy(graph);
+    for (double start = omp_get_wtime(); omp_get_wtime() - start < 0.02;)
+        expect(cudaStreamQuery(stream) == cudaErrorNotReady, "a stream ran ahead of the context's earlier work");
 }
 
-/* Of a call that has run once before, or NULL. */
-static cudaGraphExec_t captured(const trial *t, cudaStream_t stream)
+/* CUDA gives the next stream the handle of one that was destroyed with its work pending. */
+TEST(a_reused_handle_is_a_new_stream, ON_CUDA | ON_CUDA_SHRUNK)
 {
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t runnable = NULL;
-    expect_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    crout_status status = run_trial(ctx, t, NULL);
-    expect(status == CROUT_OK, "while capturing: %s", crout_last_error());
-    if (!expect_cuda(cudaStreamEndCapture(stream, &graph)))
-        return NULL;
-    if (expect_cuda(cudaGraphInstantiateWithFlags(&runnable, graph, 0)))
-        at_case_end(destroy_graph, runnable);
-    cudaGraphDestroy(graph);
-    return runnable;
-}
-
-static void expect_replay(cudaGraphExec_t graph, cudaStream_t stream, trial *t, trial data, crout_status verdict)
-{
-    refill_trial(t, data);
-    if (expect_cuda(cudaGraphLaunch(graph, stream)) && expect_status(verdict, crout_wait(ctx)) && verdict == CROUT_OK)
-        expect_trial_result(t);
-}
-
-TEST(graphs_replay_on_new_data, ON_DEVICE_DATA | NOT_WHEN_SMALL)
-{
-    FOR_EACH_TRIAL (kind)
-        FOR_EACH (s, shapes) {
-            if (!begin_shape(kind, s))
-                continue;
-            use_new_context();
-            crout_set(ctx, CROUT_SETTING_CHECK, shapes[s][3]);
-            cudaStream_t stream = use_new_stream();
-            trial t = placed_trial(kind, draw_type(), shapes[s][0], shapes[s][1], shapes[s][2], ANY_DENSE);
-            cudaGraphExec_t graph = expect_ok(run_trial(ctx, &t, NULL)) ? captured(&t, stream) : NULL;
-            if (!graph)
-                continue;
-            trial spoilt = t;
-            spoilt.a = wide_filled(t.a.type, t.a.rows, t.a.cols, t.a.count, NAN);
-            if (kind >= TRY_TRSM)
-                expect_replay(graph, stream, &t, spoilt, CROUT_NOT_FINITE);
-            expect_replay(graph, stream, &t, data_like(&t), CROUT_OK);
-        }
-}
-
-TEST(captured_scratch_outlives_growth_and_trimming, ON_CUDA | NOT_WHEN_SMALL)
-{
-    if (!begin_case(400, "solve"))
+    if (!begin_case(20, "solve"))
         return;
     use_new_context();
-    cudaStream_t stream = use_new_stream();
-    trial t = placed_trial(TRY_SOLVE, CROUT_F64, 200, 2, 1, BY_ROWS);
-    cudaGraphExec_t graph = expect_trial(&t) ? captured(&t, stream) : NULL;
-    expect_trial_of(trial_data(TRY_SOLVE, CROUT_C128, 400, 2, 1), BY_ROWS);
-    expect_ok(crout_trim(ctx));
-    crout_statistics statistics = {0};
-    expect_ok(crout_get_statistics(ctx, &statistics));
-    if (graph && EXPECT(statistics.scratch_bytes >= packed_bytes(t.in_a)))
-        expect_replay(graph, stream, &t, data_like(&t), CROUT_OK);
+    trial first = solve_with_scratch(), second = solve_with_scratch();
+    cudaStream_t keeper = new_stream(), old = NULL;
+    expect_trial(&first);
+    refill_trial(&first, data_like(&first));
+    expect_cuda(cudaStreamCreateWithFlags(&old, cudaStreamNonBlocking));
+    gate *g = close_gate_of_both(keeper, old);
+    EXPECT(crout_set_stream(ctx, old) == CROUT_OK && run_trial(ctx, &first, NULL) == CROUT_OK);
+    expect_cuda(cudaStreamDestroy(old));
+
+    cudaStream_t next = new_stream();
+    EXPECT(next == old || !IS_EMULATED);
+    EXPECT(crout_set_stream(ctx, next) == CROUT_OK);
+    expect_held_up(next);
+    EXPECT(run_trial(ctx, &second, NULL) == CROUT_OK);
+    g->open = true;
+    if (expect_ok(crout_wait(ctx)) && expect_trial_result(&first))
+        expect_trial_result(&second);
+    crout_set_stream(ctx, NULL);
+}
+
+static void *run_in_own_default_stream(void *call)
+{
+    EXPECT(run_trial(ctx, call, NULL) == CROUT_OK);
+    expect_held_up(cudaStreamPerThread);
+    return NULL;
+}
+
+TEST(each_thread_has_its_own_per_thread_stream, ON_CUDA)
+{
+    if (!begin_case(20, "add"))
+        return;
+    use_new_context();
+    trial first = placed_trial(TRY_ADD, CROUT_F32, 4, 4, 1, BY_ROWS), second = first;
+    EXPECT(crout_set_stream(ctx, cudaStreamPerThread) == CROUT_OK);
+    expect_trial(&first);
+    gate *g = close_gate(cudaStreamPerThread);
+    EXPECT(run_trial(ctx, &first, NULL) == CROUT_OK);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_in_own_default_stream, &second) != 0)
+        abandon_case("no thread could be started");
+    pthread_join(thread, NULL);
+    g->open = true;
+    expect_ok(crout_wait(ctx));
+}
+
+TEST(trimming_leaves_a_destroyed_stream_alone, ON_CUDA)
+{
+    if (!begin_case(20, "solve"))
+        return;
+    use_new_context();
+    cudaStream_t stream = NULL;
+    expect_cuda(cudaStreamCreate(&stream));
+    trial t = solve_with_scratch();
+    EXPECT(crout_set_stream(ctx, stream) == CROUT_OK && run_trial(ctx, &t, NULL) == CROUT_OK);
+    expect_cuda(cudaStreamDestroy(stream));
+    EXPECT(crout_trim(ctx) == CROUT_OK && statistics_of(ctx).scratch_bytes == 0);
+    expect_trial_result(&t);
+}
+
+typedef struct stalled_call {
+    gate *gate;
+    int calls;
+    bool cancels;
+} stalled_call;
+
+static int open_gate_when_called_again(const char *doing, double fraction, void *data)
+{
+    stalled_call *call = data;
+    expect(fraction >= 0 && fraction <= 1, "%s was at %g", doing, fraction);
+    volatile double one = 1, tiny = 0x1p-80;
+    expect(one + tiny == 1, "the callback's rounding mode stayed with the work");
+    fesetround(FE_UPWARD);
+    if (++call->calls == 3)
+        call->gate->open = true;
+    return call->calls == 3 && call->cancels;
+}
+
+/* The GPU makes no headway until the callback has run three times, as in a batch that takes long for its operations. */
+TEST(the_callback_is_called_while_staged_work_waits, ON_CUDA_HOST)
+{
+    const trial_kind kinds[] = {TRY_ADD, TRY_DET};
+    FOR_EACH (k, kinds)
+        for (int cancels = 0; cancels < 2; cancels++) {
+            if (!begin_case(3, "%s, cancels %d", trial_names[kinds[k]], cancels))
+                continue;
+            use_new_context();
+            cudaStream_t stream = use_new_stream();
+            trial t = placed_trial(kinds[k], CROUT_F64, 3, 3, 1500, BY_ROWS);
+            crout_set(ctx, CROUT_SETTING_GPU_MEMORY, 100 << 10);
+            expect_ok(run_trial(ctx, &t, NULL));
+            expect_ok(run_trial(ctx, &t, NULL));
+            stalled_call call = {close_gate(stream), 0, cancels};
+            crout_set_progress(ctx, open_gate_when_called_again, &call);
+            crout_status status = run_trial(ctx, &t, NULL);
+            crout_set_progress(ctx, NULL, NULL);
+            fesetround(FE_TONEAREST);
+            expect(!atomic_load(&call.gate->timed_out), "the callback was called %d times", call.calls);
+            if (expect_status(cancels ? CROUT_CANCELLED : CROUT_OK, status) && !cancels)
+                expect_trial_result(&t);
+        }
 }
 
 TEST(two_contexts_factor_at_once, ON_CUDA | ON_CUDA_PORTABLE | NOT_WHEN_SMALL)
