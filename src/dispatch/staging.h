@@ -3,8 +3,8 @@
 #define CROUT_DISPATCH_STAGING_H
 
 #include "dispatch/job.h"
-#include "streaming/link.h"
 #include "streaming/tile_plan.h"
+#include "streaming/transfers.h"
 
 /* Takes host inputs to the link's GPU, performs the job, and brings the outputs back, in whichever way suits its size.
  * The sink's first verdict is in host memory. With `may_decline`, it fails the queue at once if the GPU's free memory

@@ -2,7 +2,7 @@
 #include "dispatch/staging.h"
 
 #include "algorithms/steps.h"
-#include "streaming/carry.h"
+#include "dispatch/pinned_copy.h"
 
 #include <omp.h>
 #include <string.h>

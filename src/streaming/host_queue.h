@@ -5,7 +5,7 @@
 #define CROUT_STREAMING_HOST_QUEUE_H
 
 #include "backend/backend.h"
-#include "streaming/link.h"
+#include "streaming/transfers.h"
 
 typedef struct host_queue {
     queue base;

@@ -3,7 +3,7 @@
 #define CROUT_STREAMING_SLAB_LU_H
 
 #include "algorithms/lu/lu.h"
-#include "streaming/link.h"
+#include "streaming/transfers.h"
 
 /* P A = L U for one matrix, where `packed` may be `a`. Returns the finding that INSPECT_FACTORS would give.
  * If A is square, `packed` may have more columns, which hold some B and become the Y with L Y = P B. */

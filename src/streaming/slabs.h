@@ -4,7 +4,7 @@
 #ifndef CROUT_STREAMING_SLABS_H
 #define CROUT_STREAMING_SLABS_H
 
-#include "streaming/link.h"
+#include "streaming/transfers.h"
 
 /* The least room for columns this long, factoring included. */
 size_t least_slab_room(int type, int64_t rows, settings s);

@@ -1,8 +1,8 @@
 /* Every way to cut the three sides gets an estimate of its time, and the least that fits wins. */
 #include "streaming/tile_plan.h"
 
-#include "streaming/link.h"
 #include "streaming/rates.h"
+#include "streaming/transfers.h"
 
 #include <math.h>
 

@@ -2,10 +2,10 @@
  *
  * Pageable memory crosses in chunks, through a few pinned buffers each way that the CPU's threads fill and drain. The
  * calling thread drives it all: whenever it has to wait, it moves the downloads along. */
-#ifndef CROUT_STREAMING_LINK_H
-#define CROUT_STREAMING_LINK_H
+#ifndef CROUT_STREAMING_TRANSFERS_H
+#define CROUT_STREAMING_TRANSFERS_H
 
-#include "streaming/shipment.h"
+#include "streaming/chunked_copy.h"
 
 /* Steps of work and downloads are numbered from 1, so that 0 is nothing to wait for. */
 typedef int64_t step_number;

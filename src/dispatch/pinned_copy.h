@@ -1,6 +1,6 @@
 /* The host's half of a transfer. */
-#ifndef CROUT_STREAMING_CARRY_H
-#define CROUT_STREAMING_CARRY_H
+#ifndef CROUT_DISPATCH_PINNED_COPY_H
+#define CROUT_DISPATCH_PINNED_COPY_H
 
 #include "backend/queue.h"
 

@@ -1,6 +1,6 @@
 /* One copy between a host view and a device view, cut into chunks that the link's buffers can hold. */
-#ifndef CROUT_STREAMING_SHIPMENT_H
-#define CROUT_STREAMING_SHIPMENT_H
+#ifndef CROUT_STREAMING_CHUNKED_COPY_H
+#define CROUT_STREAMING_CHUNKED_COPY_H
 
 #include "backend/transfer.h"
 #include "cpu/threads.h"

@@ -1,9 +1,9 @@
 /* The link is faster than all the cores' memcpy. So this copy writes past the cache, which spares reading each line
  * before it is overwritten, and reads several pages at once, since a core's prefetcher stops at the end of each. */
-#include "streaming/carry.h"
+#include "dispatch/pinned_copy.h"
 
 #include "cpu/cpu.h"
-#include "streaming/shipment.h"
+#include "streaming/chunked_copy.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "streaming/shipment.h"
+#include "streaming/chunked_copy.h"
 
 enum { SHORTEST_DIRECT_LINE = 512 }; /* in bytes; the copy engines crawl on shorter ones */
 

@@ -1,8 +1,8 @@
-#include "streaming/link.h"
+#include "streaming/transfers.h"
 
 #include "algorithms/steps.h"
 #include "backend/listener.h"
-#include "streaming/carry.h"
+#include "dispatch/pinned_copy.h"
 
 #include <omp.h>
 #include <sched.h>
