@@ -22,7 +22,7 @@ struct crout_context {
     void *shared_stream; /* the last default stream that was set, which those handles will get */
     /* For tests: a CPU queue and its link, to which a context on the CPU stages its work as if to a GPU. */
     queue *stand_in;
-    const link_primitives *stand_in_link;
+    const transfer_primitives *stand_in_transfers;
 };
 
 /* The context itself or, for NULL, this thread's. Returns NULL, with the sentence set, if there's no memory for it. */

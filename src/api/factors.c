@@ -1,4 +1,4 @@
-/* Kept factors. */
+/* Factors that are kept for later solves, inverses and determinants. */
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "api/host_copies.h"
@@ -53,7 +53,7 @@ static void free_owned(crout_factors *factors)
     }
 }
 
-/* If the CPU is taking over, the handle still has the memory of the attempt on the GPU. */
+/* When the CPU starts a job again that failed on the GPU, the handle still has the memory of that attempt. */
 static allocator start_allocating(crout_factors *factors)
 {
     free_owned(factors);

@@ -1,9 +1,9 @@
 /* The checks on a call's arguments. Each sentence names the argument and the cure. */
+#include "dispatch/job.h"
 #include "base/error.h"
 #include "base/overlap.h"
-#include "dispatch/job.h"
 
-/* Far past any memory, and small enough that sums of a few such spans can't overflow. */
+/* The most bytes that a view may span: far past any memory, and small enough that a sum of a few can't overflow. */
 #define MAX_BYTES 0x1p56
 
 void job_start(job *j, operation kind, job_function *function)
@@ -43,7 +43,7 @@ static bool addressable(view a)
     return (entries + span) * (double)entry_bytes(a.type) < MAX_BYTES;
 }
 
-/* Kernels move a complex number in one access; C aligns only its parts. */
+/* GPU kernels load a complex number in one access, whereas C aligns it only as it does its parts. */
 static uintptr_t alignment(view a)
 {
     return (uintptr_t)entry_bytes(a.device == CROUT_CPU && is_complex(a.type) ? (int)real_type(a.type) : a.type);
@@ -106,7 +106,7 @@ void job_matrix(job *j, const char *name, view a, unsigned roles)
                    crout_type_name(first->view.type));
 }
 
-/* Those on a device are checked there. */
+/* This is for pivots in host memory. Those on a GPU are checked by the kernel that reads them. */
 static void require_pivots_in_range(job *j, view pivots, int64_t rows)
 {
     for (int64_t member = 0; member < pivots.count && job_ok(j); member++)

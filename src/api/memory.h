@@ -4,7 +4,7 @@
 
 #include "base/view.h"
 
-/* Gives data to a shape from shaped(), perhaps padded(). crout_free takes it back. */
+/* Allocates the data of a shape from shaped(), perhaps padded(). crout_free frees it. */
 crout_status allocate_view(int device, view *shape);
 
 #endif

@@ -1,5 +1,4 @@
-/* The public view helpers. Their arguments haven't been checked, so they let sizes wrap and leave refusal to the call.
- */
+/* The public view helpers. Their arguments are unchecked, so sizes may wrap here; the operation refuses them later. */
 #include "base/view.h"
 
 static int64_t times(int64_t a, int64_t b)

@@ -48,9 +48,9 @@ static bool free_idle_slots(queue *q)
     size_t held_before = s->held;
     if (q->capturing)
         return false;
-    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
-        for (int depth = s->used[each_stream]; depth < SCRATCH_DEPTH; depth++)
-            free_slot(q, &s->slots[each_stream][depth]);
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        for (int depth = s->used[stream]; depth < SCRATCH_DEPTH; depth++)
+            free_slot(q, &s->slots[stream][depth]);
     return s->held < held_before;
 }
 
@@ -79,9 +79,9 @@ static bool grow(queue *q, scratch_slot *slot, size_t bytes)
 static size_t bytes_in_use(const scratch *s)
 {
     size_t bytes = 0;
-    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
-        for (int depth = 0; depth < s->used[each_stream]; depth++)
-            bytes += s->slots[each_stream][depth].bytes;
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        for (int depth = 0; depth < s->used[stream]; depth++)
+            bytes += s->slots[stream][depth].bytes;
     return bytes;
 }
 
@@ -179,9 +179,9 @@ void scratch_trim(queue *q)
 void scratch_free_all(queue *q)
 {
     scratch *s = &q->scratch;
-    for (int each_stream = 0; each_stream < STREAM_COUNT; each_stream++)
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
         for (int depth = 0; depth < SCRATCH_DEPTH; depth++)
-            free_slot(q, &s->slots[each_stream][depth]);
+            free_slot(q, &s->slots[stream][depth]);
     while (s->retired) {
         retired_slot *retired = s->retired;
         s->retired = retired->next;

@@ -5,38 +5,39 @@
 
 #include "backend/queue.h"
 
-/* Each runs in order, and beside the others. The first is the queue's main stream. */
-typedef enum route { ROUTE_WORK, ROUTE_UP, ROUTE_DOWN, ROUTE_COUNT } route;
+/* The three streams run side by side. COMPUTE_STREAM is the queue's main stream. */
+typedef enum transfer_stream { COMPUTE_STREAM, UPLOAD_STREAM, DOWNLOAD_STREAM, TRANSFER_STREAMS } transfer_stream;
 
-/* Events below TIMED_LINK_EVENTS know when they passed. */
-enum { PINNED_BUFFERS = 8, TIMED_LINK_EVENTS = 32, LINK_EVENTS = TIMED_LINK_EVENTS + PINNED_BUFFERS + 1 };
+/* Events are numbered, and those below TIMED_TRANSFER_EVENTS record their time. */
+enum { PINNED_BUFFERS = 8, TIMED_TRANSFER_EVENTS = 32, TRANSFER_EVENTS = TIMED_TRANSFER_EVENTS + PINNED_BUFFERS + 1 };
 
-/* `count` lines of `length` bytes, whose starts are a pitch apart. */
-typedef struct byte_lines {
+/* A copy as cudaMemcpy2D takes it: `count` lines of `length` bytes, whose starts are a pitch apart. */
+typedef struct pitched_copy {
     void *to;
     const void *from;
     size_t length, count, to_pitch, from_pitch;
-} byte_lines;
+} pitched_copy;
 
-typedef struct link_primitives {
-    /* At least this large, and kept between calls; growing loses its contents. NULL if that fails the queue. */
+typedef struct transfer_primitives {
+    /* A buffer of at least this size, which is kept between calls but loses its contents when it grows.
+     * If there is no memory, this fails the queue and returns NULL. */
     void *(*pinned_buffer)(queue *q, int index, size_t bytes);
     bool (*is_pinned)(const void *host);
-    /* The host's side is pinned, and in use until an event that is recorded later has passed. */
-    void (*copy)(queue *q, route way, byte_lines lines);
+    /* Starts a copy. The host memory must be pinned, and is in use until an event recorded later has passed. */
+    void (*copy)(queue *q, transfer_stream role, pitched_copy lines);
 
-    void (*record)(queue *q, route way, int event);
-    /* Holds up the route until the event's latest record has passed. */
-    void (*follow)(queue *q, route way, int event);
-    /* Doesn't wait. True on a failure. */
+    void (*record)(queue *q, transfer_stream role, int event);
+    /* Holds up the stream until the event's latest record has passed. */
+    void (*wait_event)(queue *q, transfer_stream role, int event);
+    /* Doesn't wait. A failure also gives true, so that a loop on this ends. */
     bool (*has_passed)(queue *q, int event);
     double (*seconds_between)(queue *q, int earlier, int later);
-    void (*finish)(queue *q, route way);
+    void (*finish)(queue *q, transfer_stream role);
 
-    /* What the device could still allocate. */
+    /* The bytes that the device could still allocate. */
     size_t (*free_bytes)(queue *q);
-} link_primitives;
+} transfer_primitives;
 
-extern const link_primitives cuda_link;
+extern const transfer_primitives cuda_transfers;
 
 #endif

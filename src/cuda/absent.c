@@ -116,4 +116,4 @@ void cuda_close(cuda_handle *h)
 
 /* NOLINTEND(misc-unused-parameters) */
 
-const link_primitives cuda_link = {0};
+const transfer_primitives cuda_transfers = {0};

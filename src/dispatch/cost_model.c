@@ -1,4 +1,4 @@
-/* A model of either device's time, fitted to some 1400 timings of an H100 and its 16 cores. */
+/* A model of each device's time, fitted to timings of an H100 and its 16 cores. */
 #include "dispatch/cost_model.h"
 
 #include "algorithms/product.h"
@@ -8,28 +8,28 @@
 #include <stdatomic.h>
 
 enum {
-    LARGEST_IN_LANES = 32,   /* the CPU has other kernels up to this order */
-    MIN_IN_LANES = 4,        /* fewer checked matrices than this take as long */
-    LARGEST_UNHIDDEN = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
-    SMALLEST_FOR_BLAS = 512,
-    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which nothing overlaps */
+    LARGEST_IN_LANES = 32,         /* the CPU has other kernels up to this order */
+    MIN_IN_LANES = 4,              /* fewer small checked matrices than this take the CPU just as long */
+    MAX_MEMORY_BOUND_ORDER = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
+    MIN_SLOWED_PRODUCT_ORDER = 512,
+    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which overlaps with nothing */
 };
 
-static const double STARTUP_SECONDS = 0.38, QUICKEST_GPU_CALL = 30e-6, STEP_SECONDS = 50e-6;
+static const double STARTUP_SECONDS = 0.38, MIN_GPU_CALL_SECONDS = 30e-6, STREAMED_STEP_SECONDS = 50e-6;
 static const double SLOW_BYTE_SECONDS = 4e-11, STAGED_BYTES_PER_THREAD_SECOND = 5e9;
 static const double USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
 
 typedef struct kernel_costs {
-    double byte;    /* on one thread */
-    double meeting; /* of the threads */
+    double byte;      /* on one thread */
+    double fork_join; /* starting and joining the threads */
 } kernel_costs;
 
-/* In seconds, but for the order. An operation is one in single precision, and counts double in double precision. */
+/* All are in seconds, except the order. An operation in double precision counts as two. */
 typedef struct costs {
     struct {
         double operation; /* on one thread */
         kernel_costs in_lanes, larger;
-        double order_a_thread; /* what one matrix needs for each thread that it keeps busy */
+        double order_per_thread; /* the order that one matrix needs for each thread that it keeps busy */
     } cpu;
     struct {
         double call, column, unfused, operation;
@@ -78,24 +78,25 @@ static double cpu_seconds(workload w)
     bool in_lanes = w.order <= LARGEST_IN_LANES;
     kernel_costs kernel = in_lanes ? w.costs->cpu.in_lanes : w.costs->cpu.larger;
     double serial = w.operations * w.costs->cpu.operation;
-    if (w.costs == &PRODUCT && w.order >= SMALLEST_FOR_BLAS)
+    if (w.costs == &PRODUCT && w.order >= MIN_SLOWED_PRODUCT_ORDER)
         serial *= BLAS_SLOWDOWN;
-    serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, LARGEST_UNHIDDEN / w.order));
+    serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, MAX_MEMORY_BOUND_ORDER / w.order));
     if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
         serial *= fmax(1, MIN_IN_LANES / w.count);
-    if (serial < kernel.meeting)
+    if (serial < kernel.fork_join)
         return serial;
     double threads =
-        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_a_thread));
-    return fmin(serial, kernel.meeting + serial / threads);
+        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_per_thread));
+    return fmin(serial, kernel.fork_join + serial / threads);
 }
 
 static double staged_bytes_per_second(void)
 {
-    return fmin(LINK_BYTES_PER_SECOND, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
+    return fmin(PCIE_BYTES_PER_SECOND, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
 }
 
-/* What a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that cross again and again. */
+/* The time that a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that are uploaded
+ * again and again. */
 static double streaming_seconds(workload w, double limit)
 {
     double entry = (double)entry_bytes(w.type), again = 0;
@@ -103,10 +104,10 @@ static double streaming_seconds(workload w, double limit)
         return 0;
     if (w.bytes / w.count > limit) {
         double multiply_adds = w.operations / (is_single(w.type) ? 1 : 2) / multiply_add_cost(w.type);
-        double uses_a_crossing = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
-        again = multiply_adds * entry / uses_a_crossing;
+        double uses_per_transfer = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
+        again = multiply_adds * entry / uses_per_transfer;
     }
-    return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STEP_SECONDS;
+    return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STREAMED_STEP_SECONDS;
 }
 
 static double gpu_seconds(workload w, size_t limit)
@@ -136,7 +137,7 @@ double seconds_saved_on_gpu(const job *j, bool checked, size_t limit)
         return 0;
     workload w = workload_of(j, checked);
     double cpu = cpu_seconds(w);
-    return cpu < QUICKEST_GPU_CALL ? 0 : cpu - gpu_seconds(w, limit);
+    return cpu < MIN_GPU_CALL_SECONDS ? 0 : cpu - gpu_seconds(w, limit);
 }
 
 int fastest_device(const crout_context *context, const job *j)

@@ -1,4 +1,4 @@
-/* The guess behind CROUT_AUTO. */
+/* The estimate by which CROUT_AUTO chooses between the CPU and a GPU. */
 #ifndef CROUT_DISPATCH_COST_MODEL_H
 #define CROUT_DISPATCH_COST_MODEL_H
 

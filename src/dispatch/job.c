@@ -57,19 +57,19 @@ bool works_in_place(const job *j)
 }
 
 /* Returns whether the caller's outputs may have changed. */
-static bool stage(crout_context *context, queue *gpu, const link_primitives *wire, const job *j, verdict_sink sink,
+static bool stage(crout_context *context, queue *gpu, const transfer_primitives *table, const job *j, verdict_sink sink,
                   bool may_decline)
 {
     double start = omp_get_wtime();
     queue *cpu = NULL;
-    gpu_link link;
+    transfer_pipeline transfers;
     (void)context_enter(context, CROUT_CPU, &cpu);
-    link_init(&link, gpu, cpu, wire, host_bytes(j));
-    perform_staged(&link, j, sink, may_decline);
+    init_transfers(&transfers, gpu, cpu, table, host_bytes(j));
+    perform_staged(&transfers, j, sink, may_decline);
     (void)context_leave(cpu);
-    context->statistics.copy_seconds = fmax(link.copy_seconds, 0);
+    context->statistics.copy_seconds = fmax(transfers.copy_seconds, 0);
     context->statistics.compute_seconds = omp_get_wtime() - start - context->statistics.copy_seconds;
-    return link.wrote_host;
+    return transfers.wrote_host;
 }
 
 static void stage_to_stand_in(crout_context *context, queue *q, const job *j, verdict_sink sink)
@@ -80,13 +80,13 @@ static void stage_to_stand_in(crout_context *context, queue *q, const job *j, ve
     stand_in->progress = q->progress;
     stand_in->polled_at = 0;
     stand_in->scratch.limit = context->gpu_memory;
-    (void)stage(context, stand_in, context->stand_in_link, j, sink, false);
+    (void)stage(context, stand_in, context->stand_in_transfers, j, sink, false);
     q->status = context_leave(stand_in);
 }
 
 typedef struct outcome {
     crout_status failure;
-    first_verdict verdict; /* if it is known by the time the call returns */
+    first_verdict verdict; /* the first bad one, if the call waits for its result */
     bool changed_outputs;
 } outcome;
 
@@ -103,7 +103,7 @@ static void dispatch(crout_context *context, queue *q, const job *j, placement w
     } else if (q->capturing) {
         queue_fail(q, CROUT_BAD_ARGUMENT, "a graph can't capture a call on host memory; keep all of it on the device");
     } else {
-        result->changed_outputs = stage(context, q, &cuda_link, j, sink, where.is_a_guess);
+        result->changed_outputs = stage(context, q, &cuda_transfers, j, sink, where.is_a_guess);
     }
 }
 

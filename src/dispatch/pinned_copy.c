@@ -1,5 +1,6 @@
-/* The link is faster than all the cores' memcpy. So this copy writes past the cache, which spares reading each line
- * before it is overwritten, and reads several pages at once, since a core's prefetcher stops at the end of each. */
+/* PCIe is faster than memcpy on all the cores. So this copy uses non-temporal stores, which spare reading each cache
+ * line before it is overwritten. It also reads several pages at once, since a core's prefetcher stops at the end of
+ * each. */
 #include "dispatch/pinned_copy.h"
 
 #include "cpu/cpu.h"
@@ -17,12 +18,12 @@ enum {
     PAGES_AT_ONCE = 8,
     TASK_BYTES = PAGES_AT_ONCE * PAGE_BYTES,
     PREFETCH_BYTES = 8 * LINE_BYTES,
-    BYTES_A_THREAD = 128 << 10,
-    MAX_CACHED_BYTES = 256 << 10, /* so little is soon read again, and quicker left in the cache */
-    SHORTEST_STREAMED_LINE = 1024
+    BYTES_PER_THREAD = 128 << 10,
+    MAX_CACHED_BYTES = 256 << 10, /* a copy this small is soon read again, so it is better left in the cache */
+    MIN_STREAMED_LINE_BYTES = 1024
 };
 
-/* Whole cache lines of the destination. */
+/* A run of bytes to copy. Those that stream_runs takes cover whole cache lines of the destination. */
 typedef struct run {
     char *to;
     const char *from;
@@ -56,7 +57,7 @@ static void stream_runs(const run *runs, int count)
             }
 }
 
-/* Copies the ragged ends, and returns what lies between them. */
+/* Copies the partial cache lines at both ends of a run, and returns what lies between them. */
 static run trim_to_lines(run r)
 {
     int64_t head = smaller((int64_t)(-(uintptr_t)r.to % LINE_BYTES), r.bytes), tail = (r.bytes - head) % LINE_BYTES;
@@ -65,13 +66,13 @@ static run trim_to_lines(run r)
     return (run){r.to + head, r.from + head, r.bytes - head - tail};
 }
 
-static void carry_bytes(const void *data, int64_t task, int thread)
+static void copy_task(const void *data, int64_t task, int thread)
 {
     (void)thread;
-    const byte_lines *l = data;
+    const pitched_copy *l = data;
     int64_t length = (int64_t)l->length, total = length * (int64_t)l->count,
             end = smaller((task + 1) * TASK_BYTES, total);
-    bool streams = total > MAX_CACHED_BYTES && length >= SHORTEST_STREAMED_LINE;
+    bool streams = total > MAX_CACHED_BYTES && length >= MIN_STREAMED_LINE_BYTES;
     run runs[PAGES_AT_ONCE];
     int count = 0;
     for (int64_t at = task * TASK_BYTES; at < end;) {
@@ -93,7 +94,7 @@ static void carry_bytes(const void *data, int64_t task, int thread)
     finish_streaming();
 }
 
-void carry(queue *cpu, view to, view from)
+void pinned_copy(queue *cpu, view to, view from)
 {
     to.flags = from.flags = 0;
     if (runs_along_rows(to)) {
@@ -104,8 +105,8 @@ void carry(queue *cpu, view to, view from)
         cpu_backend.elementwise->copy(cpu, to, from);
         return;
     }
-    byte_lines lines = lines_between(to, from);
+    pitched_copy lines = lines_between(to, from);
     int64_t bytes = packed_bytes(to);
-    run_tasks((int)smaller(available_threads(), bytes / BYTES_A_THREAD), divide_up(bytes, TASK_BYTES), carry_bytes,
+    run_tasks((int)smaller(available_threads(), bytes / BYTES_PER_THREAD), divide_up(bytes, TASK_BYTES), copy_task,
               &lines);
 }

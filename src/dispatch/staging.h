@@ -3,24 +3,20 @@
 #define CROUT_DISPATCH_STAGING_H
 
 #include "dispatch/job.h"
-#include "streaming/tile_plan.h"
 #include "streaming/transfers.h"
 
-/* Takes host inputs to the link's GPU, performs the job, and brings the outputs back, in whichever way suits its size.
- * The sink's first verdict is in host memory. With `may_decline`, it fails the queue at once if the GPU's free memory
- * makes the CPU the better choice. */
-void perform_staged(gpu_link *l, const job *j, verdict_sink sink, bool may_decline);
+/* Copies host inputs to the GPU, performs the job, and copies the outputs back, in whichever way suits the job's size.
+ * The sink's first verdict is in host memory. With `may_decline`, this fails the queue at once if the GPU has so little
+ * free memory that the CPU is the better choice. */
+void perform_staged(transfer_pipeline *transfers, const job *j, verdict_sink sink, bool may_decline);
 
-/* Of a product. */
-tile_plan plan_job_tiles(const job *j, settings s, size_t room);
+/* ---- The methods that staging.c chooses from ---- */
 
-/* ---- The ways, for staging.c ---- */
+/* Performs the whole job with one copy in each direction. */
+void perform_packed(transfer_pipeline *transfers, const job *j, verdict_sink sink);
 
-/* All at once, with one copy each way. */
-void perform_packed(gpu_link *l, const job *j, verdict_sink sink);
-
-/* Pieces are ranges of members or, for a job that goes entry by entry, any blocks. Each set of device memory holds one
- * piece, so with three of them one can arrive and one leave while another is worked on. */
+/* A piece is a range of members or, for a job that goes entry by entry, any block. Each set of device buffers holds one
+ * piece, so with three sets one piece can be uploaded and one downloaded while a third is worked on. */
 enum { MAX_SETS = 3 };
 
 typedef struct piece_plan {
@@ -30,19 +26,20 @@ typedef struct piece_plan {
 } piece_plan;
 
 piece_plan plan_one_piece(const job *j, settings s);
-/* Returns the best plan within `room` bytes or, if there is none, the smallest. */
-piece_plan plan_pieces(const job *j, settings s, size_t room);
-void perform_in_pieces(gpu_link *l, const job *j, piece_plan plan, verdict_sink sink);
+/* Returns the best plan within `budget` bytes or, if there is none, the smallest. */
+piece_plan plan_pieces(const job *j, settings s, size_t budget);
+void perform_in_pieces(transfer_pipeline *transfers, const job *j, piece_plan plan, verdict_sink sink);
 
-/* ---- What they share ---- */
+/* ---- What the methods share ---- */
 
-/* What a job's pieces cover. */
+/* The rows, columns and members that a job's pieces cover together. */
 piece extent_of(const job *j);
 /* An operand's part in a piece. One that is broadcast gives a single member. */
 view part_in_piece(const job *j, int index, piece p);
 /* Whether each piece of this size has the same part of the operand. */
 bool is_shared(const job *j, int index, piece step);
-/* Whether the operand gets device memory of the library's: a host operand, or one that pieces must pad. */
+/* Whether the operand is copied into scratch memory: a host operand is, and so is a device operand whose last piece
+ * may have to be padded. */
 bool is_staged(const job *j, int index, piece step);
 /* The first operand with the same entries, whose place on the device this one shares. */
 int first_alias(const job *j, int index);

@@ -1,4 +1,5 @@
-/* A small call is all latency, so its host operands and its verdict share one block, which crosses once each way. */
+/* A small call's time is all latency, so its host operands and its verdict share one block, which is copied once each
+ * way. */
 #include "dispatch/staging.h"
 
 #include "algorithms/steps.h"
@@ -9,7 +10,8 @@
 
 enum { ALIGNMENT = 256 };
 
-/* The block holds what is only read, the verdict, what is read and written, and what is only written. */
+/* The block holds, in this order, the inputs, the verdict, the operands that are both read and written, and the
+ * outputs. */
 typedef struct packing {
     view shapes[MAX_OPERANDS];
     size_t offsets[MAX_OPERANDS];
@@ -58,21 +60,25 @@ static view in_block(const packing *p, int index, char *start, int device)
     return placed;
 }
 
-static void carry_operands(gpu_link *l, const job *j, const packing *p, char *pinned, route way)
+static void copy_operands(transfer_pipeline *transfers, const job *j, const packing *p, char *pinned,
+                          transfer_stream direction)
 {
     for (int i = 0; i < j->operand_count; i++) {
         view host = distinct_members(j->operands[i].view);
-        if (!is_packed(j, i) || is_empty(host) || !(role_with_aliases(j, i) & (way == ROUTE_UP ? READ : WRITTEN)))
+        if (!is_packed(j, i) || is_empty(host) ||
+            !(role_with_aliases(j, i) & (direction == UPLOAD_STREAM ? READ : WRITTEN)))
             continue;
         view packed = in_block(p, i, pinned, CROUT_CPU);
-        carry(l->cpu, way == ROUTE_UP ? packed : host, way == ROUTE_UP ? host : packed);
+        pinned_copy(transfers->cpu, direction == UPLOAD_STREAM ? packed : host,
+                    direction == UPLOAD_STREAM ? host : packed);
     }
 }
 
-static void cross(gpu_link *l, char *to, const char *from, size_t first, size_t end)
+static void transfer(transfer_pipeline *transfers, char *to, const char *from, size_t first, size_t end)
 {
-    if (queue_ok(l->gpu))
-        l->wire->copy(l->gpu, ROUTE_WORK, (byte_lines){to + first, from + first, end - first, 1, 0, 0});
+    if (queue_ok(transfers->gpu))
+        transfers->table->copy(transfers->gpu, COMPUTE_STREAM,
+                               (pitched_copy){to + first, from + first, end - first, 1, 0, 0});
 }
 
 static void perform_on_block(queue *gpu, const job *j, const packing *p, char *on_gpu, verdict_sink sink)
@@ -87,28 +93,28 @@ static void perform_on_block(queue *gpu, const job *j, const packing *p, char *o
     perform(gpu, j, views, j->count, sink);
 }
 
-void perform_packed(gpu_link *l, const job *j, verdict_sink sink)
+void perform_packed(transfer_pipeline *transfers, const job *j, verdict_sink sink)
 {
     packing p;
     lay_out(&p, j);
-    char *on_gpu = scratch_take(l->gpu, p.end);
-    char *pinned = on_gpu ? l->wire->pinned_buffer(l->gpu, 0, p.end) : NULL;
+    char *on_gpu = scratch_take(transfers->gpu, p.end);
+    char *pinned = on_gpu ? transfers->table->pinned_buffer(transfers->gpu, 0, p.end) : NULL;
     if (!pinned)
         return;
     double start = omp_get_wtime();
-    carry_operands(l, j, &p, pinned, ROUTE_UP);
+    copy_operands(transfers, j, &p, pinned, UPLOAD_STREAM);
     memcpy(pinned + p.verdict, sink.first, sizeof *sink.first);
-    cross(l, on_gpu, pinned, 0, p.sent_end);
+    transfer(transfers, on_gpu, pinned, 0, p.sent_end);
     double sent = omp_get_wtime();
 
-    perform_on_block(l->gpu, j, &p, on_gpu, sink);
-    cross(l, pinned, on_gpu, p.verdict, p.end);
-    l->wire->finish(l->gpu, ROUTE_WORK);
-    if (!queue_ok(l->gpu))
+    perform_on_block(transfers->gpu, j, &p, on_gpu, sink);
+    transfer(transfers, pinned, on_gpu, p.verdict, p.end);
+    transfers->table->finish(transfers->gpu, COMPUTE_STREAM);
+    if (!queue_ok(transfers->gpu))
         return;
 
     double received = omp_get_wtime();
     memcpy(sink.first, pinned + p.verdict, sizeof *sink.first);
-    carry_operands(l, j, &p, pinned, ROUTE_DOWN);
-    l->copy_seconds = sent - start + omp_get_wtime() - received;
+    copy_operands(transfers, j, &p, pinned, DOWNLOAD_STREAM);
+    transfers->copy_seconds = sent - start + omp_get_wtime() - received;
 }

@@ -4,11 +4,11 @@
 #include "dispatch/working_space.h"
 
 enum {
-    /* The first upload and the last download hide behind nothing, so more pieces are better, until launches count. */
+    /* The first upload and the last download overlap with nothing, so more pieces are better, until launches count. */
     WANTED_PIECES = 16,
     MIN_PIECE_BYTES = 8 << 20,
     MAX_PIECE_BYTES = 256 << 20,
-    MIN_FACTORED_AT_ONCE = 64, /* fewer matrices leave the GPU waiting on each column */
+    MIN_FACTORED_AT_ONCE = 64, /* with fewer matrices, the GPU waits on the latency of each column */
     MIN_PIECE_ENTRIES = 256
 };
 
@@ -81,7 +81,7 @@ piece_plan plan_one_piece(const job *j, settings s)
     return plan_with(j, s, extent_of(j), 1);
 }
 
-/* A job's size, in the units that it can be cut into. */
+/* A job's size in the units that it can be cut into, which are entries or members. */
 static int64_t unit_count(const job *j)
 {
     piece whole = extent_of(j);
@@ -92,7 +92,7 @@ static piece step_of(const job *j, int64_t units)
 {
     if (!is_entrywise(j))
         return (piece){.rows = 1, .cols = 1, .count = divide_up(j->count, divide_up(j->count, units))};
-    /* The cuts follow a host operand, so that its lines stay whole. */
+    /* The cuts follow the layout of a host operand, so that its contiguous rows or columns stay whole. */
     int followed = j->operand_count - 1;
     while (followed > 0 && j->operands[followed].view.device != CROUT_CPU)
         followed--;
@@ -103,7 +103,8 @@ static int64_t units_for_overlap(const job *j)
 {
     int64_t bytes = host_bytes(j), units = unit_count(j);
     view a = j->operands[0].view;
-    /* Each piece would factor a shared matrix again, and data that is on the GPU has nothing to hide. */
+    /* The job stays whole if each piece would factor a shared matrix again, or if A is on the GPU and has no copy to
+     * hide. */
     if (!is_entrywise(j) && j->operation != OPERATION_MUL && (distinct_members(a).count == 1 || a.device != CROUT_CPU))
         return units;
     int64_t each = smaller(larger(bytes / WANTED_PIECES, MIN_PIECE_BYTES), MAX_PIECE_BYTES);
@@ -111,18 +112,18 @@ static int64_t units_for_overlap(const job *j)
     return is_entrywise(j) || j->operation == OPERATION_MUL ? wanted : larger(wanted, MIN_FACTORED_AT_ONCE);
 }
 
-piece_plan plan_pieces(const job *j, settings s, size_t room)
+piece_plan plan_pieces(const job *j, settings s, size_t budget)
 {
     if (j->operation == OPERATION_FACTORS)
         return plan_one_piece(j, s);
     int64_t least = !is_entrywise(j) ? 1 : s.shrunk_block ? s.shrunk_block : MIN_PIECE_ENTRIES;
     int64_t units = larger(units_for_overlap(j), least);
     piece_plan plan = plan_with(j, s, step_of(j, units), MAX_SETS);
-    while (plan.bytes > room && units > least) {
+    while (plan.bytes > budget && units > least) {
         units = larger(least, units * 3 / 4);
         plan = plan_with(j, s, step_of(j, units), MAX_SETS);
     }
-    while (plan.bytes > room && plan.sets > 1)
+    while (plan.bytes > budget && plan.sets > 1)
         plan = plan_with(j, s, plan.step, plan.sets - 1);
     return plan;
 }

@@ -4,10 +4,10 @@
 #include "checking/square.h"
 
 enum {
-    ROUNDING_BYTES = 8 << 10, /* a few dozen slots, each rounded up */
-    RECORD_BYTES = 256,       /* findings, assessments, qualities and reports of a member */
-    BYTES_A_ROW = 80,         /* pivots, moves, shifts, measures and the condition estimate's vectors */
-    MAX_MAILED_COLUMNS = 32   /* a triangular solve in one launch takes a copy of its columns */
+    ROUNDING_BYTES = 8 << 10,     /* a few dozen slots, each rounded up */
+    RECORD_BYTES = 256,           /* findings, assessments, qualities and reports of a member */
+    BYTES_PER_ROW = 80,           /* pivots, moves, shifts, measures and the condition estimate's vectors */
+    MAX_COPIED_SOLVE_COLUMNS = 32 /* a triangular solve in one launch takes a copy of its columns */
 };
 
 /* The members of an operand that `count` of the job's use, whichever way the copy runs. */
@@ -33,7 +33,8 @@ static int64_t solving_bytes(const job *j, settings s, int64_t count)
     view x = result_of_job(j);
     int64_t bytes = (s.mixed ? 2 : 1) * copy_bytes(x, count);
     if (count == 1 || distinct_members(j->operands[0].view).count == 1)
-        bytes += larger(x.rows, x.cols) * smaller(smaller(x.rows, x.cols), MAX_MAILED_COLUMNS) * entry_bytes(x.type);
+        bytes +=
+            larger(x.rows, x.cols) * smaller(smaller(x.rows, x.cols), MAX_COPIED_SOLVE_COLUMNS) * entry_bytes(x.type);
     if (j->operation != OPERATION_TRSM && (s.check || s.mixed || j->operation == OPERATION_FACTORS))
         bytes += count * refinement_bytes(x, s);
     return bytes;
@@ -45,7 +46,7 @@ size_t working_bytes(const job *j, settings s, int64_t count)
         return 0;
     view a = j->operands[0].view;
     int64_t bytes = ROUNDING_BYTES + overwritten_input_bytes(j, count) +
-                    count * (RECORD_BYTES + larger(a.rows, a.cols) * BYTES_A_ROW);
+                    count * (RECORD_BYTES + larger(a.rows, a.cols) * BYTES_PER_ROW);
     /* Factors are made for each member of a broadcast matrix too, except in a solve. */
     int64_t factors = count * copy_bytes(a, 1);
     switch (j->operation) {

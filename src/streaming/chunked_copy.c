@@ -1,12 +1,12 @@
 #include "streaming/chunked_copy.h"
 
-enum { SHORTEST_DIRECT_LINE = 512 }; /* in bytes; the copy engines crawl on shorter ones */
+enum { MIN_DIRECT_LINE_BYTES = 512 }; /* the GPU's copy engines are slow on shorter lines */
 
 piece step_within(view a, int64_t entries)
 {
     if (runs_along_rows(a)) {
-        piece turned = step_within(transposed(a), entries);
-        return (piece){.rows = turned.cols, .cols = turned.rows, .count = turned.count};
+        piece across = step_within(transposed(a), entries);
+        return (piece){.rows = across.cols, .cols = across.rows, .count = across.count};
     }
     piece step = {.rows = larger(1, smaller(a.rows, entries))};
     step.cols = larger(1, smaller(a.cols, entries / step.rows));
@@ -19,7 +19,7 @@ static int64_t line_count(view a)
     return a.cols * a.count;
 }
 
-/* In bytes, with the members' columns taken as one series. */
+/* The bytes from one column to the next, with the columns of all the members taken as one series. */
 static int64_t pitch_of(view a)
 {
     return entry_bytes(a.type) * (a.cols > 1 ? a.col_stride : a.count > 1 ? a.batch_stride : a.rows);
@@ -31,40 +31,40 @@ bool is_lines(view a)
            (a.cols == 1 || a.count == 1 || a.batch_stride == a.cols * a.col_stride);
 }
 
-byte_lines lines_between(view to, view from)
+pitched_copy lines_between(view to, view from)
 {
     int64_t length = to.rows * entry_bytes(to.type);
     if (pitch_of(to) == length && pitch_of(from) == length)
-        return (byte_lines){to.data, from.data, (size_t)packed_bytes(to), 1, 0, 0};
-    return (byte_lines){
+        return (pitched_copy){to.data, from.data, (size_t)packed_bytes(to), 1, 0, 0};
+    return (pitched_copy){
         to.data, from.data, (size_t)length, (size_t)line_count(to), (size_t)pitch_of(to), (size_t)pitch_of(from)};
 }
 
-static bool goes_directly(const link_primitives *wire, view host, view device)
+static bool goes_directly(const transfer_primitives *table, view host, view device)
 {
     int64_t length = host.rows * entry_bytes(host.type);
     const char *last = entry_address(host, host.rows - 1, host.cols - 1, host.count - 1);
     bool contiguous = pitch_of(host) == length && pitch_of(device) == length;
-    return is_lines(host) && (contiguous || length >= SHORTEST_DIRECT_LINE) && wire->is_pinned(host.data) &&
-           wire->is_pinned(last + entry_bytes(host.type) - 1);
+    return is_lines(host) && (contiguous || length >= MIN_DIRECT_LINE_BYTES) && table->is_pinned(host.data) &&
+           table->is_pinned(last + entry_bytes(host.type) - 1);
 }
 
-static void turn(shipment *s, view (*change)(view))
+static void change_both(chunked_copy *s, view (*change)(view))
 {
     s->host = change(s->host);
     s->device = change(s->device);
 }
 
-shipment plan_shipment(const link_primitives *wire, view host, view device, int64_t chunk_bytes)
+chunked_copy plan_chunked_copy(const transfer_primitives *table, view host, view device, int64_t chunk_bytes)
 {
-    shipment s = {.host = host, .device = device};
+    chunked_copy s = {.host = host, .device = device};
     if (device.row_stride < 0)
-        turn(&s, rows_reversed);
+        change_both(&s, rows_reversed);
     if (device.col_stride < 0)
-        turn(&s, cols_reversed);
+        change_both(&s, cols_reversed);
     if (s.device.row_stride != 1 || (s.device.rows == 1 && s.device.col_stride == 1))
-        turn(&s, transposed);
-    s.direct = goes_directly(wire, s.host, s.device);
+        change_both(&s, transposed);
+    s.direct = goes_directly(table, s.host, s.device);
 
     int64_t entries = packed_bytes(host) / entry_bytes(host.type),
             most = larger(1, chunk_bytes / entry_bytes(host.type));

@@ -17,36 +17,37 @@ static host_queue *own(queue *q)
 /* The listener belongs to the GPU's queue, so this is also where the steps on the host report to it. */
 static void adopt_gpu_status(queue *q)
 {
-    poll_listener(own(q)->link->gpu);
+    poll_listener(own(q)->transfers->gpu);
     if (queue_ok(q))
-        q->status = own(q)->link->gpu->status;
+        q->status = own(q)->transfers->gpu->status;
 }
 
-size_t least_host_queue_room(int type, int64_t rows, settings s)
+size_t min_host_queue_budget(int type, int64_t rows, settings s)
 {
-    /* Residuals are products in double precision. */
+    /* The budget must also hold the tiles of a residual, which is a product in double precision. */
     view widest = shaped(is_complex(type) ? CROUT_C128 : CROUT_F64, rows, rows, 1, false);
-    return (size_t)larger((int64_t)least_slab_room(type, rows, s), (int64_t)plan_tiles(widest, rows, true, s, 0).bytes);
+    return (size_t)larger((int64_t)min_slab_budget(type, rows, s), (int64_t)plan_tiles(widest, rows, true, s, 0).bytes);
 }
 
 static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    gpu_link *l = own(q)->link;
-    if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->least_side) {
+    transfer_pipeline *transfers = own(q)->transfers;
+    if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->min_side) {
         cpu_backend.gemm->multiply(q, c, alpha, a, b, beta);
     } else {
-        multiply_by_tiles(l, plan_tiles(c, a.cols, !scalar_equals(beta, 0), l->gpu->settings, l->room), c, alpha, a, b,
-                          beta);
+        multiply_by_tiles(transfers,
+                          plan_tiles(c, a.cols, !scalar_equals(beta, 0), transfers->gpu->settings, transfers->budget),
+                          c, alpha, a, b, beta);
     }
     adopt_gpu_status(q);
 }
 
 static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
 {
-    if (smaller(b.rows, b.cols) < own(q)->least_side)
+    if (smaller(b.rows, b.cols) < own(q)->min_side)
         return cpu_backend.trsm->fast_substitute(q, lower, unit, b);
     for (int64_t m = 0; m < b.count && queue_ok(q); m++) {
-        substitute_by_slabs(own(q)->link, members(lower, m, 1), unit, members(b, m, 1));
+        substitute_by_slabs(own(q)->transfers, members(lower, m, 1), unit, members(b, m, 1));
         adopt_gpu_status(q);
     }
     return true;
@@ -57,7 +58,7 @@ static void factor_members(queue *q, view a, view packed, view pivots, view find
 {
     for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
         int32_t found =
-            factor_by_slabs(own(q)->link, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), use);
+            factor_by_slabs(own(q)->transfers, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), use);
         adopt_gpu_status(q);
         fill(q, members(findings, m, 1), found);
     }
@@ -69,7 +70,7 @@ static bool factor_in_place_by_slabs(queue *q, view a, view pivots)
     return true;
 }
 
-/* The next three spare the host two passes: copying A, and inspecting the factors. */
+/* The next three fast paths spare the host two passes over the matrix: copying A, and inspecting the factors. */
 
 static bool lu_from_source(queue *q, view a, view packed, view pivots, verdict_sink sink)
 {
@@ -104,8 +105,7 @@ static bool determinant_from_source(queue *q, view a, determinant_sink determina
     return true;
 }
 
-/* Under a tiny limit a streamed matrix can be small enough for the CPU's fused kernels, which would leave out the GPU.
- */
+/* The CPU's fused kernels are declined, since under a tiny limit they would take a streamed matrix from the GPU. */
 
 static bool decline_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
 {
@@ -119,7 +119,7 @@ static bool decline_inverse(queue *q, view a, view x, verdict_sink sink)
     return false;
 }
 
-/* Factors run as A does, so that the host never has to transpose. */
+/* The factors keep A's layout, by rows or by columns, so that the host never has to transpose. */
 static lu_tuning keep_direction(queue *q, view a)
 {
     lu_tuning tuning = cpu_backend.lu->tune(q, a);
@@ -129,9 +129,9 @@ static lu_tuning keep_direction(queue *q, view a)
 
 static const gemm_primitives streamed_gemm = {.multiply = multiply_somewhere};
 
-void open_host_queue(host_queue *h, gpu_link *l, int64_t least_side)
+void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side)
 {
-    *h = (host_queue){*l->cpu, cpu_backend, *cpu_backend.trsm, *cpu_backend.lu, l, least_side};
+    *h = (host_queue){*transfers->cpu, cpu_backend, *cpu_backend.trsm, *cpu_backend.lu, transfers, min_side};
     h->trsm.fast_substitute = substitute_somewhere;
     h->trsm.fast_trsm = decline_trsm;
     h->lu.tune = keep_direction;
@@ -142,15 +142,15 @@ void open_host_queue(host_queue *h, gpu_link *l, int64_t least_side)
     h->table.trsm = &h->trsm;
     h->table.lu = &h->lu;
     h->base.backend = &h->table;
-    /* Shrunk blocks or a listener would turn the fast paths off. Both stay with the GPU's queue. */
-    h->base.settings = l->gpu->settings;
+    /* Shrunk blocks or a listener would turn the fast paths above off, so only the GPU's queue has them. */
+    h->base.settings = transfers->gpu->settings;
     h->base.settings.shrunk_block = 0;
     h->base.progress = (progress){0};
 }
 
 void close_host_queue(host_queue *h)
 {
-    h->link->cpu->scratch = h->base.scratch;
-    if (queue_ok(h->link->gpu))
-        h->link->gpu->status = h->base.status;
+    h->transfers->cpu->scratch = h->base.scratch;
+    if (queue_ok(h->transfers->gpu))
+        h->transfers->gpu->status = h->base.status;
 }

@@ -1,6 +1,7 @@
-/* A queue for matrices that don't fit the GPU. Its memory is the host's, and so are the steps that only pass over a
- * matrix, which the CPU does faster than the link could carry it. Factoring, and large products and triangular solves,
- * stream through the GPU. Every algorithm runs on it unchanged. */
+/* A queue for matrices that don't fit the GPU, on which every algorithm runs unchanged.
+ *
+ * Its memory is the host's. Factoring, large products and large triangular solves stream through the GPU. Steps that
+ * only pass over a matrix run on the CPU, which reads it faster than PCIe could transfer it. */
 #ifndef CROUT_STREAMING_HOST_QUEUE_H
 #define CROUT_STREAMING_HOST_QUEUE_H
 
@@ -12,15 +13,16 @@ typedef struct host_queue {
     backend table;
     trsm_primitives trsm;
     lu_primitives lu;
-    gpu_link *link;
-    int64_t least_side; /* of a product or solve that goes to the GPU */
+    transfer_pipeline *transfers;
+    int64_t min_side; /* a product or solve with a shorter side stays on the CPU */
 } host_queue;
 
-/* The least that the link's room may be, for matrices with this many rows. */
-size_t least_host_queue_room(int type, int64_t rows, settings s);
+/* The smallest budget of GPU memory with which matrices of this many rows can be streamed. */
+size_t min_host_queue_budget(int type, int64_t rows, settings s);
 
-/* Borrows the scratch memory of the link's CPU queue until it is closed. The GPU's queue then has its status. */
-void open_host_queue(host_queue *h, gpu_link *l, int64_t least_side);
+/* The host queue borrows the scratch memory of the pipeline's CPU queue. Closing gives that back, and passes any
+ * failure on to the GPU's queue. */
+void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side);
 void close_host_queue(host_queue *h);
 
 #endif

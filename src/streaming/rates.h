@@ -1,12 +1,13 @@
-/* What plans and estimates assume, fitted to an H100 on PCIe 5. They are fixed, so that a call's plan is too. */
+/* The speeds that plans and estimates assume, fitted to an H100 on PCIe 5. They are constants, so that the same call
+ * always gets the same plan. */
 #ifndef CROUT_STREAMING_RATES_H
 #define CROUT_STREAMING_RATES_H
 
 #include "backend/queue.h"
 
-static const double LINK_BYTES_PER_SECOND = 40e9;
+static const double PCIE_BYTES_PER_SECOND = 40e9;
 
-/* In a large product. */
+/* The GPU's speed in a large product. */
 static inline double gpu_operations_per_second(int type, settings s)
 {
     return is_single(type) && !s.strict ? 190e12 : 53e12;

@@ -7,6 +7,6 @@
 
 /* P A = L U for one matrix, where `packed` may be `a`. Returns the finding that INSPECT_FACTORS would give.
  * If A is square, `packed` may have more columns, which hold some B and become the Y with L Y = P B. */
-int32_t factor_by_slabs(gpu_link *l, view a, view packed, view pivots, factor_use use);
+int32_t factor_by_slabs(transfer_pipeline *transfers, view a, view packed, view pivots, factor_use use);
 
 #endif

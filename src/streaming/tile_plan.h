@@ -6,17 +6,17 @@
 
 enum { MAX_KEPT_PANELS = 16 };
 
-/* A tile of C stays on the GPU while panels of A and B, `depth` deep, pass by. Tiles go along C's rows. */
+/* A tile of C stays on the GPU while panels of A and B, `depth` deep, are uploaded. Tiles are taken row by row. */
 typedef struct tile_plan {
-    bool turned; /* the sizes are those of the transposed product */
+    bool is_transposed; /* the sizes are those of the transposed product */
     int64_t rows, cols, depth;
     bool keeps_a; /* the panels of A stay for a whole row of tiles */
-    int a_bays, b_bays, c_bays;
+    int a_buffers, b_buffers, c_buffers;
     size_t bytes;
     double seconds;
 } tile_plan;
 
-/* For one member of C. Returns the fastest plan within `room` bytes or, if there is none, the smallest. */
-tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t room);
+/* Plans for one member of C. Returns the fastest plan within `budget` bytes or, if there is none, the smallest. */
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t budget);
 
 #endif

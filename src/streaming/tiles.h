@@ -5,7 +5,7 @@
 #include "streaming/tile_plan.h"
 #include "streaming/transfers.h"
 
-/* C = alpha A B + beta C, each of them on the host or on the link's GPU. */
-void multiply_by_tiles(gpu_link *l, tile_plan plan, view c, scalar alpha, view a, view b, scalar beta);
+/* C = alpha A B + beta C, where each matrix may be on the host or on the pipeline's GPU. */
+void multiply_by_tiles(transfer_pipeline *transfers, tile_plan plan, view c, scalar alpha, view a, view b, scalar beta);
 
 #endif

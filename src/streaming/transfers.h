@@ -1,63 +1,67 @@
-/* The link keeps three things going at once: uploads, work on the GPU, and downloads.
+/* A transfer pipeline keeps three things going at once: uploads, work on the GPU, and downloads.
  *
- * Pageable memory crosses in chunks, through a few pinned buffers each way that the CPU's threads fill and drain. The
- * calling thread drives it all: whenever it has to wait, it moves the downloads along. */
+ * Pageable memory is copied in chunks, through a few pinned buffers for each direction, which the CPU's threads fill
+ * and drain. The calling thread drives it all: whenever it has to wait, it moves the downloads along. */
 #ifndef CROUT_STREAMING_TRANSFERS_H
 #define CROUT_STREAMING_TRANSFERS_H
 
 #include "streaming/chunked_copy.h"
 
-/* Steps of work and downloads are numbered from 1, so that 0 is nothing to wait for. */
+/* Steps of work on the GPU, and downloads, are numbered from 1, so that 0 means nothing to wait for. */
 typedef int64_t step_number;
 typedef int64_t download_number;
 
 enum { BUFFERS_EACH_WAY = PINNED_BUFFERS / 2, MAX_WAITING_DOWNLOADS = 16 };
 
 typedef struct waiting_download {
-    shipment shipment;
+    chunked_copy chunked_copy;
     step_number after;
 } waiting_download;
 
 typedef struct arriving_chunk {
-    view host, buffer; /* the buffer is empty if the chunk goes directly */
+    view host, buffer; /* the pinned buffer is empty if the chunk goes straight to `host` */
     bool is_last;
 } arriving_chunk;
 
-typedef struct gpu_link {
+typedef struct transfer_pipeline {
     queue *gpu, *cpu;
-    const link_primitives *wire;
-    size_t room;         /* what the call may hold on the GPU */
+    const transfer_primitives *table;
+    size_t budget;       /* the bytes that the call may hold on the GPU */
     bool wrote_host;     /* some of the caller's memory may have changed */
-    double copy_seconds; /* for which the link has been open and the GPU has had no work */
+    double copy_seconds; /* the time for which the pipeline has been open while the GPU had no work */
 
     int64_t chunk_bytes;
     double opened_at;
     step_number steps, steps_timed;
-    int64_t chunks_sent, chunks_asked, chunks_received;
-    download_number downloads, downloads_asked, downloads_received;
+    int64_t chunks_sent, chunks_requested, chunks_received;
+    download_number downloads, downloads_requested, downloads_received;
     waiting_download waiting[MAX_WAITING_DOWNLOADS];
     arriving_chunk arriving[BUFFERS_EACH_WAY];
-} gpu_link;
+} transfer_pipeline;
 
-/* For a call with about so many bytes in host memory. */
-void link_init(gpu_link *l, queue *gpu, queue *cpu, const link_primitives *wire, int64_t bytes);
+/* `bytes` is about how much of the call's data is in host memory, and sets the size of the chunks. */
+void init_transfers(transfer_pipeline *transfers, queue *gpu, queue *cpu, const transfer_primitives *table,
+                    int64_t bytes);
 
-/* All that follows comes between these two. Closing waits for everything, and is due after a failure too. */
-void link_open(gpu_link *l);
-void link_close(gpu_link *l);
+/* Steps, uploads and downloads come between these two. Closing waits for them all, and is needed after a failure too.
+ */
+void open_transfers(transfer_pipeline *transfers);
+void close_transfers(transfer_pipeline *transfers);
 
-/* Around each step of work in the GPU's main stream. A step follows all the uploads before it. */
-void begin_step(gpu_link *l);
-step_number end_step(gpu_link *l);
+/* These go around each step of work in the GPU's main stream. A step waits for all the uploads before it. */
+void begin_step(transfer_pipeline *transfers);
+step_number end_step(transfer_pipeline *transfers);
 
-/* Overwrites `to` once a step is over, and returns when the last chunk is on its way. Flags count for nothing. */
-void upload(gpu_link *l, view to, view from, step_number after);
-/* Follows the latest step. Both views stay in use until the download, or a later one, has been awaited. */
-download_number download(gpu_link *l, view to, view from);
-void await_download(gpu_link *l, download_number number);
+/* Overwrites `to` once the step `after` is over, and returns when the last chunk is on its way. It doesn't conjugate.
+ */
+void upload(transfer_pipeline *transfers, view to, view from, step_number after);
+/* Starts when the latest step is over. Both views are in use until this download, or a later one, has been awaited. */
+download_number download(transfer_pipeline *transfers, view to, view from);
+void await_download(transfer_pipeline *transfers, download_number number);
 
-/* Device memory for any block of up to this shape, laid out as the host's block is. */
-size_t bay_bytes(int type, int64_t rows, int64_t cols);
-view in_bay(const gpu_link *l, void *bay, view host);
+/* The size of a device buffer that holds any block of up to this shape, by rows or by columns. */
+size_t buffer_bytes(int type, int64_t rows, int64_t cols);
+/* A block in such a buffer, with the shape and the directions of the host's block. */
+view in_device_buffer(const transfer_pipeline *transfers, void *buffer, view host);
 
 #endif

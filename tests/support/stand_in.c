@@ -1,4 +1,4 @@
-/* Its copies happen as late as their events allow, so a missing wait gives a wrong result. */
+/* The stand-in's copies happen as late as their events allow, so a missing wait gives a wrong result. */
 #include "support/stand_in.h"
 
 #include "api/context.h"
@@ -13,17 +13,17 @@
 
 enum { MAX_PENDING = 256, MAX_PINNED_RANGES = 8 };
 
-/* After so many copies of a route. */
+/* The moment at which a stream has done so many copies. */
 typedef struct moment {
-    route way;
+    transfer_stream role;
     int64_t copies;
 } moment;
 
 static struct {
     queue queue;
-    byte_lines pending[ROUTE_COUNT][MAX_PENDING];
-    int64_t queued[ROUTE_COUNT], done[ROUTE_COUNT];
-    moment events[LINK_EVENTS];
+    pitched_copy pending[TRANSFER_STREAMS][MAX_PENDING];
+    int64_t queued[TRANSFER_STREAMS], done[TRANSFER_STREAMS];
+    moment events[TRANSFER_EVENTS];
     unsigned queries;
     scratch_slot buffers[PINNED_BUFFERS], pinned[MAX_PINNED_RANGES];
     int pinned_count;
@@ -31,8 +31,8 @@ static struct {
 
 static void reach(moment m)
 {
-    while (own.done[m.way] < m.copies) {
-        byte_lines l = own.pending[m.way][own.done[m.way]++ % MAX_PENDING];
+    while (own.done[m.role] < m.copies) {
+        pitched_copy l = own.pending[m.role][own.done[m.role]++ % MAX_PENDING];
         for (size_t i = 0; i < l.count; i++)
             memcpy((char *)l.to + i * l.to_pitch, (const char *)l.from + i * l.from_pitch, l.length);
     }
@@ -59,24 +59,24 @@ static bool is_pinned(const void *host)
     return false;
 }
 
-/* The CPU's work is done at once, and so must its stream's copies be. */
-static void copy_lines(queue *q, route way, byte_lines lines)
+/* The stand-in computes at once, so the copies in its compute stream must be done at once too. */
+static void copy_lines(queue *q, transfer_stream role, pitched_copy lines)
 {
     (void)q;
-    reach((moment){way, own.queued[way] + 1 - MAX_PENDING});
-    own.pending[way][own.queued[way]++ % MAX_PENDING] = lines;
-    reach((moment){ROUTE_WORK, own.queued[ROUTE_WORK]});
+    reach((moment){role, own.queued[role] + 1 - MAX_PENDING});
+    own.pending[role][own.queued[role]++ % MAX_PENDING] = lines;
+    reach((moment){COMPUTE_STREAM, own.queued[COMPUTE_STREAM]});
 }
 
-static void record(queue *q, route way, int event)
+static void record(queue *q, transfer_stream role, int event)
 {
     (void)q;
-    own.events[event] = (moment){way, own.queued[way]};
+    own.events[event] = (moment){role, own.queued[role]};
 }
 
-static void follow(queue *q, route way, int event)
+static void wait_event(queue *q, transfer_stream role, int event)
 {
-    (void)q, (void)way;
+    (void)q, (void)role;
     reach(own.events[event]);
 }
 
@@ -85,7 +85,7 @@ static bool has_passed(queue *q, int event)
     (void)q;
     if (++own.queries % 5 == 0)
         reach(own.events[event]);
-    return own.done[own.events[event].way] >= own.events[event].copies;
+    return own.done[own.events[event].role] >= own.events[event].copies;
 }
 
 static double seconds_between(queue *q, int earlier, int later)
@@ -94,10 +94,10 @@ static double seconds_between(queue *q, int earlier, int later)
     return 0;
 }
 
-static void finish(queue *q, route way)
+static void finish(queue *q, transfer_stream role)
 {
     (void)q;
-    reach((moment){way, own.queued[way]});
+    reach((moment){role, own.queued[role]});
 }
 
 static size_t free_bytes(queue *q)
@@ -106,15 +106,15 @@ static size_t free_bytes(queue *q)
     return (size_t)1 << 30;
 }
 
-static const link_primitives late_link = {pinned_buffer, is_pinned,       copy_lines, record,    follow,
-                                          has_passed,    seconds_between, finish,     free_bytes};
+static const transfer_primitives late_transfers = {pinned_buffer, is_pinned,       copy_lines, record,    wait_event,
+                                                   has_passed,    seconds_between, finish,     free_bytes};
 
 void use_stand_in(crout_context *context, bool used)
 {
     if (!(context = context_or_default(context)))
         return;
     context->stand_in = used ? &own.queue : NULL;
-    context->stand_in_link = &late_link;
+    context->stand_in_transfers = &late_transfers;
     if (!used)
         return;
     /* Each case starts with no memory, so that sanitizers see its sizes and its allocations can fail. */

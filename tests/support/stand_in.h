@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* The context then stages its work to the stand-in, of which there is only one, or no longer. */
+/* Says whether the context stages its work to the stand-in. All contexts share the one stand-in. */
 void use_stand_in(crout_context *context, bool used);
 
 /* Until the case ends, the GPU or its stand-in takes this memory for pinned. */

@@ -67,7 +67,7 @@ static void destroy_streams_and_events(cuda_queue *c)
 static void free_queue(cuda_queue *c, bool has_context)
 {
     if (has_context) {
-        cuda_close_link(&c->base);
+        cuda_close_transfers(&c->base);
         destroy_streams_and_events(c);
     }
     c->is_orphaned = !has_context;

@@ -15,12 +15,12 @@ typedef struct verdict_place {
     _Atomic int users;
 } verdict_place;
 
-/* What cuda_link has made so far. ROUTE_WORK uses the queue's main stream instead of its own. */
-typedef struct link_resources {
-    cudaStream_t streams[ROUTE_COUNT];
-    cudaEvent_t events[LINK_EVENTS];
+/* What cuda_transfers has made so far. COMPUTE_STREAM uses the queue's main stream instead of its own. */
+typedef struct transfer_resources {
+    cudaStream_t streams[TRANSFER_STREAMS];
+    cudaEvent_t events[TRANSFER_EVENTS];
     scratch_slot pinned[PINNED_BUFFERS];
-} link_resources;
+} transfer_resources;
 
 /* cudaStreamGetId gives no stream this number. */
 #define LEGACY_STREAM_ID (~0ULL)
@@ -36,7 +36,7 @@ typedef struct cuda_queue {
     cudaEvent_t last_work;             /* the end of the last call, unless that was in the legacy default stream */
     unsigned long long last_stream_id; /* a handle wouldn't do, since CUDA reuses those of destroyed streams */
     verdict_place *verdict;
-    link_resources link;
+    transfer_resources transfers;
     visit visit;
     struct cuda_queue *capturer; /* of a graph's queue, from its first call on: the context's; valid only in a call */
 } cuda_queue;
@@ -90,6 +90,6 @@ bool cuda_is_pinned(const void *pointer);
 /* ---- transfer.c ---- */
 
 void cuda_free_pinned(queue *q);
-void cuda_close_link(queue *q);
+void cuda_close_transfers(queue *q);
 
 #endif

@@ -1,13 +1,13 @@
-/* The GPU's third table. Its streams, events and pinned buffers are made when they are first needed. */
+/* The GPU's transfer primitives. Their streams, events and pinned buffers are made when they are first needed. */
 #include "base/memory.h"
 #include "cuda/runtime/queue.h"
 
-enum { MIN_PINNED_BYTES = 64 << 10, LONGEST_PITCH = INT32_MAX };
+enum { MIN_PINNED_BYTES = 64 << 10, MAX_PITCH = INT32_MAX };
 
-static cudaStream_t stream_for(queue *q, route way)
+static cudaStream_t stream_for(queue *q, transfer_stream role)
 {
-    cudaStream_t *stream = &own(q)->link.streams[way];
-    if (way == ROUTE_WORK)
+    cudaStream_t *stream = &own(q)->transfers.streams[role];
+    if (role == COMPUTE_STREAM)
         return cuda_target(q)->stream;
     if (!*stream)
         cuda_check(q, cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "making a stream");
@@ -16,8 +16,8 @@ static cudaStream_t stream_for(queue *q, route way)
 
 static cudaEvent_t event_for(queue *q, int index)
 {
-    cudaEvent_t *event = &own(q)->link.events[index];
-    unsigned flags = index < TIMED_LINK_EVENTS ? cudaEventDefault : cudaEventDisableTiming;
+    cudaEvent_t *event = &own(q)->transfers.events[index];
+    unsigned flags = index < TIMED_TRANSFER_EVENTS ? cudaEventDefault : cudaEventDisableTiming;
     if (!*event)
         cuda_check(q, cudaEventCreateWithFlags(event, flags), "making an event");
     return *event;
@@ -32,7 +32,7 @@ static void unpin(scratch_slot *buffer)
 
 static void *pinned_buffer(queue *q, int index, size_t bytes)
 {
-    scratch_slot *buffer = &own(q)->link.pinned[index];
+    scratch_slot *buffer = &own(q)->transfers.pinned[index];
     if (buffer->bytes >= bytes)
         return buffer->memory;
     unpin(buffer);
@@ -49,10 +49,10 @@ static void *pinned_buffer(queue *q, int index, size_t bytes)
     return buffer->memory;
 }
 
-static void copy_lines(queue *q, route way, byte_lines l)
+static void copy_lines(queue *q, transfer_stream role, pitched_copy l)
 {
-    cudaStream_t stream = stream_for(q, way);
-    if (l.count > 1 && l.to_pitch <= LONGEST_PITCH && l.from_pitch <= LONGEST_PITCH) {
+    cudaStream_t stream = stream_for(q, role);
+    if (l.count > 1 && l.to_pitch <= MAX_PITCH && l.from_pitch <= MAX_PITCH) {
         cuda_check(
             q, cudaMemcpy2DAsync(l.to, l.to_pitch, l.from, l.from_pitch, l.length, l.count, cudaMemcpyDefault, stream),
             "copying");
@@ -65,14 +65,14 @@ static void copy_lines(queue *q, route way, byte_lines l)
                    "copying");
 }
 
-static void record(queue *q, route way, int event)
+static void record(queue *q, transfer_stream role, int event)
 {
-    cuda_check(q, cudaEventRecord(event_for(q, event), stream_for(q, way)), "ordering copies");
+    cuda_check(q, cudaEventRecord(event_for(q, event), stream_for(q, role)), "ordering copies");
 }
 
-static void follow(queue *q, route way, int event)
+static void wait_event(queue *q, transfer_stream role, int event)
 {
-    cuda_check(q, cudaStreamWaitEvent(stream_for(q, way), event_for(q, event), 0), "ordering copies");
+    cuda_check(q, cudaStreamWaitEvent(stream_for(q, role), event_for(q, event), 0), "ordering copies");
 }
 
 static bool has_passed(queue *q, int event)
@@ -90,10 +90,10 @@ static double seconds_between(queue *q, int earlier, int later)
     return milliseconds * 1e-3;
 }
 
-static void finish(queue *q, route way)
+static void finish(queue *q, transfer_stream role)
 {
-    if (way == ROUTE_WORK || own(q)->link.streams[way])
-        cuda_check(q, cudaStreamSynchronize(stream_for(q, way)), "waiting for the GPU");
+    if (role == COMPUTE_STREAM || own(q)->transfers.streams[role])
+        cuda_check(q, cudaStreamSynchronize(stream_for(q, role)), "waiting for the GPU");
 }
 
 static size_t free_bytes(queue *q)
@@ -107,27 +107,27 @@ static size_t free_bytes(queue *q)
 void cuda_free_pinned(queue *q)
 {
     for (int index = 0; index < PINNED_BUFFERS; index++)
-        unpin(&own(q)->link.pinned[index]);
+        unpin(&own(q)->transfers.pinned[index]);
 }
 
-void cuda_close_link(queue *q)
+void cuda_close_transfers(queue *q)
 {
-    link_resources *made = &own(q)->link;
+    transfer_resources *made = &own(q)->transfers;
     cuda_free_pinned(q);
-    for (int way = 0; way < ROUTE_COUNT; way++)
-        if (made->streams[way])
-            (void)cudaStreamDestroy(made->streams[way]);
-    for (int index = 0; index < LINK_EVENTS; index++)
+    for (int role = 0; role < TRANSFER_STREAMS; role++)
+        if (made->streams[role])
+            (void)cudaStreamDestroy(made->streams[role]);
+    for (int index = 0; index < TRANSFER_EVENTS; index++)
         if (made->events[index])
             (void)cudaEventDestroy(made->events[index]);
 }
 
-const link_primitives cuda_link = {
+const transfer_primitives cuda_transfers = {
     .pinned_buffer = pinned_buffer,
     .is_pinned = cuda_is_pinned,
     .copy = copy_lines,
     .record = record,
-    .follow = follow,
+    .wait_event = wait_event,
     .has_passed = has_passed,
     .seconds_between = seconds_between,
     .finish = finish,
