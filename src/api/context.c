@@ -64,40 +64,6 @@ void crout_context_free(crout_context *context)
     host_release(context);
 }
 
-cuda_handle *context_gpu(crout_context *context, int device)
-{
-    while (context->gpu_end <= device)
-        context->gpus[context->gpu_end++].stream = context->shared_stream;
-    return &context->gpus[device];
-}
-
-crout_status context_enter(crout_context *context, int device, queue **q)
-{
-    if (device == CROUT_CPU) {
-        *q = &context->cpu;
-        (*q)->status = CROUT_OK;
-        (*q)->settings = context->settings;
-    } else {
-        crout_status status = cuda_enter(context_gpu(context, device), device, context->settings, q);
-        if (status != CROUT_OK)
-            return status;
-        (*q)->scratch.limit = context->gpu_memory;
-        if (context->gpu_memory && (*q)->scratch.held > context->gpu_memory)
-            scratch_trim(*q);
-    }
-    (*q)->progress = (progress){0};
-    (*q)->polled_at = 0;
-    return CROUT_OK;
-}
-
-crout_status context_leave(queue *q)
-{
-    scratch_release(q, 0);
-    if (q->device != CROUT_CPU)
-        cuda_leave(q);
-    return q->status;
-}
-
 crout_status crout_trim(crout_context *context)
 {
     if (!(context = context_or_default(context)))

@@ -1,6 +1,6 @@
 #include "algorithms/lu/lu.h"
+#include "api/job.h"
 #include "checking/square.h"
-#include "dispatch/job.h"
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
 {

@@ -2,11 +2,11 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "api/host_copies.h"
+#include "api/job.h"
 #include "api/memory.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "checking/kept.h"
-#include "dispatch/job.h"
 
 typedef struct owned_view {
     view memory;

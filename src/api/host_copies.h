@@ -2,7 +2,7 @@
 #ifndef CROUT_API_HOST_COPIES_H
 #define CROUT_API_HOST_COPIES_H
 
-#include "dispatch/job.h"
+#include "api/job.h"
 
 /* Runs the job as run_job does, but on host copies of the operands that are on a GPU. */
 crout_status run_on_host_copies(crout_context *context, job *j);

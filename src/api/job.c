@@ -1,6 +1,8 @@
 /* The checks on a call's arguments. Each sentence names the argument and the cure. */
-#include "dispatch/job.h"
+#include "api/job.h"
+
 #include "base/error.h"
+#include "base/fp_mode.h"
 #include "base/overlap.h"
 
 /* The most bytes that a view may span: far past any memory, and small enough that a sum of a few can't overflow. */
@@ -220,4 +222,18 @@ void require_consistent(job *j)
             if (k != i)
                 require_apart(j, each, &j->operands[k]);
     }
+}
+
+crout_status run_job(crout_context *context, job *j)
+{
+    require_consistent(j);
+    if (!job_ok(j))
+        return j->status;
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    unsigned long long verdict = NO_VERDICT;
+    fp_mode callers = use_default_fp_mode();
+    crout_status status = dispatch_job(context, j, &verdict);
+    restore_fp_mode(callers);
+    return status == CROUT_OK ? explain_verdict(verdict, j->operands[0].name, j->count > 1) : status;
 }

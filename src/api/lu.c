@@ -1,6 +1,6 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
-#include "dispatch/job.h"
+#include "api/job.h"
 
 static void run_lu(queue *q, const job *j, const view *views, verdict_sink sink)
 {

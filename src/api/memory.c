@@ -1,9 +1,9 @@
 #include "api/memory.h"
 
 #include "algorithms/steps.h"
+#include "api/job.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "dispatch/job.h"
 
 crout_status allocate_view(int device, view *shape)
 {

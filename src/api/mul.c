@@ -1,5 +1,5 @@
 #include "algorithms/product.h"
-#include "dispatch/job.h"
+#include "api/job.h"
 
 static void run_mul(queue *q, const job *j, const view *views, verdict_sink sink)
 {

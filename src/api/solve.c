@@ -1,7 +1,7 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
+#include "api/job.h"
 #include "checking/square.h"
-#include "dispatch/job.h"
 
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {

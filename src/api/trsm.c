@@ -1,6 +1,6 @@
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
-#include "dispatch/job.h"
+#include "api/job.h"
 
 static void run_trsm(queue *q, const job *j, const view *views, verdict_sink sink)
 {

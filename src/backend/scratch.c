@@ -1,21 +1,11 @@
+/* A queue's scratch memory. queue.h declares these functions. */
 #include "backend/backend.h"
-#include "base/error.h"
 #include "base/memory.h"
 
 typedef struct retired_slot {
     scratch_slot slot;
     struct retired_slot *next;
 } retired_slot;
-
-void queue_fail(queue *q, crout_status status, const char *format, ...)
-{
-    if (!queue_ok(q))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    q->status = fail_with_list(status, format, arguments);
-    va_end(arguments);
-}
 
 static void free_slot(queue *q, scratch_slot *slot)
 {

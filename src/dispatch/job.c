@@ -2,8 +2,7 @@
 #include "dispatch/job.h"
 
 #include "algorithms/steps.h"
-#include "base/error.h"
-#include "base/fp_mode.h"
+#include "dispatch/host_steps.h"
 #include "dispatch/placement.h"
 #include "dispatch/staging.h"
 
@@ -64,7 +63,7 @@ static bool stage(crout_context *context, queue *gpu, const transfer_primitives 
     queue *cpu = NULL;
     transfer_pipeline transfers;
     (void)context_enter(context, CROUT_CPU, &cpu);
-    init_transfers(&transfers, gpu, cpu, table, host_bytes(j));
+    init_transfers(&transfers, gpu, cpu, table, &cpu_host_steps, host_bytes(j));
     perform_staged(&transfers, j, sink, may_decline);
     (void)context_leave(cpu);
     context->statistics.copy_seconds = fmax(transfers.copy_seconds, 0);
@@ -125,13 +124,8 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     return result;
 }
 
-static crout_status place_and_run(crout_context *context, job *j)
+crout_status dispatch_job(crout_context *context, job *j, unsigned long long *verdict)
 {
-    require_consistent(j);
-    if (!job_ok(j))
-        return j->status;
-    if (!(context = context_or_default(context)))
-        return CROUT_NO_MEMORY;
     placement where;
     crout_status status = place_job(context, j, &where);
     if (status != CROUT_OK)
@@ -143,15 +137,6 @@ static crout_status place_and_run(crout_context *context, job *j)
         where.device = CROUT_CPU;
         result = run_as_placed(context, j, where);
     }
-    if (result.failure != CROUT_OK)
-        return result.failure;
-    return explain_verdict(result.verdict.key, j->operands[0].name, j->count > 1);
-}
-
-crout_status run_job(crout_context *context, job *j)
-{
-    fp_mode callers = use_default_fp_mode();
-    crout_status status = place_and_run(context, j);
-    restore_fp_mode(callers);
-    return status;
+    *verdict = result.verdict.key;
+    return result.failure;
 }

@@ -1,9 +1,8 @@
-/* A job is one call: its operands, checked as they are added, and the function that works on them.
- * Like a queue, it remembers its first fault, so an operation lists its demands and then runs it. */
+/* A job is one call: an operation and its operands. api/job.h builds it, and this folder runs it. */
 #ifndef CROUT_DISPATCH_JOB_H
 #define CROUT_DISPATCH_JOB_H
 
-#include "api/context.h"
+#include "dispatch/context.h"
 
 typedef enum operation {
     OPERATION_COPY,
@@ -57,44 +56,15 @@ struct job {
     void *details;
 };
 
-void job_start(job *j, operation kind, job_function *function);
-
-static inline bool job_ok(const job *j)
-{
-    return j->status == CROUT_OK;
-}
-
-void job_refuse(job *j, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Each adds an operand. A matrix must have the type of the first operand. */
-void job_view(job *j, const char *name, view a, unsigned roles);
-void job_matrix(job *j, const char *name, view a, unsigned roles);
-/* Pivots for the first operand, given as a row or a column; the function gets a column. */
-void job_pivots(job *j, view pivots, unsigned roles);
-/* One number of this type for each member. */
-void job_numbers(job *j, const char *name, view numbers, int type);
-/* These two come last, since they take their count from the others. `reports` may be NULL. */
-void job_records(job *j, const char *name, void *records, size_t record_bytes);
-void job_reports(job *j, crout_report *reports);
-
-void require_square(job *j, const char *name, view a);
-void require_shape(job *j, const char *name, view a, int64_t rows, int64_t cols);
-/* That B has a row, or on the right a column, for each of square A's, and X has B's shape. */
-void require_system(job *j, const char *name, view a, view b, view x, bool on_the_right);
-void require_flags(job *j, unsigned flags, unsigned allowed);
-void require_scalar(job *j, const char *name, scalar value);
-
-/* The checks that need all of the operands: counts and overlap. */
-void require_consistent(job *j);
-
 /* Its first output or, if that is only records, an empty view. */
 view result_of_job(const job *j);
 
 /* Whether writing an output destroys an input, so that the job can't be started again. */
 bool works_in_place(const job *j);
 
-/* Chooses the device, stages host data, calls the function, and waits if host memory is involved. */
-crout_status run_job(crout_context *context, job *j);
+/* For a job whose arguments are good: chooses the device, stages host data, does the work, and waits if host memory is
+ * involved. Returns the failure, if any. `verdict` gets the key of the first bad one, if the call has waited. */
+crout_status dispatch_job(crout_context *context, job *j, unsigned long long *verdict);
 
 /* Calls the job's function on views that are in the queue's memory, for `count` of its members. */
 void perform(queue *q, const job *j, view *views, int64_t count, verdict_sink sink);

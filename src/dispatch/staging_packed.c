@@ -3,7 +3,6 @@
 #include "dispatch/staging.h"
 
 #include "algorithms/steps.h"
-#include "dispatch/pinned_copy.h"
 
 #include <omp.h>
 #include <string.h>
@@ -69,8 +68,8 @@ static void copy_operands(transfer_pipeline *transfers, const job *j, const pack
             !(role_with_aliases(j, i) & (direction == UPLOAD_STREAM ? READ : WRITTEN)))
             continue;
         view packed = in_block(p, i, pinned, CROUT_CPU);
-        pinned_copy(transfers->cpu, direction == UPLOAD_STREAM ? packed : host,
-                    direction == UPLOAD_STREAM ? host : packed);
+        transfers->host->pinned_copy(transfers->cpu, direction == UPLOAD_STREAM ? packed : host,
+                                     direction == UPLOAD_STREAM ? host : packed);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "dispatch/job.h"
+#include "api/job.h"
 #include "base/error.h"
 #include "io/destination.h"
 #include "io/formats.h"

@@ -4,7 +4,6 @@
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
 #include "backend/listener.h"
-#include "cpu/cpu.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
 #include "streaming/tiles.h"
@@ -12,6 +11,11 @@
 static host_queue *own(queue *q)
 {
     return (host_queue *)q;
+}
+
+static const backend *cpu_table(queue *q)
+{
+    return own(q)->transfers->cpu->backend;
 }
 
 /* The listener belongs to the GPU's queue, so this is also where the steps on the host report to it. */
@@ -33,7 +37,7 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
 {
     transfer_pipeline *transfers = own(q)->transfers;
     if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->min_side) {
-        cpu_backend.gemm->multiply(q, c, alpha, a, b, beta);
+        cpu_table(q)->gemm->multiply(q, c, alpha, a, b, beta);
     } else {
         multiply_by_tiles(transfers,
                           plan_tiles(c, a.cols, !scalar_equals(beta, 0), transfers->gpu->settings, transfers->budget),
@@ -45,7 +49,7 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
 static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
 {
     if (smaller(b.rows, b.cols) < own(q)->min_side)
-        return cpu_backend.trsm->fast_substitute(q, lower, unit, b);
+        return cpu_table(q)->trsm->fast_substitute(q, lower, unit, b);
     for (int64_t m = 0; m < b.count && queue_ok(q); m++) {
         substitute_by_slabs(own(q)->transfers, members(lower, m, 1), unit, members(b, m, 1));
         adopt_gpu_status(q);
@@ -122,7 +126,7 @@ static bool decline_inverse(queue *q, view a, view x, verdict_sink sink)
 /* The factors keep A's layout, by rows or by columns, so that the host never has to transpose. */
 static lu_tuning keep_direction(queue *q, view a)
 {
-    lu_tuning tuning = cpu_backend.lu->tune(q, a);
+    lu_tuning tuning = cpu_table(q)->lu->tune(q, a);
     tuning.by_rows = runs_along_rows(a);
     return tuning;
 }
@@ -131,7 +135,8 @@ static const gemm_primitives streamed_gemm = {.multiply = multiply_somewhere};
 
 void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side)
 {
-    *h = (host_queue){*transfers->cpu, cpu_backend, *cpu_backend.trsm, *cpu_backend.lu, transfers, min_side};
+    const backend *cpu = transfers->cpu->backend;
+    *h = (host_queue){*transfers->cpu, *cpu, *cpu->trsm, *cpu->lu, transfers, min_side};
     h->trsm.fast_substitute = substitute_somewhere;
     h->trsm.fast_trsm = decline_trsm;
     h->lu.tune = keep_direction;

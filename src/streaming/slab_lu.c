@@ -7,10 +7,9 @@
 #include "streaming/slab_lu.h"
 
 #include "backend/listener.h"
-#include "cpu/kernels.h"
 #include "streaming/slabs.h"
 
-enum { MAX_STRIPS = 8, SWAPS_AT_ONCE = 512, CACHE_LINE_BYTES = 64 };
+enum { MAX_STRIPS = 8, SWAPS_AT_ONCE = 512 };
 
 /* The columns from `first` up to `end`. */
 typedef struct span {
@@ -18,7 +17,7 @@ typedef struct span {
 } span;
 
 typedef struct factoring {
-    slab_pass slab_pass;
+    slab_pass pass;
     view a, packed;
     view pivots, moves, finding; /* on the GPU */
     int64_t strip_width;
@@ -28,7 +27,7 @@ typedef struct factoring {
 static span slab_from(const factoring *f, int64_t first)
 {
     int64_t left = f->packed.cols - first;
-    return (span){first, left > 0 ? first + (left - 1) % f->slab_pass.slab.cols + 1 : first};
+    return (span){first, left > 0 ? first + (left - 1) % f->pass.slab.cols + 1 : first};
 }
 
 static span strip_from(const factoring *f, int64_t first)
@@ -45,7 +44,7 @@ static span pivotal(const factoring *f, span columns)
 /* Some of a slab's columns on the GPU, from a row down. */
 static view on_gpu(const factoring *f, span slab, span columns, int64_t row)
 {
-    return block(f->slab_pass.slab, row, columns.first - slab.first, f->a.rows - row, columns.end - columns.first);
+    return block(f->pass.slab, row, columns.first - slab.first, f->a.rows - row, columns.end - columns.first);
 }
 
 static view on_host(const factoring *f, span columns, int64_t row)
@@ -61,18 +60,18 @@ static span within_a(const factoring *f, span columns)
 static void load(const factoring *f, span slab, span columns, step_number after)
 {
     span of_a = within_a(f, columns), of_b = {of_a.end, columns.end};
-    upload(f->slab_pass.transfers, on_gpu(f, slab, of_a, 0), col_range(f->a, of_a.first, of_a.end), after);
-    upload(f->slab_pass.transfers, on_gpu(f, slab, of_b, 0), on_host(f, of_b, 0), after);
+    upload(f->pass.transfers, on_gpu(f, slab, of_a, 0), col_range(f->a, of_a.first, of_a.end), after);
+    upload(f->pass.transfers, on_gpu(f, slab, of_b, 0), on_host(f, of_b, 0), after);
 }
 
 static span swaps_from(const factoring *f, span strip, int64_t first)
 {
-    return (span){first, smaller(first + block_size(f->slab_pass.transfers->gpu, SWAPS_AT_ONCE), strip.end)};
+    return (span){first, smaller(first + block_size(f->pass.transfers->gpu, SWAPS_AT_ONCE), strip.end)};
 }
 
 static void move_rows(const factoring *f, span strip, span slab, span columns)
 {
-    queue *gpu = f->slab_pass.transfers->gpu;
+    queue *gpu = f->pass.transfers->gpu;
     for (span s = swaps_from(f, strip, strip.first); s.first < s.end; s = swaps_from(f, strip, s.end))
         if (has_work(gpu, on_gpu(f, slab, columns, s.first)))
             gpu->backend->lu->move_rows(gpu, on_gpu(f, slab, columns, s.first), row_range(f->moves, s.first, s.end));
@@ -80,7 +79,7 @@ static void move_rows(const factoring *f, span strip, span slab, span columns)
 
 static void apply_earlier_slabs(factoring *f, span slab)
 {
-    transfer_pipeline *transfers = f->slab_pass.transfers;
+    transfer_pipeline *transfers = f->pass.transfers;
     view of_a = on_gpu(f, slab, within_a(f, slab), 0);
     begin_step(transfers);
     copy(transfers->gpu, of_a, is_conjugated(f->a) ? conjugated(of_a) : of_a);
@@ -91,7 +90,7 @@ static void apply_earlier_slabs(factoring *f, span slab)
         begin_step(transfers);
         move_rows(f, strip, slab, slab);
         end_step(transfers);
-        eliminate_by_panels(&f->slab_pass, on_host(f, strip, first), true, on_gpu(f, slab, slab, first),
+        eliminate_by_panels(&f->pass, on_host(f, strip, first), true, on_gpu(f, slab, slab, first),
                             on_host(f, slab, first));
     }
 }
@@ -99,7 +98,7 @@ static void apply_earlier_slabs(factoring *f, span slab)
 /* Factors a strip, and applies its swaps and its elimination to the rest of its slab. */
 static void factor_strip(const factoring *f, span slab, span strip)
 {
-    queue *gpu = f->slab_pass.transfers->gpu;
+    queue *gpu = f->pass.transfers->gpu;
     span own = pivotal(f, strip), rest = {own.end, slab.end};
     if (own.first == own.end)
         return;
@@ -115,7 +114,7 @@ static void factor_strip(const factoring *f, span slab, span strip)
 /* Factors the slab that is on the GPU. Afterwards it is on the host, and the next slab is on the GPU. */
 static void factor_slab(const factoring *f, span slab)
 {
-    transfer_pipeline *transfers = f->slab_pass.transfers;
+    transfer_pipeline *transfers = f->pass.transfers;
     span next = slab_from(f, slab.end), vacated = {next.first, next.first};
     int64_t top = pivotal(f, slab).first;
     for (int64_t first = slab.first; first < slab.end && queue_ok(transfers->gpu); first += f->strip_width) {
@@ -135,34 +134,16 @@ static void factor_slab(const factoring *f, span slab)
     load(f, next, (span){vacated.end, next.end}, transfers->steps);
 }
 
-typedef struct swapping {
-    view columns, pivots;
-    int64_t offset;
-} swapping;
-
-/* Swaps leap about, so a contiguous column is first fetched into the cache, in order. */
-static void swap_piece(const void *data, piece p)
-{
-    const swapping *job = data;
-    int64_t width = job->columns.row_stride == 1 ? 1 : p.cols;
-    for (int64_t first = p.col; first < p.col + p.cols; first += width) {
-        view columns = col_range(job->columns, first, first + width);
-        for (int64_t at = 0; columns.row_stride == 1 && at < packed_bytes(columns); at += CACHE_LINE_BYTES)
-            __builtin_prefetch((const char *)columns.data + at, 0, 2);
-        kernels_for(columns.type)->swap_rows(columns, job->pivots, job->offset);
-    }
-}
-
 static void finish_on_host(const factoring *f, view pivots, factor_use use)
 {
     for (int64_t first = 0; first < pivots.rows; first = strip_from(f, first).end)
         for (int64_t row = first; row < pivotal(f, strip_from(f, first)).end; row++)
             *(int32_t *)entry_address(pivots, row, 0, 0) += (int32_t)first;
-    for (span s = strip_from(f, 0); use == FOR_ANY_USE && s.end < pivots.rows && queue_ok(f->slab_pass.transfers->gpu);
+    const transfer_pipeline *transfers = f->pass.transfers;
+    for (span s = strip_from(f, 0); use == FOR_ANY_USE && s.end < pivots.rows && queue_ok(transfers->gpu);
          s = strip_from(f, s.end)) {
-        swapping job = {on_host(f, s, s.end), row_range(pivots, s.end, pivots.rows), s.end};
-        run_pieces(f->slab_pass.transfers->cpu, job.columns, (piece_work){swap_piece, CUT_COLUMNS, 2, 0}, &job);
-        poll_listener(f->slab_pass.transfers->gpu);
+        transfers->host->swap_rows(transfers->cpu, on_host(f, s, s.end), row_range(pivots, s.end, pivots.rows), s.end);
+        poll_listener(transfers->gpu);
     }
 }
 
@@ -175,8 +156,8 @@ int32_t factor_by_slabs(transfer_pipeline *transfers, view a, view packed, view 
     f.pivots = scratch_integers(gpu, pivots.rows, 1, 1);
     f.moves = scratch_integers(gpu, pivots.rows, 2, 1);
     f.finding = scratch_findings(gpu, 1);
-    f.slab_pass = start_slab_pass(transfers, shaped_like(packed));
-    f.strip_width = round_up(divide_up(f.slab_pass.slab.cols, MAX_STRIPS), f.slab_pass.panel_width);
+    f.pass = start_slab_pass(transfers, shaped_like(packed));
+    f.strip_width = round_up(divide_up(f.pass.slab.cols, MAX_STRIPS), f.pass.panel_width);
 
     span slab = slab_from(&f, 0);
     load(&f, slab, slab, 0);
@@ -191,5 +172,5 @@ int32_t factor_by_slabs(transfer_pipeline *transfers, view a, view packed, view 
     if (!queue_ok(gpu))
         return FOUND_NOT_FINITE;
     finish_on_host(&f, pivots, use);
-    return found == FOUND_NOTHING ? kernels_for(a.type)->first_zero(col_range(packed, 0, a.cols)) : FOUND_NOT_FINITE;
+    return found == FOUND_NOTHING ? transfers->host->first_zero(col_range(packed, 0, a.cols)) : FOUND_NOT_FINITE;
 }

@@ -2,7 +2,6 @@
 
 #include "algorithms/steps.h"
 #include "backend/listener.h"
-#include "dispatch/pinned_copy.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -57,7 +56,7 @@ static view in_pinned_buffer(transfer_pipeline *transfers, int buffer, view chun
 static void request_chunk(transfer_pipeline *transfers)
 {
     waiting_download *d = &transfers->waiting[transfers->downloads_requested % MAX_WAITING_DOWNLOADS];
-    chunked_copy *s = &d->chunked_copy;
+    chunked_copy *s = &d->copy;
     if (s->next == 0)
         wait_for_step(transfers, DOWNLOAD_STREAM, d->after);
     piece p = nth_piece(whole_of(s->device), s->step, s->next++);
@@ -94,7 +93,7 @@ static void receive_or_yield(transfer_pipeline *transfers)
     const arriving_chunk *chunk = &transfers->arriving[transfers->chunks_received++ % BUFFERS_EACH_WAY];
     transfers->wrote_host = true;
     if (!is_empty(chunk->buffer))
-        pinned_copy(transfers->cpu, chunk->host, chunk->buffer);
+        transfers->host->pinned_copy(transfers->cpu, chunk->host, chunk->buffer);
     transfers->downloads_received += chunk->is_last;
     request_chunks(transfers);
 }
@@ -131,7 +130,7 @@ static void send_chunk(transfer_pipeline *transfers, view to, view from)
     view packed = queue_ok(transfers->gpu) ? in_pinned_buffer(transfers, buffer, from) : nothing();
     if (is_empty(packed))
         return;
-    pinned_copy(transfers->cpu, packed, from);
+    transfers->host->pinned_copy(transfers->cpu, packed, from);
     transfers->table->copy(transfers->gpu, UPLOAD_STREAM, lines_between(to, packed));
     transfers->table->record(transfers->gpu, UPLOAD_STREAM, buffer_event(buffer));
 }
@@ -175,7 +174,7 @@ step_number end_step(transfer_pipeline *transfers)
 }
 
 void init_transfers(transfer_pipeline *transfers, queue *gpu, queue *cpu, const transfer_primitives *table,
-                    int64_t bytes)
+                    const host_steps *host, int64_t bytes)
 {
     int64_t shrunk = gpu->settings.shrunk_block;
     transfers->chunk_bytes = shrunk ? 32 * shrunk * shrunk : MIN_CHUNK_BYTES;
@@ -184,6 +183,7 @@ void init_transfers(transfer_pipeline *transfers, queue *gpu, queue *cpu, const 
     transfers->gpu = gpu;
     transfers->cpu = cpu;
     transfers->table = table;
+    transfers->host = host;
     transfers->budget = 0;
     transfers->wrote_host = false;
     transfers->copy_seconds = 0;

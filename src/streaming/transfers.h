@@ -14,7 +14,7 @@ typedef int64_t download_number;
 enum { BUFFERS_EACH_WAY = PINNED_BUFFERS / 2, MAX_WAITING_DOWNLOADS = 16 };
 
 typedef struct waiting_download {
-    chunked_copy chunked_copy;
+    chunked_copy copy;
     step_number after;
 } waiting_download;
 
@@ -23,9 +23,20 @@ typedef struct arriving_chunk {
     bool is_last;
 } arriving_chunk;
 
+/* What streaming needs from the CPU beyond its queue's primitives. */
+typedef struct host_steps {
+    /* Copies to or from a pinned buffer, faster than the primitive does. Conjugation is left to the GPU. */
+    void (*pinned_copy)(queue *cpu, view to, view from);
+    /* Swaps row i of one matrix with row pivots(i) - offset, for each i in turn. */
+    void (*swap_rows)(queue *cpu, view a, view pivots, int64_t offset);
+    /* The first zero on one matrix's diagonal, or FOUND_NOTHING. */
+    int32_t (*first_zero)(view a);
+} host_steps;
+
 typedef struct transfer_pipeline {
     queue *gpu, *cpu;
     const transfer_primitives *table;
+    const host_steps *host;
     size_t budget;       /* the bytes that the call may hold on the GPU */
     bool wrote_host;     /* some of the caller's memory may have changed */
     double copy_seconds; /* the time for which the pipeline has been open while the GPU had no work */
@@ -41,7 +52,7 @@ typedef struct transfer_pipeline {
 
 /* `bytes` is about how much of the call's data is in host memory, and sets the size of the chunks. */
 void init_transfers(transfer_pipeline *transfers, queue *gpu, queue *cpu, const transfer_primitives *table,
-                    int64_t bytes);
+                    const host_steps *host, int64_t bytes);
 
 /* Steps, uploads and downloads come between these two. Closing waits for them all, and is needed after a failure too.
  */

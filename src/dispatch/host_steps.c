@@ -1,10 +1,7 @@
-/* PCIe is faster than memcpy on all the cores. So this copy uses non-temporal stores, which spare reading each cache
- * line before it is overwritten. It also reads several pages at once, since a core's prefetcher stops at the end of
- * each. */
-#include "dispatch/pinned_copy.h"
+#include "dispatch/host_steps.h"
 
-#include "cpu/cpu.h"
-#include "streaming/chunked_copy.h"
+#include "cpu/kernels.h"
+#include "cpu/threads.h"
 
 #include <string.h>
 
@@ -94,7 +91,10 @@ static void copy_task(const void *data, int64_t task, int thread)
     finish_streaming();
 }
 
-void pinned_copy(queue *cpu, view to, view from)
+/* PCIe is faster than memcpy on all the cores. So this copy uses non-temporal stores, which spare reading each cache
+ * line before it is overwritten. It also reads several pages at once, since a core's prefetcher stops at the end of
+ * each. */
+static void pinned_copy(queue *cpu, view to, view from)
 {
     to.flags = from.flags = 0;
     if (runs_along_rows(to)) {
@@ -102,7 +102,7 @@ void pinned_copy(queue *cpu, view to, view from)
         from = transposed(from);
     }
     if (!is_lines(to) || !is_lines(from)) {
-        cpu_backend.elementwise->copy(cpu, to, from);
+        cpu->backend->elementwise->copy(cpu, to, from);
         return;
     }
     pitched_copy lines = lines_between(to, from);
@@ -110,3 +110,34 @@ void pinned_copy(queue *cpu, view to, view from)
     run_tasks((int)smaller(available_threads(), bytes / BYTES_PER_THREAD), divide_up(bytes, TASK_BYTES), copy_task,
               &lines);
 }
+
+typedef struct swapping {
+    view columns, pivots;
+    int64_t offset;
+} swapping;
+
+/* Swaps leap about, so a contiguous column is first fetched into the cache, in order. */
+static void swap_piece(const void *data, piece p)
+{
+    const swapping *job = data;
+    int64_t width = job->columns.row_stride == 1 ? 1 : p.cols;
+    for (int64_t first = p.col; first < p.col + p.cols; first += width) {
+        view columns = col_range(job->columns, first, first + width);
+        for (int64_t at = 0; columns.row_stride == 1 && at < packed_bytes(columns); at += LINE_BYTES)
+            __builtin_prefetch((const char *)columns.data + at, 0, 2);
+        kernels_for(columns.type)->swap_rows(columns, job->pivots, job->offset);
+    }
+}
+
+static void swap_rows(queue *cpu, view a, view pivots, int64_t offset)
+{
+    swapping job = {a, pivots, offset};
+    run_pieces(cpu, a, (piece_work){swap_piece, CUT_COLUMNS, 2, 0}, &job);
+}
+
+static int32_t first_zero(view a)
+{
+    return kernels_for(a.type)->first_zero(a);
+}
+
+const host_steps cpu_host_steps = {.pinned_copy = pinned_copy, .swap_rows = swap_rows, .first_zero = first_zero};

@@ -1,0 +1,42 @@
+/* Building a job from a call's arguments, which are checked as they are added. Like a queue, a job remembers its first
+ * fault, so an entry point lists its demands and then runs the job without testing each. */
+#ifndef CROUT_API_JOB_H
+#define CROUT_API_JOB_H
+
+#include "api/context.h"
+#include "dispatch/job.h"
+
+void job_start(job *j, operation kind, job_function *function);
+
+static inline bool job_ok(const job *j)
+{
+    return j->status == CROUT_OK;
+}
+
+void job_refuse(job *j, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Each adds an operand. A matrix must have the type of the first operand. */
+void job_view(job *j, const char *name, view a, unsigned roles);
+void job_matrix(job *j, const char *name, view a, unsigned roles);
+/* Pivots for the first operand, given as a row or a column; the function gets a column. */
+void job_pivots(job *j, view pivots, unsigned roles);
+/* One number of this type for each member. */
+void job_numbers(job *j, const char *name, view numbers, int type);
+/* These two come last, since they take their count from the others. `reports` may be NULL. */
+void job_records(job *j, const char *name, void *records, size_t record_bytes);
+void job_reports(job *j, crout_report *reports);
+
+void require_square(job *j, const char *name, view a);
+void require_shape(job *j, const char *name, view a, int64_t rows, int64_t cols);
+/* Requires that B has a row, or on the right a column, for each of square A's, and that X has B's shape. */
+void require_system(job *j, const char *name, view a, view b, view x, bool on_the_right);
+void require_flags(job *j, unsigned flags, unsigned allowed);
+void require_scalar(job *j, const char *name, scalar value);
+
+/* The checks that need all of the operands: counts and overlap. */
+void require_consistent(job *j);
+
+/* Makes those checks, does the work in the default floating-point mode, and returns the call's status. */
+crout_status run_job(crout_context *context, job *j);
+
+#endif
