@@ -7,11 +7,13 @@ static void run_add(queue *q, const job *j, const view *views, verdict_sink sink
     add(q, views[2], j->alpha, views[0], j->beta, views[1]);
 }
 
+DEFINE_OPERATION(ADD, run_add, cost_like_product, no_working_space, CUT_INTO_BLOCKS, NEVER_STREAMED);
+
 crout_status crout_add_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_scalar beta, crout_view b,
                               crout_view c)
 {
     job j;
-    job_start(&j, OPERATION_ADD, run_add);
+    job_start(&j, &ADD);
     job_matrix(&j, "A", a, READ | REPLACEABLE);
     job_matrix(&j, "B", b, READ | REPLACEABLE);
     job_matrix(&j, "C", c, WRITTEN);

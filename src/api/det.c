@@ -12,9 +12,11 @@ static void run_det(queue *q, const job *j, const view *views, verdict_sink sink
     determinant(q, &lu_factorization, views[0], out, sink);
 }
 
+DEFINE_OPERATION(DET, run_det, cost_like_factoring, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
+
 static void start_det(job *j, view a, determinant_form form)
 {
-    job_start(j, OPERATION_DET, run_det);
+    job_start(j, &DET);
     job_matrix(j, "A", a, READ);
     require_square(j, "A", a);
     j->flags = form;

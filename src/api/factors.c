@@ -81,16 +81,24 @@ static crout_status make_factors(crout_context *context, job *j, crout_factors *
     return status;
 }
 
+/* Under checking, a copy of A is kept beside the factors. */
+static size_t space_for_making(const job *j, settings s, int64_t count)
+{
+    return factoring_working_space(j, s, count) + (s.check ? (size_t)count * copy_bytes(j->operands[0].view, 1) : 0);
+}
+
 static void run_factor(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     crout_factors *made = j->details;
     made->kept = factor_to_keep(q, &lu_factorization, views[0], start_allocating(made), sink);
 }
 
+DEFINE_OPERATION(FACTOR, run_factor, cost_like_factoring, space_for_making, NEVER_CUT, STREAMED_BY_SLABS);
+
 crout_status crout_factor(crout_context *context, crout_view a, crout_factors **factors, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_FACTORS, run_factor);
+    job_start(&j, &FACTOR);
     job_matrix(&j, "A", a, READ);
     require_square(&j, "A", a);
     job_reports(&j, reports);
@@ -104,11 +112,13 @@ static void run_from_lu(queue *q, const job *j, const view *views, verdict_sink 
     made->kept = keep_unchecked(q, copy_lu(q, views[0], views[1], start_allocating(made)), sink);
 }
 
+DEFINE_OPERATION(FACTORS_FROM_LU, run_from_lu, cost_like_factoring, space_for_making, NEVER_CUT, STREAMED_BY_SLABS);
+
 crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots, crout_factors **factors,
                                    crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_FACTORS, run_from_lu);
+    job_start(&j, &FACTORS_FROM_LU);
     job_matrix(&j, "LU", lu, READ);
     require_square(&j, "LU", lu);
     job_pivots(&j, pivots, READ);
@@ -117,14 +127,15 @@ crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_
 }
 
 /* The factors become the first operand, which settles the type, the count and the device. Returns their matrix. */
-static view start_with_factors(job *j, job_function *function, const crout_factors *factors)
+static view start_with_factors(job *j, const operation *what, const crout_factors *factors)
 {
-    job_start(j, OPERATION_FACTORS, function);
+    job_start(j, what);
     if (!factors)
         job_refuse(j, "factors is NULL");
     view packed = factors ? factors->kept.f.packed : nothing();
     job_matrix(j, "the factored matrix", packed, READ | KEPT);
     j->device = packed.device;
+    j->follows_data = true;
     j->details = (void *)factors;
     return packed;
 }
@@ -143,6 +154,11 @@ static crout_status run_with_factors(crout_context *context, job *j)
     return run_job(context, j);
 }
 
+static size_t space_for_using(const job *j, settings s, int64_t count)
+{
+    return substitution_working_space(j, s, count) + refining_bytes(j, s, count);
+}
+
 static scaled_factors kept(const job *j)
 {
     return ((const crout_factors *)j->details)->kept;
@@ -153,11 +169,13 @@ static void run_solve(queue *q, const job *j, const view *views, verdict_sink si
     solve_with_kept(q, kept(j), j->flags, views[1], views[2], sink);
 }
 
+DEFINE_OPERATION(FACTORS_SOLVE, run_solve, cost_like_factoring, space_for_using, NEVER_CUT, STREAMED_BY_SLABS);
+
 crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors, crout_view b,
                                  crout_view x, crout_report *reports)
 {
     job j;
-    view a = start_with_factors(&j, run_solve, factors);
+    view a = start_with_factors(&j, &FACTORS_SOLVE, factors);
     job_matrix(&j, "B", b, READ | REPLACEABLE);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);
@@ -172,11 +190,13 @@ static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink
     invert_with_kept(q, kept(j), views[1], sink);
 }
 
+DEFINE_OPERATION(FACTORS_INV, run_inv, cost_like_factoring, space_for_using, NEVER_CUT, STREAMED_BY_SLABS);
+
 crout_status crout_factors_inv(crout_context *context, const crout_factors *factors, crout_view x,
                                crout_report *reports)
 {
     job j;
-    view a = start_with_factors(&j, run_inv, factors);
+    view a = start_with_factors(&j, &FACTORS_INV, factors);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);
     require_shape(&j, "X", x, a.rows, a.cols);
@@ -190,11 +210,13 @@ static void run_det(queue *q, const job *j, const view *views, verdict_sink sink
     determinant_of_kept(q, kept(j), out, sink);
 }
 
+DEFINE_OPERATION(FACTORS_DET, run_det, cost_like_factoring, space_for_using, NEVER_CUT, STREAMED_BY_SLABS);
+
 crout_status crout_factors_det(crout_context *context, const crout_factors *factors, crout_determinant *determinants,
                                crout_report *reports)
 {
     job j;
-    start_with_factors(&j, run_det, factors);
+    start_with_factors(&j, &FACTORS_DET, factors);
     job_records(&j, "determinants", determinants, sizeof *determinants);
     job_reports(&j, reports);
     j.singular_is_fine = true;

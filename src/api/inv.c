@@ -8,10 +8,12 @@ static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink
     invert(q, &lu_factorization, views[0], views[1], sink);
 }
 
+DEFINE_OPERATION(INV, run_inv, cost_like_inverse, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
+
 crout_status crout_inv(crout_context *context, crout_view a, crout_view x, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_INV, run_inv);
+    job_start(&j, &INV);
     job_matrix(&j, "A", a, READ | REPLACEABLE);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);

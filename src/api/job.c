@@ -8,17 +8,17 @@
 /* The most bytes that a view may span: far past any memory, and small enough that a sum of a few can't overflow. */
 #define MAX_BYTES 0x1p56
 
-void job_start(job *j, operation kind, job_function *function)
+void job_start(job *j, const operation *what)
 {
     j->status = CROUT_OK;
-    j->operation = kind;
-    j->function = function;
+    j->operation = what;
     j->operand_count = 0;
     j->reports = -1;
     j->device = CROUT_AUTO;
     j->count = 1;
     j->operations = 0;
     j->singular_is_fine = false;
+    j->follows_data = false;
     j->had_device_data = false;
     j->alpha = real_scalar(1);
     j->beta = real_scalar(0);
@@ -205,7 +205,7 @@ void require_scalar(job *j, const char *name, scalar value)
 
 static void require_apart(job *j, const operand *output, const operand *other)
 {
-    bool in_place = !(other->role & WRITTEN) && j->operation != OPERATION_MUL;
+    bool in_place = !(other->role & (WRITTEN | UNALIASED));
     if (overlap(output->view, other->view) && !(in_place && same_entries(output->view, other->view)))
         job_refuse(j, "%s overlaps %s; give it memory of its own%s", output->name, other->name,
                    in_place ? ", or pass the very same view" : "");

@@ -4,9 +4,12 @@
 #define CROUT_API_JOB_H
 
 #include "api/context.h"
+#include "dispatch/cost_model.h"
 #include "dispatch/job.h"
+#include "dispatch/working_space.h"
 
-void job_start(job *j, operation kind, job_function *function);
+/* `what` may be NULL for a job that only checks views and is never run. */
+void job_start(job *j, const operation *what);
 
 static inline bool job_ok(const job *j)
 {

@@ -8,10 +8,12 @@ static void run_lu(queue *q, const job *j, const view *views, verdict_sink sink)
     lu(q, views[0], views[1], views[2], sink);
 }
 
+DEFINE_OPERATION(LU, run_lu, cost_like_unchecked_factoring, basic_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
+
 crout_status crout_lu(crout_context *context, crout_view a, crout_view lu, crout_view pivots, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_LU, run_lu);
+    job_start(&j, &LU);
     job_matrix(&j, "A", a, READ | REPLACEABLE);
     job_matrix(&j, "LU", lu, WRITTEN);
     require_shape(&j, "LU", lu, a.rows, a.cols);
@@ -28,11 +30,14 @@ static void run_lu_solve(queue *q, const job *j, const view *views, verdict_sink
     solve_factored(q, f, j->flags, views[2], views[3], sink);
 }
 
+DEFINE_OPERATION(LU_SOLVE, run_lu_solve, cost_like_substitution, substitution_working_space, CUT_INTO_GROUPS,
+                 STREAMED_EVEN_IF_THIN);
+
 crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view lu, crout_view pivots, crout_view b,
                             crout_view x, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_TRSM, run_lu_solve);
+    job_start(&j, &LU_SOLVE);
     job_matrix(&j, "LU", lu, READ);
     require_square(&j, "LU", lu);
     job_pivots(&j, pivots, READ);

@@ -22,7 +22,7 @@ static crout_status allocate_like(int device, view wanted, bool by_rows, view *m
         return fail(CROUT_BAD_ARGUMENT, "made is NULL; pass the address of a crout_view");
     *made = (view){.device = CROUT_CPU};
     job j;
-    job_start(&j, OPERATION_OTHER, NULL);
+    job_start(&j, NULL);
     wanted.data = &stand_in;
     job_view(&j, "the matrix", wanted, READ);
     crout_status status = job_ok(&j) ? require_device(device) : j.status;
@@ -53,6 +53,8 @@ static void run_copy(queue *q, const job *j, const view *views, verdict_sink sin
     copy(q, views[1], views[0]);
 }
 
+DEFINE_OPERATION(COPY, run_copy, cost_like_product, no_working_space, CUT_INTO_BLOCKS, NEVER_STREAMED);
+
 static crout_status copy_through_host(crout_context *context, view from, view to)
 {
     view between;
@@ -68,7 +70,8 @@ static crout_status copy_through_host(crout_context *context, view from, view to
 crout_status crout_copy(crout_context *context, crout_view from, crout_view to)
 {
     job j;
-    job_start(&j, OPERATION_COPY, run_copy);
+    job_start(&j, &COPY);
+    j.follows_data = true;
     job_view(&j, "from", from, READ | REPLACEABLE);
     job_view(&j, "to", to, WRITTEN);
     require_shape(&j, "to", to, from.rows, from.cols);
@@ -88,7 +91,7 @@ crout_status crout_upload(crout_context *context, crout_view from, crout_view *m
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     job j;
-    job_start(&j, OPERATION_COPY, NULL);
+    job_start(&j, NULL);
     job_view(&j, "from", from, READ);
     if (!job_ok(&j))
         return j.status;

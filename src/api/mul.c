@@ -7,13 +7,15 @@ static void run_mul(queue *q, const job *j, const view *views, verdict_sink sink
     multiply(q, views[2], j->alpha, views[0], views[1], j->beta);
 }
 
+DEFINE_OPERATION(MUL, run_mul, cost_like_product, no_working_space, CUT_INTO_MEMBERS, STREAMED_BY_TILES);
+
 crout_status crout_mul_scaled(crout_context *context, crout_scalar alpha, crout_view a, crout_view b, crout_scalar beta,
                               crout_view c)
 {
     job j;
-    job_start(&j, OPERATION_MUL, run_mul);
-    job_matrix(&j, "A", a, READ);
-    job_matrix(&j, "B", b, READ);
+    job_start(&j, &MUL);
+    job_matrix(&j, "A", a, READ | UNALIASED);
+    job_matrix(&j, "B", b, READ | UNALIASED);
     job_matrix(&j, "C", c, scalar_equals(beta, 0) ? WRITTEN : READ | WRITTEN);
     if (a.cols != b.rows)
         job_refuse(&j, "A is %lld x %lld, but B is %lld x %lld; B needs a row for each of A's columns",

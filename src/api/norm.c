@@ -9,10 +9,12 @@ static void run_norm(queue *q, const job *j, const view *views, verdict_sink sin
     matrix_norm(q, (crout_norm_kind)j->flags, views[0], views[1]);
 }
 
+DEFINE_OPERATION(NORM, run_norm, cost_like_product, basic_working_space, CUT_INTO_GROUPS, NEVER_STREAMED);
+
 crout_status crout_norm(crout_context *context, crout_norm_kind kind, crout_view a, crout_view norm)
 {
     job j;
-    job_start(&j, OPERATION_OTHER, run_norm);
+    job_start(&j, &NORM);
     job_matrix(&j, "A", a, READ);
     job_numbers(&j, "norm", norm, real_type(a.type));
     if (kind < CROUT_NORM_ONE || kind > CROUT_NORM_MAX)
@@ -28,10 +30,12 @@ static void run_rcond(queue *q, const job *j, const view *views, verdict_sink si
     reciprocal_condition_number(q, &lu_factorization, views[0], views[1], sink);
 }
 
+DEFINE_OPERATION(RCOND, run_rcond, cost_like_factoring, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
+
 crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_DET, run_rcond);
+    job_start(&j, &RCOND);
     job_matrix(&j, "A", a, READ);
     require_square(&j, "A", a);
     job_numbers(&j, "rcond", rcond, real_type(a.type));

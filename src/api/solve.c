@@ -9,10 +9,28 @@ static void run_solve(queue *q, const job *j, const view *views, verdict_sink si
     solve(q, &lu_factorization, views[0], views[1], views[2], sink);
 }
 
+/* Refining takes about two residuals, of two products each, and another solve. */
+static job_cost cost_of_solve(const job *j, bool checked)
+{
+    view x = result_of_job(j);
+    job_cost cost = cost_like_factoring(j, checked);
+    cost.operations += checked ? 5 * operation_count(x, x.rows, x.rows, x.cols) : 0;
+    return cost;
+}
+
+/* A broadcast A is factored only once. */
+static size_t space_for_solve(const job *j, settings s, int64_t count)
+{
+    return substitution_working_space(j, s, count) + copy_bytes(j->operands[0].view, count) +
+           (s.check || s.mixed ? refining_bytes(j, s, count) : 0);
+}
+
+DEFINE_OPERATION(SOLVE, run_solve, cost_of_solve, space_for_solve, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
+
 crout_status crout_solve(crout_context *context, crout_view a, crout_view b, crout_view x, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_SOLVE, run_solve);
+    job_start(&j, &SOLVE);
     job_matrix(&j, "A", a, READ);
     job_matrix(&j, "B", b, READ | REPLACEABLE);
     job_matrix(&j, "X", x, WRITTEN);

@@ -7,11 +7,14 @@ static void run_trsm(queue *q, const job *j, const view *views, verdict_sink sin
     trsm(q, j->flags, j->alpha, views[0], views[1], views[2], sink);
 }
 
+DEFINE_OPERATION(TRSM, run_trsm, cost_like_substitution, substitution_working_space, CUT_INTO_GROUPS,
+                 STREAMED_EVEN_IF_THIN);
+
 crout_status crout_trsm(crout_context *context, unsigned flags, crout_scalar alpha, crout_view t, crout_view b,
                         crout_view x, crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_TRSM, run_trsm);
+    job_start(&j, &TRSM);
     job_matrix(&j, "T", t, READ);
     job_matrix(&j, "B", b, READ | REPLACEABLE);
     job_matrix(&j, "X", x, WRITTEN);
@@ -34,11 +37,14 @@ static void run_inv_triangular(queue *q, const job *j, const view *views, verdic
     invert_triangle(q, j->flags, views[0], views[1], sink);
 }
 
+DEFINE_OPERATION(INV_TRIANGULAR, run_inv_triangular, cost_like_substitution, substitution_working_space,
+                 CUT_INTO_GROUPS, STREAMED_EVEN_IF_THIN);
+
 crout_status crout_inv_triangular(crout_context *context, unsigned flags, crout_view t, crout_view x,
                                   crout_report *reports)
 {
     job j;
-    job_start(&j, OPERATION_TRSM, run_inv_triangular);
+    job_start(&j, &INV_TRIANGULAR);
     job_matrix(&j, "T", t, READ);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);

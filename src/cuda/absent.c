@@ -38,6 +38,11 @@ crout_status cuda_describe(int device, crout_device_info *info)
     return no_device();
 }
 
+int cuda_max_fused_order(int type)
+{
+    return 0;
+}
+
 crout_status cuda_allocate(int device, size_t bytes, void **memory)
 {
     return no_device();

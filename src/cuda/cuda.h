@@ -15,6 +15,8 @@ int cuda_default_device(void);
 /* Whether this process has worked on a GPU and still can, so that start-up has been paid for. */
 bool cuda_started(void);
 crout_status cuda_describe(int device, crout_device_info *info);
+/* The order of the largest matrices that are factored in one launch. */
+int cuda_max_fused_order(int type);
 
 /* ---- Memory ---- */
 

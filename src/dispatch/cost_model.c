@@ -2,22 +2,23 @@
 #include "dispatch/cost_model.h"
 
 #include "algorithms/product.h"
-#include "dispatch/staging.h"
+#include "cpu/pool.h"
+#include "cpu/small.h"
 #include "streaming/rates.h"
 
 #include <stdatomic.h>
 
 enum {
-    LARGEST_IN_LANES = 32,         /* the CPU has other kernels up to this order */
-    MIN_IN_LANES = 4,              /* fewer small checked matrices than this take the CPU just as long */
-    MAX_MEMORY_BOUND_ORDER = 1024, /* past this order, arithmetic hides more and more of the time spent on memory */
-    MIN_SLOWED_PRODUCT_ORDER = 512,
-    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which overlaps with nothing */
+    MIN_IN_LANES = 4,               /* fewer small checked matrices than this take the CPU just as long */
+    MAX_MEMORY_BOUND_ORDER = 1024,  /* past this order, arithmetic hides more and more of the time spent on memory */
+    MIN_SLOWED_PRODUCT_ORDER = 512, /* from here on, a product on the CPU takes PRODUCT_SLOWDOWN times as long */
+    MAX_QUICKLY_CHECKED_ORDER = 64, /* past this, the fused kernels check and refine quickly only in f32 */
+    SLOWLY_COPIED_BYTES = 1 << 20   /* the start of a copy, which overlaps with nothing */
 };
 
 static const double STARTUP_SECONDS = 0.38, MIN_GPU_CALL_SECONDS = 30e-6, STREAMED_STEP_SECONDS = 50e-6;
 static const double SLOW_BYTE_SECONDS = 4e-11, STAGED_BYTES_PER_THREAD_SECOND = 5e9;
-static const double USEFUL_SHARE_OF_THREADS = 0.8, BLAS_SLOWDOWN = 1.4;
+static const double USEFUL_SHARE_OF_THREADS = 0.8, PRODUCT_SLOWDOWN = 1.4;
 
 typedef struct kernel_costs {
     double byte;      /* on one thread */
@@ -25,7 +26,7 @@ typedef struct kernel_costs {
 } kernel_costs;
 
 /* All are in seconds, except the order. An operation in double precision counts as two. */
-typedef struct costs {
+typedef struct cost_fit {
     struct {
         double operation; /* on one thread */
         kernel_costs in_lanes, larger;
@@ -34,41 +35,58 @@ typedef struct costs {
     struct {
         double call, column, unfused, operation;
     } gpu;
-} costs;
+} cost_fit;
 
-static const costs PRODUCT = {{1.2e-11, {1.3e-10, 28e-6}, {8.6e-11, 28e-6}, 24}, {37e-6, 0, 9e-6, 4e-15}};
-static const costs TRIANGLE = {{2e-11, {1.6e-10, 42e-6}, {8.4e-11, 62e-6}, 27}, {69e-6, 0.018e-6, 4e-6, 1.9e-14}};
-static const costs FACTORS = {{2.1e-11, {2.5e-10, 48e-6}, {2.6e-10, 74e-6}, 200}, {51e-6, 0.55e-6, 9e-6, 2.5e-14}};
-static const costs CHECKED_FACTORS = {{2.3e-11, {5.2e-10, 42e-6}, {1.7e-9, 300e-6}, 170},
-                                      {30e-6, 1e-6, 250e-6, 4.6e-14}};
-static const costs INVERSE = {{2.3e-11, {3e-10, 51e-6}, {3.3e-10, 56e-6}, 130}, {32e-6, 0.66e-6, 54e-6, 3e-14}};
-static const costs CHECKED_INVERSE = {{2.3e-11, {4e-10, 55e-6}, {8e-10, 130e-6}, 130},
-                                      {35e-6, 0.95e-6, 55e-6, 3.3e-14}};
+static const cost_fit PRODUCT = {{1.2e-11, {1.3e-10, 28e-6}, {8.6e-11, 28e-6}, 24}, {37e-6, 0, 9e-6, 4e-15}};
+static const cost_fit TRIANGLE = {{2e-11, {1.6e-10, 42e-6}, {8.4e-11, 62e-6}, 27}, {69e-6, 0.018e-6, 4e-6, 1.9e-14}};
+static const cost_fit FACTORS = {{2.1e-11, {2.5e-10, 48e-6}, {2.6e-10, 74e-6}, 200}, {51e-6, 0.55e-6, 9e-6, 2.5e-14}};
+static const cost_fit CHECKED_FACTORS = {{2.3e-11, {5.2e-10, 42e-6}, {1.7e-9, 300e-6}, 170},
+                                         {30e-6, 1e-6, 250e-6, 4.6e-14}};
+static const cost_fit INVERSE = {{2.3e-11, {3e-10, 51e-6}, {3.3e-10, 56e-6}, 130}, {32e-6, 0.66e-6, 54e-6, 3e-14}};
+static const cost_fit CHECKED_INVERSE = {{2.3e-11, {4e-10, 55e-6}, {8e-10, 130e-6}, 130},
+                                         {35e-6, 0.95e-6, 55e-6, 3.3e-14}};
+
+job_cost cost_like_product(const job *j, bool checked)
+{
+    (void)checked;
+    return (job_cost){&PRODUCT, j->operations};
+}
+
+job_cost cost_like_substitution(const job *j, bool checked)
+{
+    (void)checked;
+    return (job_cost){&TRIANGLE, j->operations};
+}
+
+job_cost cost_like_unchecked_factoring(const job *j, bool checked)
+{
+    (void)checked;
+    return (job_cost){&FACTORS, j->operations};
+}
+
+job_cost cost_like_factoring(const job *j, bool checked)
+{
+    return (job_cost){checked ? &CHECKED_FACTORS : &FACTORS, j->operations};
+}
+
+job_cost cost_like_inverse(const job *j, bool checked)
+{
+    return (job_cost){checked ? &CHECKED_INVERSE : &INVERSE, j->operations};
+}
 
 typedef struct workload {
-    const costs *costs;
+    const cost_fit *fit;
     int type;
     double order, count, bytes, operations;
 } workload;
 
 static workload workload_of(const job *j, bool checked)
 {
-    view a = j->operands[0].view, x = result_of_job(j);
-    workload w = {&PRODUCT, a.type, (double)larger(a.rows, a.cols), (double)j->count, 0, j->operations};
+    view a = j->operands[0].view;
+    job_cost cost = j->operation->cost(j, checked);
+    workload w = {cost.fit, a.type, (double)larger(a.rows, a.cols), (double)j->count, 0, cost.operations};
     for (int i = 0; i < j->operand_count; i++)
         w.bytes += (double)packed_bytes(distinct_members(j->operands[i].view));
-    switch (j->operation) {
-    case OPERATION_TRSM: w.costs = &TRIANGLE; break;
-    case OPERATION_LU: w.costs = &FACTORS; break;
-    case OPERATION_INV: w.costs = checked ? &CHECKED_INVERSE : &INVERSE; break;
-    case OPERATION_SOLVE:
-    case OPERATION_DET:
-    case OPERATION_FACTORS: w.costs = checked ? &CHECKED_FACTORS : &FACTORS; break;
-    default: break;
-    }
-    /* Refining takes about two residuals, of two products each, and another solve. */
-    if (j->operation == OPERATION_SOLVE && checked)
-        w.operations += 5 * operation_count(x, x.rows, x.rows, x.cols);
     w.operations *= is_single(a.type) ? 1 : 2;
     return w;
 }
@@ -76,17 +94,17 @@ static workload workload_of(const job *j, bool checked)
 static double cpu_seconds(workload w)
 {
     bool in_lanes = w.order <= LARGEST_IN_LANES;
-    kernel_costs kernel = in_lanes ? w.costs->cpu.in_lanes : w.costs->cpu.larger;
-    double serial = w.operations * w.costs->cpu.operation;
-    if (w.costs == &PRODUCT && w.order >= MIN_SLOWED_PRODUCT_ORDER)
-        serial *= BLAS_SLOWDOWN;
-    serial += w.bytes * kernel.byte * (w.costs == &PRODUCT ? 1 : fmin(1, MAX_MEMORY_BOUND_ORDER / w.order));
-    if (in_lanes && (w.costs == &CHECKED_FACTORS || w.costs == &CHECKED_INVERSE))
+    kernel_costs kernel = in_lanes ? w.fit->cpu.in_lanes : w.fit->cpu.larger;
+    double serial = w.operations * w.fit->cpu.operation;
+    if (w.fit == &PRODUCT && w.order >= MIN_SLOWED_PRODUCT_ORDER)
+        serial *= PRODUCT_SLOWDOWN;
+    serial += w.bytes * kernel.byte * (w.fit == &PRODUCT ? 1 : fmin(1, MAX_MEMORY_BOUND_ORDER / w.order));
+    if (in_lanes && (w.fit == &CHECKED_FACTORS || w.fit == &CHECKED_INVERSE))
         serial *= fmax(1, MIN_IN_LANES / w.count);
     if (serial < kernel.fork_join)
         return serial;
     double threads =
-        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.costs->cpu.order_per_thread));
+        fmin(USEFUL_SHARE_OF_THREADS * available_threads(), w.count * fmax(1, w.order / w.fit->cpu.order_per_thread));
     return fmin(serial, kernel.fork_join + serial / threads);
 }
 
@@ -104,7 +122,7 @@ static double streaming_seconds(workload w, double limit)
         return 0;
     if (w.bytes / w.count > limit) {
         double multiply_adds = w.operations / (is_single(w.type) ? 1 : 2) / multiply_add_cost(w.type);
-        double uses_per_transfer = w.costs == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
+        double uses_per_transfer = w.fit == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
         again = multiply_adds * entry / uses_per_transfer;
     }
     return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STREAMED_STEP_SECONDS;
@@ -112,11 +130,12 @@ static double streaming_seconds(workload w, double limit)
 
 static double gpu_seconds(workload w, size_t limit)
 {
-    bool fused = w.order <= (w.type == CROUT_C128 || (w.type != CROUT_F32 && w.costs == &CHECKED_FACTORS) ? 64 : 128);
-    double columns = w.order * w.costs->gpu.column;
-    double latency = w.costs->gpu.call + (fused ? columns / 2 : columns + w.costs->gpu.unfused);
+    bool checks_slowly = w.fit == &CHECKED_FACTORS && w.type != CROUT_F32 && w.order > MAX_QUICKLY_CHECKED_ORDER;
+    bool fused = w.order <= cuda_max_fused_order(w.type) && !checks_slowly;
+    double columns = w.order * w.fit->gpu.column;
+    double latency = w.fit->gpu.call + (fused ? columns / 2 : columns + w.fit->gpu.unfused);
     double copies = w.bytes / staged_bytes_per_second() + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
-    return latency + copies + w.operations * w.costs->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
+    return latency + copies + w.operations * w.fit->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
 }
 
 /* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. A start may

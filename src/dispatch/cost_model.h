@@ -4,6 +4,10 @@
 
 #include "dispatch/job.h"
 
+/* The kinds of work that have been timed. An operation takes the one that it resembles, or builds on it. */
+cost_function cost_like_product, cost_like_substitution, cost_like_unchecked_factoring, cost_like_factoring,
+    cost_like_inverse;
+
 /* How much sooner a running GPU would finish a job on host data, copies counted, with at most `limit` bytes of its
  * memory. A limit of 0 is none. The result is 0 or less where the CPU is as fast. */
 double seconds_saved_on_gpu(const job *j, bool checked, size_t limit);

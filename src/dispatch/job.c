@@ -26,7 +26,7 @@ void perform(queue *q, const job *j, view *views, int64_t count, verdict_sink si
     }
     sink.reports = j->reports < 0 ? NULL : views[j->reports].data;
     if (queue_ok(q))
-        j->function(q, j, views, sink);
+        j->operation->run(q, j, views, sink);
     scratch_release(q, mark);
 }
 

@@ -24,9 +24,8 @@ static crout_status adopt_device_of(const operand *each, placement *where)
 
 crout_status place_job(const crout_context *context, job *j, placement *where)
 {
-    /* A copy goes where its data is, and kept factors stay where they are, whatever the context is set to. */
-    bool follows_data = j->device != CROUT_AUTO || j->operation == OPERATION_COPY;
-    *where = (placement){.device = follows_data ? j->device : context->device, .has_device_data = j->had_device_data};
+    *where =
+        (placement){.device = j->follows_data ? j->device : context->device, .has_device_data = j->had_device_data};
 
     for (int i = 0; i < j->operand_count; i++) {
         operand *each = &j->operands[i];
@@ -42,7 +41,7 @@ crout_status place_job(const crout_context *context, job *j, placement *where)
             return status;
     }
     if (where->device == CROUT_AUTO) {
-        where->device = j->operation == OPERATION_COPY ? CROUT_CPU : fastest_device(context, j);
+        where->device = j->follows_data ? CROUT_CPU : fastest_device(context, j);
         where->is_a_guess = where->device != CROUT_CPU;
     }
     return CROUT_OK;

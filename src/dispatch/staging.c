@@ -42,9 +42,9 @@ static tile_plan plan_job_tiles(const job *j, settings s, size_t budget)
 static size_t min_streaming_budget(const job *j, settings s)
 {
     view a = j->operands[0].view;
-    if (j->operation == OPERATION_MUL)
+    if (j->operation->streaming == STREAMED_BY_TILES)
         return plan_job_tiles(j, s, 0).bytes;
-    bool streams = is_all_on_host(j) && !is_entrywise(j) && j->operation != OPERATION_OTHER;
+    bool streams = is_all_on_host(j) && j->operation->streaming != NEVER_STREAMED;
     return streams ? min_host_queue_budget(a.type, a.rows, s) : SIZE_MAX;
 }
 
@@ -125,13 +125,13 @@ static int64_t min_streamed_side(const job *j)
 {
     int64_t side = smaller(MIN_STREAMED_SIDE, j->operands[0].view.rows / 4);
     view x = result_of_job(j);
-    return j->operation == OPERATION_TRSM ? smaller(side, smaller(x.rows, x.cols)) : side;
+    return j->operation->streaming == STREAMED_EVEN_IF_THIN ? smaller(side, smaller(x.rows, x.cols)) : side;
 }
 
 static void perform_out_of_core(transfer_pipeline *transfers, const job *j, verdict_sink sink)
 {
     /* Members go one by one if they can, so that the host needs memory for the factors of only one. */
-    bool together = j->operation == OPERATION_FACTORS || distinct_members(j->operands[0].view).count == 1;
+    bool together = j->operation->cutting == NEVER_CUT || distinct_members(j->operands[0].view).count == 1;
     piece whole = extent_of(j), step = whole;
     step.count = together ? j->count : 1;
     host_queue h;
@@ -165,7 +165,8 @@ void perform_staged(transfer_pipeline *transfers, const job *j, verdict_sink sin
         return;
     piece_plan pieces = plan_pieces(j, s, transfers->budget);
     bool pieces_fit = pieces.bytes <= transfers->budget;
-    if (j->operation == OPERATION_MUL && (j->count == 1 || !pieces_fit) && perform_by_tiles(transfers, j))
+    if (j->operation->streaming == STREAMED_BY_TILES && (j->count == 1 || !pieces_fit) &&
+        perform_by_tiles(transfers, j))
         return;
     /* The bound on working space errs on the high side, so a job that can't be streamed is tried all the same. */
     if (pieces_fit || (!is_all_on_host(j) && (size_t)host_bytes(j) < transfers->budget))

@@ -48,7 +48,7 @@ int64_t host_bytes(const job *j);
 
 static inline bool is_entrywise(const job *j)
 {
-    return j->operation == OPERATION_ADD || j->operation == OPERATION_COPY;
+    return j->operation->cutting == CUT_INTO_BLOCKS;
 }
 
 static inline view verdict_words(first_verdict *first)

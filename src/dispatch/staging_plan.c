@@ -50,8 +50,8 @@ int first_alias(const job *j, int index)
 /* Reports are counted whether or not they are asked for, so that asking changes neither the plan nor any bit. */
 static int64_t absent_report_bytes(const job *j, int64_t count)
 {
-    bool gives_verdicts = !is_entrywise(j) && j->operation != OPERATION_MUL;
-    return gives_verdicts && j->reports < 0 ? count * (int64_t)sizeof(crout_report) : 0;
+    bool may_have_reports = j->operation->cutting == CUT_INTO_GROUPS || j->operation->cutting == NEVER_CUT;
+    return may_have_reports && j->reports < 0 ? count * (int64_t)sizeof(crout_report) : 0;
 }
 
 int64_t host_bytes(const job *j)
@@ -65,7 +65,7 @@ int64_t host_bytes(const job *j)
 
 static piece_plan plan_with(const job *j, settings s, piece step, int sets)
 {
-    piece_plan plan = {step, sets, SLOT_STEP + working_bytes(j, s, step.count)};
+    piece_plan plan = {step, sets, SLOT_STEP + j->operation->working_bytes(j, s, step.count)};
     if (j->count > 0)
         plan.sets = (int)smaller(sets, piece_count(extent_of(j), step));
     plan.bytes += (size_t)(plan.sets * round_up(absent_report_bytes(j, step.count), SLOT_STEP));
@@ -103,18 +103,19 @@ static int64_t units_for_overlap(const job *j)
 {
     int64_t bytes = host_bytes(j), units = unit_count(j);
     view a = j->operands[0].view;
+    bool needs_groups = j->operation->cutting == CUT_INTO_GROUPS;
     /* The job stays whole if each piece would factor a shared matrix again, or if A is on the GPU and has no copy to
      * hide. */
-    if (!is_entrywise(j) && j->operation != OPERATION_MUL && (distinct_members(a).count == 1 || a.device != CROUT_CPU))
+    if (needs_groups && (distinct_members(a).count == 1 || a.device != CROUT_CPU))
         return units;
     int64_t each = smaller(larger(bytes / WANTED_PIECES, MIN_PIECE_BYTES), MAX_PIECE_BYTES);
     int64_t wanted = divide_up(units, larger(1, bytes / each));
-    return is_entrywise(j) || j->operation == OPERATION_MUL ? wanted : larger(wanted, MIN_FACTORED_AT_ONCE);
+    return needs_groups ? larger(wanted, MIN_FACTORED_AT_ONCE) : wanted;
 }
 
 piece_plan plan_pieces(const job *j, settings s, size_t budget)
 {
-    if (j->operation == OPERATION_FACTORS)
+    if (j->operation->cutting == NEVER_CUT)
         return plan_one_piece(j, s);
     int64_t least = !is_entrywise(j) ? 1 : s.shrunk_block ? s.shrunk_block : MIN_PIECE_ENTRIES;
     int64_t units = larger(units_for_overlap(j), least);

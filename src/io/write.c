@@ -28,7 +28,7 @@ static crout_status plan(const char *name, view a, const crout_write_options *as
                          crout_write_options *options)
 {
     job check;
-    job_start(&check, OPERATION_OTHER, NULL);
+    job_start(&check, NULL);
     job_view(&check, "the matrix", a, READ);
     if (!job_ok(&check))
         return check.status;

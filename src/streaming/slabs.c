@@ -2,6 +2,7 @@
 
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
+#include "backend/scratch_limits.h"
 
 enum {
     MIN_PANEL = 8,
@@ -15,9 +16,9 @@ enum {
 
 static size_t slab_pass_bytes(int type, int64_t rows, int64_t slab, int64_t panel, int panel_buffers)
 {
-    /* A triangular solve with few columns takes a copy of them. */
     return buffer_bytes(type, rows, slab) + (size_t)panel_buffers * buffer_bytes(type, rows, panel) +
-           buffer_bytes(type, panel, smaller(slab, 32)) + SPARE_BYTES + (size_t)rows * SPARE_BYTES_PER_ROW;
+           buffer_bytes(type, panel, smaller(slab, MAX_COPIED_SOLVE_COLUMNS)) + SPARE_BYTES +
+           (size_t)rows * SPARE_BYTES_PER_ROW;
 }
 
 static int64_t min_panel(settings s)

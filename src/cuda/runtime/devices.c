@@ -1,5 +1,6 @@
 /* Which GPUs there are, and which of them crout can use. Only describing a GPU creates a context on it. */
 #include "base/error.h"
+#include "cuda/batched/launchers.h"
 #include "cuda/cuda.h"
 #include "cuda/runtime/compiled.h"
 #include "cuda/runtime/driver_symbol.h"
@@ -192,4 +193,9 @@ crout_status cuda_describe(int device, crout_device_info *info)
     info->processors = target.multiprocessors;
     info->tuned = has_tuned_kernels(&target);
     return CROUT_OK;
+}
+
+int cuda_max_fused_order(int type)
+{
+    return largest_small_size(type);
 }
