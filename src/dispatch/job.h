@@ -8,7 +8,7 @@
 typedef enum role {
     READ = 1,
     WRITTEN = 2,
-    REPLACEABLE = 4, /* an input that the work may overwrite with an output; other such inputs are copied first */
+    REPLACEABLE = 4, /* an input that an output may overwrite during the work; any other is copied first */
     RECORDS = 8,     /* not a matrix but one struct a member, seen as CROUT_I32 */
     KEPT = 16,       /* the library's own, so not the caller's device data even if it is on a GPU */
     UNALIASED = 32   /* an input that no output may be, not even as the very same view */

@@ -37,8 +37,7 @@ static tile_plan plan_job_tiles(const job *j, settings s, size_t budget)
     return plan_tiles(j->operands[2].view, depth_of_product(j), !scalar_equals(j->beta, 0), s, budget);
 }
 
-/* The smallest budget for a job whose members don't fit the GPU even one by one, or SIZE_MAX if it can't be streamed.
- */
+/* The smallest budget for a job whose members don't fit the GPU one by one, or SIZE_MAX if it can't be streamed. */
 static size_t min_streaming_budget(const job *j, settings s)
 {
     view a = j->operands[0].view;

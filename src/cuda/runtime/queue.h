@@ -27,7 +27,7 @@ typedef struct transfer_resources {
 
 typedef struct cuda_queue {
     queue base;
-    uint64_t context_id; /* of the last call */
+    uint64_t context_id; /* the CUDA context of the last call */
     bool is_orphaned;    /* it is being closed after its CUDA context, which took the memory with it */
     launch_target offered;
     launch_target targets[STREAM_COUNT];
@@ -38,7 +38,8 @@ typedef struct cuda_queue {
     verdict_place *verdict;
     transfer_resources transfers;
     visit visit;
-    struct cuda_queue *capturer; /* of a graph's queue, from its first call on: the context's; valid only in a call */
+    /* A graph's queue has this from its first call on: the context's queue, which may be gone between calls. */
+    struct cuda_queue *capturer;
 } cuda_queue;
 
 static inline cuda_queue *own(queue *q)
@@ -62,9 +63,9 @@ static inline bool is_built_in(cudaStream_t stream)
 /* Both make a queue on the current device: one for a context, or one for a graph that `capturer` captures. */
 crout_status open_queue(int device, cuda_queue **made);
 crout_status open_graph_queue(const cuda_queue *capturer, cuda_queue **made);
-/* Needs no device to be current. */
+/* Frees a queue, whichever device is current. */
 void close_queue(cuda_queue *c);
-/* First drops the handle's queue, and the caller's stream, if cudaDeviceReset or a fork has taken them away. */
+/* Whether the handle has a queue. One that cudaDeviceReset or a fork has taken away is dropped, with its stream. */
 bool has_live_queue(cuda_handle *h);
 
 /* ---- graphs.c ---- */
@@ -83,7 +84,7 @@ void cuda_read_back(queue *q, void *to, const void *from, size_t bytes);
 
 /* ---- memory.c ---- */
 
-/* Leaves no error behind in the runtime, and sets no sentence. */
+/* cudaMalloc, once the memory of destroyed graphs is back. It leaves no error in the runtime, and sets no sentence. */
 cudaError_t allocate_on_current_device(void **memory, size_t bytes);
 bool cuda_is_pinned(const void *pointer);
 

@@ -5,8 +5,9 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-/* A call with fewer operations is over before a progress callback is due, and waits in the cheapest way. */
-static const double MIN_POLLED_OPERATIONS = 1e10;
+/* A call with fewer operations, even in tiny matrices, is over before the callback is due, and waits in the cheapest
+ * way. */
+static const double MIN_POLLED_OPERATIONS = 1e8;
 
 const launch_target *cuda_target(queue *q)
 {

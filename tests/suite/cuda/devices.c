@@ -112,7 +112,7 @@ TEST(each_gpu_has_its_own_stream, ON_CUDA_HOST)
     cudaStream_t streams[2];
     view a[2], x[2];
     at_case_end(back_to_first_device, NULL);
-    FOR_EACH (device, streams) {
+    for (int device = 0; device < 2; device++) {
         a[device] = copied_to(device, t.in_a);
         x[device] = copied_to(device, t.in_a);
         expect_ok(crout_inv(ctx, a[device], x[device], NULL));
@@ -120,9 +120,9 @@ TEST(each_gpu_has_its_own_stream, ON_CUDA_HOST)
         expect_cuda(cudaSetDevice(device));
         streams[device] = new_stream();
     }
-    FOR_EACH (device, streams)
+    for (int device = 0; device < 2; device++)
         expect_ok(crout_set_stream(ctx, streams[device]));
-    FOR_EACH (device, streams) {
+    for (int device = 0; device < 2; device++) {
         /* Behind the gate the stream copies A over X, so an inverse that strays from the stream is lost. */
         expect_cuda(cudaSetDevice(device));
         gate *g = close_gate(streams[device]);

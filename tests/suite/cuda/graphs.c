@@ -171,7 +171,7 @@ TEST(other_work_goes_on_during_a_capture, WITH_AND_WITHOUT_SIDE_STREAMS)
         cudaGraphExec_t graphs[2] = {NULL, NULL};
         for (int c = 0; c < captures; c++)
             graphs[c] = until_case_end(end_capture(pair.streams[c]));
-        FOR_EACH (c, graphs)
+        for (int c = 0; c < captures; c++)
             if (graphs[c])
                 expect_cuda(cudaGraphLaunch(graphs[c], pair.streams[c]));
         expect_both_results(&pair);
