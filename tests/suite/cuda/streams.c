@@ -48,7 +48,7 @@ TEST(a_new_stream_is_ordered_after_the_old, ON_CUDA)
         return;
     trial t = placed_trial(TRY_LU_SOLVE, CROUT_F64, 50, 2, 1, BY_COLS);
     cudaStream_t second = new_stream(), first = use_new_stream();
-    expect_trial(&t);
+    expect_ok(run_trial(ctx, &t, NULL));
     refill_trial(&t, data_like(&t));
     gate *g = close_gate(first);
     EXPECT(crout_lu(ctx, t.in_a, t.factors, t.pivots, NULL) == CROUT_OK);
@@ -76,7 +76,7 @@ TEST(a_reused_handle_is_a_new_stream, ON_CUDA | ON_CUDA_SHRUNK)
     use_new_context();
     trial first = solve_with_scratch(), second = solve_with_scratch();
     cudaStream_t keeper = new_stream(), old = NULL;
-    expect_trial(&first);
+    expect_ok(run_trial(ctx, &first, NULL));
     refill_trial(&first, data_like(&first));
     expect_cuda(cudaStreamCreateWithFlags(&old, cudaStreamNonBlocking));
     gate *g = close_gate_of_both(keeper, old);
