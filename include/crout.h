@@ -162,20 +162,21 @@ CROUT_API void crout_context_free(crout_context *context);
 
 /* What crout_set can change. */
 typedef enum crout_setting {
-    CROUT_SETTING_DEVICE = 1,    /* where host data is worked on; default CROUT_AUTO */
-    CROUT_SETTING_STRICT = 2,    /* 1: f32 and c64 products keep to IEEE multiply-adds; default 0 */
-    CROUT_SETTING_CHECK = 3,     /* scale, estimate the condition, refine. 0, 1, or the default -1: on host data only */
-    CROUT_SETTING_MIXED = 4,     /* 1: f64 and c128 solves try single-precision factors first; default 0 */
-    CROUT_SETTING_PORTABLE = 5,  /* 1: use the kernels that run on every GPU; default 0 */
-    CROUT_SETTING_GPU_MEMORY = 6 /* the most bytes that the context may hold on a GPU; default 0, no limit */
+    CROUT_SETTING_DEVICE = 1,   /* where host data is worked on; default CROUT_AUTO */
+    CROUT_SETTING_STRICT = 2,   /* 1: f32 and c64 products keep to IEEE multiply-adds; default 0 */
+    CROUT_SETTING_CHECK = 3,    /* scale, estimate the condition, refine. 0, 1, or the default -1: on host data only */
+    CROUT_SETTING_MIXED = 4,    /* 1: f64 and c128 solves try single-precision factors first; default 0 */
+    CROUT_SETTING_PORTABLE = 5, /* 1: use the kernels that run on every GPU; default 0 */
+    CROUT_SETTING_GPU_MEMORY =
+        6 /* the most bytes that the context, or a graph, may hold on a GPU; default 0, no limit */
 } crout_setting;
 
 /* Changes a setting for the context's later calls. */
 CROUT_API crout_status crout_set(crout_context *context, crout_setting setting, int64_t value);
 /* Reads a setting. */
 CROUT_API crout_status crout_get(crout_context *context, crout_setting setting, int64_t *value);
-/* `stream` is a cudaStream_t, or NULL for the default stream. It applies to the GPU that it belongs to, and is ordered
- * after the context's earlier work there. */
+/* `stream` is a cudaStream_t, or NULL for the default stream. It applies to its own GPU, or if it is a default one to
+ * all, and is ordered after the context's earlier work there. */
 CROUT_API crout_status crout_set_stream(crout_context *context, void *stream);
 
 /* Called on the calling thread, about 20 times a second, during long work on host data or files. It returns nonzero to
@@ -186,7 +187,7 @@ CROUT_API crout_status crout_set_progress(crout_context *context, crout_progress
 
 /* Waits for the work on device data, and returns the first bad verdict since the last wait. */
 CROUT_API crout_status crout_wait(crout_context *context);
-/* Gives back scratch memory and pinned buffers. A CUDA graph owns its scratch memory until it is destroyed. */
+/* Gives back scratch memory and pinned buffers, and the scratch memory of CUDA graphs that have been destroyed. */
 CROUT_API crout_status crout_trim(crout_context *context);
 
 /* What a context's last operation cost. */
@@ -195,7 +196,7 @@ typedef struct crout_statistics {
     int32_t reserved_word;
     double copy_seconds, compute_seconds; /* of the last operation, if it moved host data to a GPU; else 0 */
     double operations;                    /* its nominal count of real floating-point operations */
-    int64_t scratch_bytes;                /* held now on that device */
+    int64_t scratch_bytes;                /* held now on that device, by the context and the graphs that it captured */
     int64_t peak_scratch_bytes;           /* the most held there since the last crout_trim */
     int64_t reserved[8];
 } crout_statistics;

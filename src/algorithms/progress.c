@@ -29,9 +29,3 @@ void advance(queue *q, double operations)
     if (queue_ok(q))
         report_progress(q, p->done / p->total);
 }
-
-void report_progress(queue *q, double fraction)
-{
-    if (listener_cancels(&q->progress, "computing", fraction))
-        queue_fail(q, CROUT_CANCELLED, "the progress callback cancelled the work");
-}

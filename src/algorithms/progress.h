@@ -3,6 +3,7 @@
 #define CROUT_ALGORITHMS_PROGRESS_H
 
 #include "backend/backend.h"
+#include "backend/listener.h"
 
 /* Whether a step of so many operations would keep a listener waiting, and so should be taken in parts. On the CPU none
  * would, since its primitives call the listener as they go (cpu/watch.h). */
@@ -10,8 +11,5 @@ bool too_long_to_watch(const queue *q, double operations);
 
 /* Counts operations that have been queued. Fails the queue if the listener cancels. */
 void advance(queue *q, double operations);
-
-/* Calls the listener, which must be there, and fails the queue if it cancels. */
-void report_progress(queue *q, double fraction);
 
 #endif

@@ -1,5 +1,6 @@
 #include "algorithms/lu/lu.h"
 #include "api/job.h"
+#include "base/fp_mode.h"
 #include "checking/square.h"
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
@@ -53,17 +54,31 @@ crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign
     return run_job(context, &j);
 }
 
+/* `volatile` keeps the arithmetic of these three between the two changes of mode. */
+
 crout_scalar crout_determinant_value(crout_determinant determinant)
 {
-    return determinant_value(determinant);
+    fp_mode callers = use_default_fp_mode();
+    volatile crout_determinant given = determinant;
+    volatile crout_scalar value = determinant_value(given);
+    restore_fp_mode(callers);
+    return value;
 }
 
 crout_scalar crout_determinant_sign(crout_determinant determinant)
 {
-    return determinant_sign(determinant);
+    fp_mode callers = use_default_fp_mode();
+    volatile crout_determinant given = determinant;
+    volatile crout_scalar sign = determinant_sign(given);
+    restore_fp_mode(callers);
+    return sign;
 }
 
 double crout_determinant_log(crout_determinant determinant)
 {
-    return determinant_log(determinant);
+    fp_mode callers = use_default_fp_mode();
+    volatile crout_determinant given = determinant;
+    volatile double logarithm = determinant_log(given);
+    restore_fp_mode(callers);
+    return logarithm;
 }

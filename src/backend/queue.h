@@ -50,7 +50,6 @@ typedef struct queue {
     const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     struct progress progress;
-    double polled_at; /* when poll_listener last called the progress callback, or 0 */
     struct scratch scratch;
 } queue;
 

@@ -37,29 +37,12 @@ typedef struct tiling {
     workspaces spaces;
 } tiling;
 
-piece nth_piece(piece whole, piece step, int64_t index)
-{
-    int64_t down = divide_up(whole.rows, step.rows), across = divide_up(whole.cols, step.cols);
-    piece p = {.row = index % down * step.rows,
-               .col = index / down % across * step.cols,
-               .member = index / down / across * step.count};
-    p.rows = smaller(step.rows, whole.rows - p.row);
-    p.cols = smaller(step.cols, whole.cols - p.col);
-    p.count = smaller(step.count, whole.count - p.member);
-    return p;
-}
-
 static void run_piece(const void *job, int64_t task, int thread)
 {
     const tiling *t = job;
     piece p = nth_piece(t->whole, t->step, task);
     p.workspace = workspace_of(t->spaces, thread);
     t->work.body(t->job, p);
-}
-
-int64_t piece_count(piece whole, piece step)
-{
-    return divide_up(whole.rows, step.rows) * divide_up(whole.cols, step.cols) * divide_up(whole.count, step.count);
 }
 
 /* Members are cut only into a piece a thread, or two for squares, since each piece reads shared operands again. */

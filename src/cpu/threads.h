@@ -3,6 +3,7 @@
 #define CROUT_CPU_THREADS_H
 
 #include "backend/queue.h"
+#include "base/piece.h"
 #include "cpu/pool.h"
 #include "cpu/watch.h"
 
@@ -31,30 +32,6 @@ static inline void *workspace_of(workspaces spaces, int thread)
         return spaces.memory;
     return spaces.bytes <= WORKER_BYTES ? worker_memory() : spaces.memory + (size_t)thread * spaces.bytes;
 }
-
-typedef struct piece {
-    int64_t row, col, member, rows, cols, count;
-    void *workspace;
-} piece;
-
-static inline view piece_of(view a, piece p)
-{
-    return members(block(a, p.row, p.col, p.rows, p.cols), p.member, p.count);
-}
-
-static inline view members_of(view a, piece p)
-{
-    return members(a, p.member, p.count);
-}
-
-static inline piece whole_of(view a)
-{
-    return (piece){.rows = a.rows, .cols = a.cols, .count = a.count};
-}
-
-/* Pieces no larger than `step` cover `whole`. They are numbered down first, then across, then through the members. */
-int64_t piece_count(piece whole, piece step);
-piece nth_piece(piece whole, piece step, int64_t index);
 
 /* How a member may be cut, if there are too few to go round or one would take too long. The last two are for kernels
  * that lose speed on small pieces and ask should_stop themselves, so those cuts are made only to share the work. */

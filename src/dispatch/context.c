@@ -22,7 +22,6 @@ crout_status context_enter(crout_context *context, int device, queue **q)
             scratch_trim(*q);
     }
     (*q)->progress = (progress){0};
-    (*q)->polled_at = 0;
     return CROUT_OK;
 }
 

@@ -93,7 +93,7 @@ static workload workload_of(const job *j, bool checked)
 
 static double cpu_seconds(workload w)
 {
-    bool in_lanes = w.order <= LARGEST_IN_LANES;
+    bool in_lanes = w.order <= MAX_EDGE_IN_LANES;
     kernel_costs kernel = in_lanes ? w.fit->cpu.in_lanes : w.fit->cpu.larger;
     double serial = w.operations * w.fit->cpu.operation;
     if (w.fit == &PRODUCT && w.order >= MIN_SLOWED_PRODUCT_ORDER)

@@ -77,7 +77,6 @@ static void stage_to_stand_in(crout_context *context, queue *q, const job *j, ve
     stand_in->status = CROUT_OK;
     stand_in->settings = q->settings;
     stand_in->progress = q->progress;
-    stand_in->polled_at = 0;
     stand_in->scratch.limit = context->gpu_memory;
     (void)stage(context, stand_in, context->stand_in_transfers, j, sink, false);
     q->status = context_leave(stand_in);
@@ -87,6 +86,7 @@ typedef struct outcome {
     crout_status failure;
     first_verdict verdict; /* the first bad one, if the call waits for its result */
     bool changed_outputs;
+    double fraction; /* the last that the progress callback was given */
 } outcome;
 
 static void dispatch(crout_context *context, queue *q, const job *j, placement where, outcome *result)
@@ -106,10 +106,10 @@ static void dispatch(crout_context *context, queue *q, const job *j, placement w
     }
 }
 
-static outcome run_as_placed(crout_context *context, const job *j, placement where)
+static outcome run_as_placed(crout_context *context, const job *j, placement where, double fraction)
 {
     queue *q = NULL;
-    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT}, false};
+    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT}, false, fraction};
     if (result.failure != CROUT_OK)
         return result;
     context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
@@ -118,8 +118,10 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     if (where.touches_host) {
         q->progress = context->listener;
         q->progress.total = fmax(j->operations, 1);
+        q->progress.fraction = fraction;
     }
     dispatch(context, q, j, where, &result);
+    result.fraction = q->progress.fraction;
     result.failure = context_leave(q);
     return result;
 }
@@ -131,11 +133,11 @@ crout_status dispatch_job(crout_context *context, job *j, unsigned long long *ve
     if (status != CROUT_OK)
         return status;
 
-    outcome result = run_as_placed(context, j, where);
+    outcome result = run_as_placed(context, j, where, 0);
     bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
     if (where.is_a_guess && gpu_cannot && !(result.changed_outputs && works_in_place(j))) {
         where.device = CROUT_CPU;
-        result = run_as_placed(context, j, where);
+        result = run_as_placed(context, j, where, result.fraction);
     }
     *verdict = result.verdict.key;
     return result.failure;

@@ -6,8 +6,8 @@
 
 enum {
     ROUNDING_BYTES = 8 << 10, /* a few dozen slots, each rounded up */
-    RECORD_BYTES = 256,       /* a member's finding, condition state and report */
-    BYTES_PER_ROW = 80        /* pivots, moves, scale exponents, row reductions and the condition estimate's vectors */
+    RECORD_BYTES = 512,       /* a member's findings, condition states, qualities and reports */
+    BYTES_PER_ROW = 128 /* pivots, moves, scale exponents, row reductions, and the vectors of an estimate or a probe */
 };
 
 size_t copy_bytes(view a, int64_t count)

@@ -3,7 +3,7 @@
 #define CROUT_STREAMING_CHUNKED_COPY_H
 
 #include "backend/transfer.h"
-#include "cpu/threads.h"
+#include "base/piece.h"
 
 typedef struct chunked_copy {
     view host, device; /* both transposed or reversed, if need be, so that the device's columns are contiguous */

@@ -133,6 +133,14 @@ static lu_tuning keep_direction(queue *q, view a)
 
 static const gemm_primitives streamed_gemm = {.multiply = multiply_somewhere};
 
+/* The GPU's queue counts the operations, so the CPU's steps only give its listener a turn. */
+static int poll_gpu_listener(const char *doing, double fraction, void *gpu)
+{
+    (void)doing, (void)fraction;
+    poll_listener(gpu);
+    return !queue_ok(gpu);
+}
+
 void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side)
 {
     const backend *cpu = transfers->cpu->backend;
@@ -147,10 +155,12 @@ void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_si
     h->table.trsm = &h->trsm;
     h->table.lu = &h->lu;
     h->base.backend = &h->table;
-    /* Shrunk blocks or a listener would turn the fast paths above off, so only the GPU's queue has them. */
+    /* Shrunk blocks would turn the fast paths above off, so only the GPU's queue has them. */
     h->base.settings = transfers->gpu->settings;
     h->base.settings.shrunk_block = 0;
-    h->base.progress = (progress){0};
+    h->base.progress = (progress){.callback = transfers->gpu->progress.callback ? poll_gpu_listener : NULL,
+                                  .user_data = transfers->gpu,
+                                  .total = 1};
 }
 
 void close_host_queue(host_queue *h)

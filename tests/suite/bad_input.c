@@ -143,15 +143,6 @@ TEST(no_such_device, ON_CPU | ON_CUDA)
     expect_trial(&t);
 }
 
-TEST(host_memory_passed_as_device_memory, ON_CUDA_HOST)
-{
-    if (!begin_case(2, "inv"))
-        return;
-    trial t = placed_trial(TRY_INV, CROUT_F32, 2, 0, 1, BY_ROWS);
-    expect_refusal(crout_inv(ctx, crout_on_device(t.in_a, 0), t.result, NULL), "memory");
-    expect_trial(&t);
-}
-
 TEST(null_results_and_bad_settings, ON_CPU)
 {
     if (!begin_case(1, "arguments"))

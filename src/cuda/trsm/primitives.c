@@ -1,10 +1,9 @@
 /* The GPU's primitives for triangular solves. */
 #include "cuda/primitives.h"
+#include "backend/scratch_limits.h"
 #include "cuda/batched/small.h"
 #include "cuda/runtime/stream.h"
 #include "cuda/trsm/launchers.h"
-
-enum { MAX_CHAINED_COLUMNS = 32 };
 
 static int64_t leaf_size(queue *q, int type)
 {
@@ -24,7 +23,7 @@ static bool solve_in_one_launch(const launch_target *target, view b)
     /* Each group of columns reads the whole triangle, so many of them are better served by products. */
     return b.count == 1 && leaf > SHALLOW_LEAF && b.rows > 2 * leaf &&
            (b.cols <= CHAIN_GROUP_COLS ||
-            (b.cols <= MAX_CHAINED_COLUMNS &&
+            (b.cols <= MAX_COPIED_SOLVE_COLUMNS &&
              divide_up(b.rows, leaf) * divide_up(b.cols, CHAIN_GROUP_COLS) <= 2 * target->multiprocessors));
 }
 
