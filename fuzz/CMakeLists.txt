@@ -12,7 +12,7 @@ include_directories(../include ../src)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../src/io/*.c)
 list(FILTER sources EXCLUDE REGEX "/destination\\.c$")
-add_library(parsers STATIC harness.c ${sources} ../src/api/views.c ../src/common/npy_header.c
+add_library(parsers STATIC harness.c ${sources} ../src/common/npy_header.c
     ../src/base/error.c ../src/base/memory.c)
 target_link_libraries(parsers PUBLIC ZLIB::ZLIB m)
 

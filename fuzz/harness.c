@@ -55,7 +55,7 @@ static void write_and_read_again(view a, unsigned choice)
         write_table(&out, a, ",\t "[choice % 5 - 2]);
     demand(output_close(&out) == CROUT_OK && lseek(file, 0, SEEK_SET) == 0, "not written");
 
-    reading again = {.name = "again", .options.type = a.type};
+    reading again = {.name = "again", .options.type = a.type, .type_name = "the type"};
     input in;
     if (input_open(&in, &again, file))
         read_any_format(&in);
@@ -67,7 +67,7 @@ static void write_and_read_again(view a, unsigned choice)
 
 static reading read_bytes(void (*reader)(input *), const char *bytes, size_t size, crout_read_options options)
 {
-    reading job = {.name = "sample", .options = options};
+    reading job = {.name = "sample", .options = options, .type_name = "the type"};
     input in;
     if (input_open_memory(&in, &job, bytes, size))
         reader(&in);

@@ -1,6 +1,6 @@
 /* NumPy's .npy. */
-#include "harness.h"
 #include "common/npy_header.h"
+#include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,3 +1,4 @@
+/* The entry points that read matrix files and literals. */
 #include "api/context.h"
 #include "base/error.h"
 #include "io/formats.h"
@@ -30,6 +31,7 @@ static bool begin(reading *job, crout_context *context, const char *name, const 
     *job = (reading){.name = name, .listener = context_progress(context), .info.dimensions = 2};
     if (options)
         job->options = *options;
+    job->type_name = crout_type_name(job->options.type);
     const char *fault = !name   ? "the path, name or literal is NULL"
                         : !made ? "`made` is NULL, so the matrix has nowhere to go"
                                 : fault_in(&job->options);

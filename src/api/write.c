@@ -1,3 +1,4 @@
+/* The entry points that write matrix files. */
 #include "api/job.h"
 #include "base/error.h"
 #include "io/destination.h"
@@ -23,6 +24,11 @@ static const char *fault_in(const crout_write_options *options, view a)
     return NULL;
 }
 
+crout_format crout_format_of_name(const char *name)
+{
+    return format_of_name(name);
+}
+
 /* Checks the arguments, and fills in the defaults. */
 static crout_status plan(const char *name, view a, const crout_write_options *asked, bool to_file,
                          crout_write_options *options)
@@ -37,7 +43,7 @@ static crout_status plan(const char *name, view a, const crout_write_options *as
     if (fault)
         return fail(CROUT_BAD_ARGUMENT, "%s", fault);
     if (!options->format)
-        options->format = crout_format_of_name(name);
+        options->format = format_of_name(name);
     if (!options->dimensions)
         options->dimensions = a.count == 1 ? 2 : 3;
     if (is_gzip_name(name))
@@ -58,12 +64,12 @@ static crout_status write_host_view(crout_context *context, int descriptor, cons
     output out;
     if (!output_open(&out, descriptor, name, options->flags & CROUT_WRITE_GZIP, listener))
         return output_close(&out);
-    switch (options->format) {
+    switch ((crout_format)options->format) {
     case CROUT_FORMAT_NPY: write_npy(&out, a, options->dimensions); break;
     case CROUT_FORMAT_MATRIX_MARKET: write_market(&out, a); break;
     case CROUT_FORMAT_CSV: write_table(&out, a, ','); break;
     case CROUT_FORMAT_TSV: write_table(&out, a, '\t'); break;
-    default: write_table(&out, a, ' ');
+    case CROUT_FORMAT_TEXT: write_table(&out, a, ' '); break;
     }
     return output_close(&out);
 }

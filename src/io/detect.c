@@ -1,6 +1,6 @@
 /* Chooses a reader by the content. */
-#include "io/formats.h"
 #include "common/npy_header.h"
+#include "io/formats.h"
 #include "io/text/layout.h"
 
 static void read_text(text *t)
@@ -12,7 +12,7 @@ static void read_text(text *t)
         read_market(t);
         return;
     }
-    if (crout_format_of_name(job->name) == CROUT_FORMAT_MATRIX_MARKET) {
+    if (format_of_name(job->name) == CROUT_FORMAT_MATRIX_MARKET) {
         bad_file(job, 1, "a .mtx file must begin with %%%%MatrixMarket; rename it if it is a plain table");
         return;
     }

@@ -43,8 +43,7 @@ bool settle_type(reading *job, crout_type natural)
 {
     job->matrix.type = job->options.type ? job->options.type : (int32_t)natural;
     if (is_complex(natural) && !is_complex(job->matrix.type))
-        return bad_file(job, 0, "it is complex, and %s would drop the imaginary parts",
-                        crout_type_name(job->matrix.type));
+        return bad_file(job, 0, "it is complex, and %s would drop the imaginary parts", job->type_name);
     return true;
 }
 
@@ -92,7 +91,7 @@ bool store_entry(reading *job, int64_t line, int64_t index, scalar value)
     }
     if (is_single(a.type) && (overflows_float(value.re) || overflows_float(value.im)))
         return bad_file(job, line, "%g is too large for %s", overflows_float(value.re) ? value.re : value.im,
-                        crout_type_name(a.type));
+                        job->type_name);
     store_scalar(a.data, a.type, index, value);
     return true;
 }
@@ -123,8 +122,7 @@ static bool resize(reading *job, int64_t capacity)
 static bool make_complex(reading *job, int64_t line)
 {
     if (job->options.type)
-        return bad_file(job, line, "an entry is complex, and %s would drop its imaginary part",
-                        crout_type_name(job->options.type));
+        return bad_file(job, line, "an entry is complex, and %s would drop its imaginary part", job->type_name);
     job->matrix.type = CROUT_C128;
     if (!resize(job, job->appended + 1))
         return false;

@@ -6,6 +6,7 @@
 #include "io/text/text.h"
 
 bool is_gzip_name(const char *name);
+crout_format format_of_name(const char *name);
 
 /* Tells the format by the content. */
 void read_any_format(input *in);

@@ -13,7 +13,7 @@ bool is_gzip_name(const char *name)
     return ends_in(name, strlen(name), ".gz");
 }
 
-crout_format crout_format_of_name(const char *name)
+crout_format format_of_name(const char *name)
 {
     size_t length = name ? strlen(name) : 0;
     length -= name && is_gzip_name(name) ? 3 : 0;

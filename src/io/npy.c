@@ -1,7 +1,7 @@
 /* Reads NumPy's .npy files. */
+#include "common/npy_header.h"
 #include "io/entries.h"
 #include "io/formats.h"
-#include "common/npy_header.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,8 +39,11 @@ static bool take_shape(reading *job, const npy_header *header)
     int64_t rows = header->dimensions > 0 ? shape[0] : 1, cols = header->dimensions > 1 ? shape[1] : 1;
     if (!promise_shape(job, 0, rows, cols, count, !header->fortran_order))
         return false;
-    if (batch && header->fortran_order)
-        job->matrix = crout_with_strides(job->matrix, count, count * rows, 1);
+    if (batch && header->fortran_order) {
+        job->matrix.batch_stride = 1;
+        job->matrix.row_stride = count;
+        job->matrix.col_stride = count * rows;
+    }
     job->info.format = CROUT_FORMAT_NPY;
     job->info.dimensions = header->dimensions ? header->dimensions : 2;
     return true;

@@ -10,6 +10,7 @@ typedef struct reading {
     const char *name;
     bool one_line; /* so its number would be noise */
     crout_read_options options;
+    const char *type_name; /* the name of options.type, for messages */
     progress listener;
     crout_status status;
     crout_file_info info;

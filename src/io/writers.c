@@ -1,8 +1,8 @@
 /* Writes a host view in each format. */
 #include "base/determinant.h"
+#include "common/npy_header.h"
 #include "io/entries.h"
 #include "io/formats.h"
-#include "common/npy_header.h"
 
 #include <inttypes.h>
 #include <math.h>
