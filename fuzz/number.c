@@ -8,7 +8,7 @@
 static void check_scanning(char *spelling)
 {
     double ours = 0;
-    const char *end = scan_decimal(spelling, '.', &ours);
+    const char *end = crout_scan_decimal(spelling, strchr(spelling, '\0'), '.', &ours);
     if (!end)
         return;
     spelling[end - spelling] = '\0';
@@ -22,7 +22,7 @@ static void check_scanning(char *spelling)
 static void check_printing(double value, bool single)
 {
     char digits[PRINTED_DECIMAL_BYTES];
-    *print_decimal(digits, value, single) = '\0';
+    *crout_print_decimal(digits, value, single) = '\0';
     double read = strtod(digits, NULL);
     bool same = single ? (float)read == value && strtof(digits, NULL) == value : read == value;
     demand(isnan(value) ? isnan(read) : same, "the digits don't read back");
@@ -30,7 +30,6 @@ static void check_printing(double value, bool single)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    prepare_powers_of_ten();
     char *spelling = strndup((const char *)data, size);
     demand(spelling, "no memory");
     for (const char *mark = ".,"; *mark; mark++) {

@@ -26,7 +26,7 @@ static bool take_index(text *t, const char *what, int64_t size, int64_t *index)
 static bool take_value(text *t, const char *what, double *value)
 {
     skip_blanks(t, ' ');
-    const char *end = scan_decimal(t->at, '.', value);
+    const char *end = crout_scan_decimal(t->at, t->end, '.', value);
     if (end && (*end == '\n' || *end == ' ') && !isinf(*value)) {
         t->at = end;
         return true;

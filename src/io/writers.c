@@ -19,11 +19,11 @@ static scalar entry_at(view a, int64_t row, int64_t col, int64_t member)
 /* A complex entry is "re im" in Matrix Market, and "re+imj" elsewhere. */
 static void put_entry(output *out, scalar value, int type, bool market, char after)
 {
-    char *at = print_decimal(out->at, value.re, is_single(type));
+    char *at = crout_print_decimal(out->at, value.re, is_single(type));
     if (is_complex(type)) {
         if (market || !signbit(value.im) || isnan(value.im))
             *at++ = market ? ' ' : '+';
-        at = print_decimal(at, value.im, is_single(type));
+        at = crout_print_decimal(at, value.im, is_single(type));
         if (!market)
             *at++ = 'j';
     }
@@ -34,7 +34,6 @@ static void put_entry(output *out, scalar value, int type, bool market, char aft
 
 void write_table(output *out, view a, char separator)
 {
-    prepare_powers_of_ten();
     for (int64_t member = 0; member < a.count && !is_empty(a) && output_ready(out); member++) {
         if (member > 0)
             *out->at++ = '\n';
@@ -48,7 +47,6 @@ void write_table(output *out, view a, char separator)
 
 void write_market(output *out, view a)
 {
-    prepare_powers_of_ten();
     const char *field = is_complex(a.type) ? "complex" : a.type == CROUT_I32 ? "integer" : "real";
     out->at += snprintf(out->at, OUTPUT_SPARE_BYTES,
                         "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %" PRId64 "\n", field, a.rows, a.cols);

@@ -9,7 +9,7 @@
 static void check_scan(const char *spelling)
 {
     double got = 0, wanted = strtod(spelling, NULL);
-    const char *end = scan_decimal(spelling, '.', &got);
+    const char *end = crout_scan_decimal(spelling, strchr(spelling, '\0'), '.', &got);
     if (!end || *end || got != wanted || !signbit(got) != !signbit(wanted))
         fail_msg("%s gave %a, not %a", spelling, got, wanted);
 }
@@ -70,7 +70,7 @@ static void scans_random_numbers_and_ties(void **state)
 static const char *printed(double value, bool single)
 {
     static char digits[PRINTED_DECIMAL_BYTES];
-    *print_decimal(digits, value, single) = '\0';
+    *crout_print_decimal(digits, value, single) = '\0';
     return digits;
 }
 
@@ -123,6 +123,9 @@ static void prints_few_digits(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(printed(strtod(cases[i], NULL), false), cases[i]);
     assert_string_equal(printed(0.1F, true), "0.1");
+    assert_string_equal(printed(1e23, false), "9.999999999999999e+22");
+    assert_string_equal(printed(33554448.0F, true), "33554448");
+    assert_string_equal(printed(2097152.25F, true), "2097152.3");
     assert_string_equal(printed(FLT_MAX, true), "3.4028235e+38");
 }
 
@@ -143,7 +146,6 @@ static void ignores_the_locale(void **state)
 
 int test_numbers(void)
 {
-    prepare_powers_of_ten();
     const struct CMUnitTest tests[] = {cmocka_unit_test(scans_hard_cases),
                                        cmocka_unit_test(scans_random_numbers_and_ties),
                                        cmocka_unit_test(prints_digits_that_read_back),

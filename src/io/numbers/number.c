@@ -26,14 +26,14 @@ static const char *scan_magnitude(const char *at, char mark, double *value, bool
 {
     if (is_sign(*at))
         return NULL;
-    const char *end = scan_decimal(at, mark, value);
+    const char *end = crout_scan_decimal(at, strchr(at, '\0'), mark, value);
     if (!end)
         return scan_special(at, value);
     if (end[-1] == ',')
         return NULL;
     if (*end == '/') {
         double divisor = 0;
-        end = scan_decimal(end + 1, mark, &divisor);
+        end = crout_scan_decimal(end + 1, strchr(end, '\0'), mark, &divisor);
         if (!end || divisor == 0)
             return NULL;
         *too_large |= isinf(divisor) != 0;
@@ -105,8 +105,8 @@ static char remove_grouping(char *spelling, char mark, const char *groupings)
 
 number parse_number(const char *start, const char *end, char mark, const char *groupings)
 {
-    char spelling[LONGEST_NUMBER + 1];
-    if (end - start > LONGEST_NUMBER)
+    char spelling[MAX_NUMBER_BYTES + 1];
+    if (end - start > MAX_NUMBER_BYTES)
         return (number){0};
     *(char *)mempcpy(spelling, start, (size_t)(end - start)) = '\0';
     number made = parse_spelling(spelling, mark);

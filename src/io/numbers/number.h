@@ -5,8 +5,6 @@
 #include "base/scalar.h"
 #include "io/numbers/decimal.h"
 
-enum { LONGEST_NUMBER = 2000 };
-
 typedef struct number {
     scalar value;
     bool valid;

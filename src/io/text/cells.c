@@ -40,7 +40,7 @@ bool next_line(text *t)
 
 static const char *closing_quote(const char *open)
 {
-    for (const char *at = open + 1; *at && at - open < LONGEST_NUMBER; at++) {
+    for (const char *at = open + 1; *at && at - open < MAX_NUMBER_BYTES; at++) {
         if (*at == '\n' && *open != '"')
             break;
         if (*at == *open && *++at != *open)
@@ -130,9 +130,9 @@ bool refuse_number(const text *t, cell c, number parsed, const char *advice)
     excerpt shown = excerpt_of(c.start, c.end);
     if (parsed.too_large)
         return bad_file(t->job, t->line, "\"%s\" is too large for f64", shown.text);
-    if (c.end - c.start > LONGEST_NUMBER)
+    if (c.end - c.start > MAX_NUMBER_BYTES)
         return bad_file(t->job, t->line, "\"%s\" is longer than the limit of %d characters", shown.text,
-                        LONGEST_NUMBER);
+                        MAX_NUMBER_BYTES);
     if (spells(c.start, "...") || spells(c.start, "\xE2\x80\xA6"))
         return bad_file(t->job, t->line, "\"%s\" stands for entries that were left out; save the whole matrix",
                         shown.text);

@@ -16,8 +16,8 @@ int64_t take_plain_cells(const table_reader *r)
     for (int64_t taken = 0;; taken++) {
         skip_blanks(t, separator);
         double value = 0;
-        const char *end = scan_decimal(t->at, mark, &value), *next = end;
-        if (!end || end - t->at > LONGEST_NUMBER || end[-1] == ',' || isinf(value))
+        const char *end = crout_scan_decimal(t->at, t->end, mark, &value), *next = end;
+        if (!end || end - t->at > MAX_NUMBER_BYTES || end[-1] == ',' || isinf(value))
             return taken;
         while (*next == ' ')
             next++;

@@ -141,7 +141,6 @@ static bool open_decoder(text *t)
 
 bool text_open(text *t, input *source)
 {
-    prepare_powers_of_ten();
     *t = (text){.job = source->job, .line = 1, .source = source, .window = host_allocate(WINDOW_BYTES + 1)};
     if (!t->window)
         return reading_fail(t->job, CROUT_NO_MEMORY, "no memory to read it");
