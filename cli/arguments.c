@@ -22,7 +22,7 @@ static bool is_option(const char *word)
     return word[1] == '-' || (isalpha((unsigned char)word[1]) && !negative_number);
 }
 
-/* Returns how many words the option takes up. */
+/* Records an option, and returns how many words it takes up. */
 static int take_option(session *s, const char *word, const char *next)
 {
     char name[40];
@@ -49,7 +49,7 @@ static void take_word(session *s, const char *word)
 {
     request *r = &s->request;
     if (r->command) {
-        if (r->operand_count < MOST_OPERANDS)
+        if (r->operand_count < MAX_OPERANDS)
             r->operands[r->operand_count] = word;
         r->operand_count++;
     } else if (strcmp(word, "help") == 0) {
@@ -73,16 +73,16 @@ static bool fits_command(session *s)
             return stop(s, CROUT_BAD_ARGUMENT, "%s doesn't take %s; usage: crout %s %s", c->name, options[id].name,
                         c->name, c->usage);
     }
-    bool too_many = r->operand_count > c->most_operands;
-    if (too_many || r->operand_count < c->least_operands)
+    bool too_many = r->operand_count > c->max_operands;
+    if (too_many || r->operand_count < c->min_operands)
         return stop(s, CROUT_BAD_ARGUMENT, "too %s operands; usage: crout %s %s%s", too_many ? "many" : "few", c->name,
-                    c->usage, too_many && c->most_operands ? " (put a literal in quotes, and an output after -o)" : "");
+                    c->usage, too_many && c->max_operands ? " (put a literal in quotes, and an output after -o)" : "");
     return true;
 }
 
 bool parse_arguments(session *s, int count, char **words)
 {
-    /* It goes on after a fault, so that a later --json is still honoured. */
+    /* The loop goes on after a fault, so that a later --json is still honoured. */
     bool options_ended = false;
     for (int i = 0; i < count;) {
         if (!options_ended && strcmp(words[i], "--") == 0) {

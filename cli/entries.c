@@ -1,3 +1,4 @@
+/* Reads and sets single entries of host views. */
 #include "session.h"
 
 static void *address_of(crout_view a, int64_t row, int64_t col, int64_t member)

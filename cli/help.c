@@ -1,3 +1,4 @@
+/* Prints --help from the tables of commands and options. */
 #include "request.h"
 
 static void print_options(FILE *to, int first, int end, const command *about)
@@ -24,7 +25,7 @@ static void print_commands(FILE *to)
     }
     (void)fputs("\nExamples:\n", to);
     for (const command *c = commands; c->name; c++) {
-        if (c->most_operands > 0)
+        if (c->max_operands > 0)
             (void)fprintf(to, "  %s\n", c->example);
     }
 }

@@ -1,3 +1,4 @@
+/* The info command. */
 #include "session.h"
 
 bool run_info(session *s)

@@ -60,7 +60,7 @@ static void print_scalar(crout_scalar value, int type)
     putchar('}');
 }
 
-/* NaN means that it wasn't measured. */
+/* A measure that wasn't taken is NaN, and is printed as null. */
 static void print_measure(const char *key, double value)
 {
     printf(", \"%s\": ", key);

@@ -1,3 +1,4 @@
+/* Runs one command, and reports how it ended. */
 #include "session.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ static void close_buffer(text_buffer *buffer)
 
 static void release(session *s)
 {
-    for (int i = 0; i < MOST_OPERANDS; i++)
+    for (int i = 0; i < MAX_OPERANDS; i++)
         crout_free(s->operands[i].view);
     crout_free(s->pivots.view);
     crout_free(s->result.view);
@@ -65,7 +66,7 @@ int main(int count, char **words)
         print_help(stderr, NULL);
         return EXIT_BAD_INPUT;
     }
-    /* A limit on file size is then an error like a full disk. */
+    /* With SIGXFSZ ignored, a limit on file size is an error like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
 
     session s = {.count = 1, .residual = NAN};

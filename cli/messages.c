@@ -1,3 +1,4 @@
+/* Failures, notes and exit codes. */
 #include "session.h"
 
 #include <stdarg.h>
@@ -16,7 +17,7 @@ static int exit_code_of(crout_status status)
 
 bool stop(session *s, crout_status status, const char *format, ...)
 {
-    /* A batch with bad members goes on to be written, and failing at that is the graver news. */
+    /* A batch with bad members is still written. A failure to write then replaces the verdict, which becomes a note. */
     if (s->exit_code > EXIT_BAD_MATRIX)
         return false;
     if (s->exit_code == EXIT_BAD_MATRIX)

@@ -1,3 +1,4 @@
+/* Reads the operands from files, standard input or literals. */
 #include "session.h"
 
 #include <errno.h>

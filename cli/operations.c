@@ -106,7 +106,7 @@ static double one_norm(const session *s, crout_view a)
     return crout_norm(s->host, CROUT_NORM_ONE, a, norm) == CROUT_OK ? entry_of(norm, 0, 0, 0).re : NAN;
 }
 
-/* |B - A X| / (|A| |X|), apart from anything that the solver says of itself. It overwrites B. */
+/* Measures |B - A X| / (|A| |X|), independently of the solver's own report. B is overwritten. */
 static void measure_residual(session *s)
 {
     crout_view a = s->operands[0].view, b = s->operands[1].view, x = s->result.view;

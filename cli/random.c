@@ -1,10 +1,11 @@
+/* The random command. */
 #include "session.h"
 
 #include <inttypes.h>
 
-#define MOST_ENTRIES (UINT64_C(1) << 44)
+#define MAX_ENTRIES (UINT64_C(1) << 44)
 
-/* SplitMix64: the same numbers on every machine. */
+/* The generator is SplitMix64, which gives the same numbers on every machine. */
 static uint64_t next_bits(uint64_t *state)
 {
     uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
@@ -17,7 +18,7 @@ static double next_number(uint64_t *state, uint64_t integers, int precision)
 {
     uint64_t bits = next_bits(state);
     if (integers > 0) {
-        while (bits < -integers % integers) /* these few would favour small results */
+        while (bits < -integers % integers) /* these few draws would favour small results */
             bits = next_bits(state);
         return (double)(bits % integers);
     }
@@ -26,9 +27,9 @@ static double next_number(uint64_t *state, uint64_t integers, int precision)
     return (double)(2 * (int64_t)(bits >> (64 - precision)) + 1 - steps) / (double)steps;
 }
 
-static bool option_number(session *s, option_id id, uint64_t least, uint64_t most, uint64_t *value)
+static bool option_number(session *s, option_id id, uint64_t min, uint64_t max, uint64_t *value)
 {
-    return !asks(&s->request, id) || parse_integer(s, options[id].name, s->request.given[id], least, most, value);
+    return !asks(&s->request, id) || parse_integer(s, options[id].name, s->request.given[id], min, max, value);
 }
 
 static double at_least_one(uint64_t size)
@@ -41,13 +42,13 @@ bool run_random(session *s)
     const request *r = &s->request;
     int type = r->reading[0].type ? r->reading[0].type : CROUT_F64, precision = is_single(type) ? 24 : 53;
     uint64_t rows = 0, cols = 0, count = 1, state = 0, integers = 0;
-    if (!parse_integer(s, "ROWS", r->operands[0], 0, MOST_ENTRIES, &rows) ||
-        !parse_integer(s, "COLS", r->operands[r->operand_count - 1], 0, MOST_ENTRIES, &cols) ||
-        !option_number(s, OPTION_MEMBERS, 0, MOST_ENTRIES, &count) ||
+    if (!parse_integer(s, "ROWS", r->operands[0], 0, MAX_ENTRIES, &rows) ||
+        !parse_integer(s, "COLS", r->operands[r->operand_count - 1], 0, MAX_ENTRIES, &cols) ||
+        !option_number(s, OPTION_MEMBERS, 0, MAX_ENTRIES, &count) ||
         !option_number(s, OPTION_SEED, 0, UINT64_MAX, &state) ||
         !option_number(s, OPTION_INTEGERS, 1, UINT64_C(1) << precision, &integers))
         return false;
-    if (at_least_one(rows) * at_least_one(cols) * at_least_one(count) > (double)MOST_ENTRIES)
+    if (at_least_one(rows) * at_least_one(cols) * at_least_one(count) > (double)MAX_ENTRIES)
         return stop(s, CROUT_BAD_ARGUMENT,
                     "%" PRIu64 " x %" PRIu64 " with a count of %" PRIu64 " is past the limit of 2^44 entries", rows,
                     cols, count);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MOST_OPERANDS = 2 };
+enum { MAX_OPERANDS = 2 };
 
 typedef enum option_id {
     OPTION_OUTPUT,
@@ -27,7 +27,7 @@ typedef enum option_id {
     OPTION_DECIMAL,
     OPTION_HELP,
     OPTION_VERSION,
-    /* From here on, only the commands that list them take them. */
+    /* The options below are taken only by the commands that list them. */
     OPTION_UPPER,
     OPTION_LOWER,
     OPTION_UNIT,
@@ -41,7 +41,7 @@ typedef enum option_id {
 
 typedef struct option {
     const char *name, *short_name;
-    const char *value; /* what it is called in the help; NULL for a switch */
+    const char *value; /* the value's name in the help; NULL for a switch */
     const char *help;
 } option;
 
@@ -49,17 +49,17 @@ typedef struct session session;
 
 typedef struct command {
     const char *name, *usage, *help, *example;
-    int least_operands, most_operands;
-    unsigned options; /* a bit for each of its own */
+    int min_operands, max_operands;
+    unsigned options; /* a bit for each option_id that only some commands take */
     bool (*run)(session *);
 } command;
 
 extern const option options[OPTION_COUNT];
-extern const command commands[]; /* ends with an empty one */
+extern const command commands[]; /* the last command is empty */
 
 typedef struct request {
     const command *command; /* NULL if only help or the version is asked for */
-    const char *operands[MOST_OPERANDS];
+    const char *operands[MAX_OPERANDS];
     int operand_count;
     const char *given[OPTION_COUNT]; /* each option's value as typed, "" for a switch, or NULL */
 
@@ -68,7 +68,7 @@ typedef struct request {
     int device;
     int64_t gpu_memory;
     unsigned triangle; /* flags for crout_solve_triangular */
-    crout_read_options reading[MOST_OPERANDS];
+    crout_read_options reading[MAX_OPERANDS];
 } request;
 
 static inline bool asks(const request *r, option_id id)
@@ -81,16 +81,16 @@ static inline bool takes_option(const command *c, int id)
     return id < OPTION_UPPER || (c->options >> id & 1);
 }
 
-/* The first sorts the words, and the second makes sense of the options' values. */
+/* parse_arguments sorts the words into the request, and parse_option_values then interprets the options' values. */
 bool parse_arguments(session *s, int count, char **words);
 bool parse_option_values(session *s);
-bool parse_integer(session *s, const char *what, const char *text, uint64_t least, uint64_t most, uint64_t *value);
+bool parse_integer(session *s, const char *what, const char *text, uint64_t min, uint64_t max, uint64_t *value);
 
 /* The command or option that was probably meant, or NULL. */
 const char *suggest_command(const char *typed);
 const char *suggest_option(const char *typed);
 
-/* Of one command, or with NULL of all. */
+/* Prints the help on one command or, with NULL, on all. */
 void print_help(FILE *to, const command *about);
 
 #endif

@@ -8,10 +8,10 @@
 enum { EXIT_BAD_MATRIX = 1, EXIT_BAD_INPUT = 2, EXIT_NO_RESOURCE = 3 };
 
 typedef struct operand {
-    const char *name; /* of its file; NULL for a literal */
+    const char *name; /* the name of its file; NULL for a literal */
     crout_view view;
     int dimensions;
-    bool is_table; /* delimited text, which may hide a numeric header */
+    bool is_table; /* the file is text, in which a header of numbers reads as data */
 } operand;
 
 /* Text that grows in memory. */
@@ -23,11 +23,11 @@ typedef struct text_buffer {
 
 struct session {
     request request;
-    crout_context *context; /* on the device asked for */
-    crout_context *host;    /* for chores that are not worth a trip to a GPU */
-    operand operands[MOST_OPERANDS], pivots, result;
+    crout_context *context; /* the context on the device that was asked for */
+    crout_context *host;    /* a context on the CPU, for conversions and norms */
+    operand operands[MAX_OPERANDS], pivots, result;
     int64_t count;         /* members of the batch, or 1 */
-    crout_report *reports; /* one a member, for the commands that factor or solve */
+    crout_report *reports; /* a report for each member, from the commands that factor or solve */
     crout_determinant *determinants;
 
     bool computed, written;
@@ -38,7 +38,7 @@ struct session {
     crout_status status;
     int exit_code;
     char message[1400];
-    text_buffer notes; /* a line each, kept for --json */
+    text_buffer notes; /* the notes and warnings, a line each, kept for --json */
     text_buffer lines; /* the result of det, rcond and info */
 };
 
@@ -59,7 +59,7 @@ static inline bool is_batch(const session *s)
 
 /* ---- messages.c ---- */
 
-/* Returns false. */
+/* Sets the exit code and the message, and returns false. */
 bool stop(session *s, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /* Stops with the library's sentence, unless the status is OK. */
 bool succeeded(session *s, crout_status status);
@@ -70,7 +70,7 @@ void note(session *s, const char *format, ...) __attribute__((format(printf, 2, 
 double seconds_now(void);
 void watch_progress(crout_context *context, bool may_show);
 void clear_progress(void);
-/* In between, a signal to end cancels the work, and ends the program only after its clean-up. */
+/* Between these two calls, SIGINT, SIGTERM or SIGHUP cancels the work, and ends the program only after the clean-up. */
 void defer_signals(void);
 void honour_signals(void);
 
@@ -81,7 +81,7 @@ void set_entry(crout_view a, int64_t row, int64_t col, int64_t member, crout_sca
 
 /* ---- operands.c and shapes.c ---- */
 
-/* Also gives them one type, and settles the count of the batch. */
+/* Reads the operands, gives them one type, and settles the count of the batch. */
 bool read_operands(session *s);
 bool read_pivots(session *s);
 bool require_square(session *s);
@@ -96,7 +96,7 @@ bool judge(session *s, crout_status status, bool singular_is_a_result);
 
 /* ---- results.c and terminal.c ---- */
 
-/* Fails early where writing would fail after the work. */
+/* Checks before the work that its result can be written. */
 bool check_destinations(session *s);
 bool write_matrix(session *s, const char *path, crout_format format, const operand *matrix);
 bool write_result(session *s);
@@ -108,7 +108,7 @@ void print_for_terminal(crout_view a, bool batch);
 
 /* ---- report.c and json.c ---- */
 
-/* The worst over the batch, with NaN for what no member has. */
+/* The worst of each measure over the batch's reports, or NaN where no member has the measure. */
 crout_report summarise_reports(const session *s);
 double digits_right(const session *s, double forward_error);
 double compute_seconds(const session *s);
@@ -117,7 +117,7 @@ void print_json(session *s);
 
 /* ---- The commands ---- */
 
-/* Around an operation, for the report. */
+/* These two go around an operation, and time it for the report. */
 void begin_work(session *s);
 crout_status end_work(session *s, crout_status status);
 bool make_result(session *s, int type, int64_t rows, int64_t cols, int dimensions);

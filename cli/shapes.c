@@ -1,4 +1,4 @@
-/* Shapes that don't fit. The library would refuse them too, but it knows neither the files nor their likely faults. */
+/* Refuses shapes that don't fit. The library would too, but it knows neither the files nor their likely faults. */
 #include "session.h"
 
 #include <inttypes.h>
@@ -17,7 +17,7 @@ static phrase described(const session *s, int index)
     return made;
 }
 
-/* For a table with one row or column too many, since a header of numbers reads as data. */
+/* Suggests an option for a table with one row or column too many, since a header of numbers reads as data. */
 static phrase hint(const session *s, int index, int64_t extra_rows, int64_t extra_cols)
 {
     const request *r = &s->request;
@@ -25,8 +25,8 @@ static phrase hint(const session *s, int index, int64_t extra_rows, int64_t extr
     bool rows = extra_rows == 1;
     if (!s->operands[index].is_table || (!rows && extra_cols != 1))
         return made;
-    int64_t counts[MOST_OPERANDS];
-    for (int i = 0; i < MOST_OPERANDS; i++)
+    int64_t counts[MAX_OPERANDS];
+    for (int i = 0; i < MAX_OPERANDS; i++)
         counts[i] = (rows ? r->reading[i].skip_rows : r->reading[i].skip_cols) + (i == index);
     char second[24] = "";
     if (r->operand_count > 1 && s->operands[1].is_table + index > 0)

@@ -1,4 +1,4 @@
-/* A matrix for people to look at: aligned, rounded, and with its middle left out if it is large. */
+/* Prints a matrix for people to look at: aligned, rounded, and with its middle left out if it is large. */
 #include "session.h"
 
 #include <inttypes.h>
@@ -7,14 +7,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { MOST_ROWS = 20, MOST_COLS = 40, MOST_MEMBERS = 4, DIGITS = 7, GAP = 2, DEFAULT_WIDTH = 80 };
+enum { MAX_ROWS = 20, MAX_COLS = 40, MAX_MEMBERS = 4, DIGITS = 7, GAP = 2, DEFAULT_WIDTH = 80 };
 
 typedef struct shown_entry {
     char text[48];
     int before_point, length;
 } shown_entry;
 
-/* The first and last few of `total`, with one place between them for the dots. */
+/* The rows, columns or members to show: the first and last few of `total`, with one place between them for the dots. */
 typedef struct selection {
     int64_t total;
     int places;
@@ -29,7 +29,7 @@ static selection select_at_most(int64_t total, int most)
     return (selection){total, total <= most ? (int)total : most};
 }
 
-/* -1 for the dots. */
+/* The index that is shown at a place, or -1 for the dots. */
 static int64_t index_at(selection chosen, int place)
 {
     if (chosen.places == chosen.total || place < chosen.places / 2)
@@ -54,7 +54,7 @@ static shown_entry show(crout_view a, int64_t row, int64_t col, int64_t member)
     return made;
 }
 
-/* Returns the width of a line. */
+/* Sets the width of each column, and returns the width of a line. */
 static int measure(crout_view a, int64_t member, selection rows, selection cols, column *columns)
 {
     int width = 0;
@@ -71,11 +71,11 @@ static int measure(crout_view a, int64_t member, selection rows, selection cols,
     return width;
 }
 
-/* Returns whether all of it was shown. */
+/* Prints one matrix, and returns whether all of it was shown. */
 static bool print_member(crout_view a, int64_t member, int terminal_width)
 {
-    selection rows = select_at_most(a.rows, MOST_ROWS), cols = select_at_most(a.cols, MOST_COLS);
-    column columns[MOST_COLS];
+    selection rows = select_at_most(a.rows, MAX_ROWS), cols = select_at_most(a.cols, MAX_COLS);
+    column columns[MAX_COLS];
     while (measure(a, member, rows, cols, columns) > terminal_width && cols.places > 3)
         cols.places--;
     for (int i = 0; i < rows.places; i++) {
@@ -94,7 +94,7 @@ void print_for_terminal(crout_view a, bool batch)
     struct winsize window;
     int width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : DEFAULT_WIDTH;
     bool empty = a.rows == 0 || a.cols == 0 || a.count == 0;
-    selection members = select_at_most(empty ? 0 : a.count, MOST_MEMBERS + 1);
+    selection members = select_at_most(empty ? 0 : a.count, MAX_MEMBERS + 1);
     bool whole = members.places == a.count;
     for (int m = 0; m < members.places; m++) {
         if (m > 0)

@@ -1,4 +1,4 @@
-/* The values of the options. */
+/* Interprets the values of the options. */
 #include "session.h"
 
 #include <ctype.h>
@@ -32,7 +32,7 @@ static bool refuse_value(session *s, option_id id, const char *expected)
     return stop(s, CROUT_BAD_ARGUMENT, "%s is '%s', but must be %s", options[id].name, s->request.given[id], expected);
 }
 
-/* 0 if the option isn't given. */
+/* The meaning of the option's value among the choices, or 0 if the option isn't given. */
 static int chosen(session *s, option_id id, const choice *choices, const char *expected)
 {
     if (!asks(&s->request, id))
@@ -44,15 +44,15 @@ static int chosen(session *s, option_id id, const choice *choices, const char *e
     return choices->meaning;
 }
 
-bool parse_integer(session *s, const char *what, const char *text, uint64_t least, uint64_t most, uint64_t *value)
+bool parse_integer(session *s, const char *what, const char *text, uint64_t min, uint64_t max, uint64_t *value)
 {
     char *end = NULL;
     errno = 0;
     *value = strtoull(text, &end, 10);
-    if (isdigit((unsigned char)*text) && !*end && errno == 0 && *value >= least && *value <= most)
+    if (isdigit((unsigned char)*text) && !*end && errno == 0 && *value >= min && *value <= max)
         return true;
     return stop(s, CROUT_BAD_ARGUMENT, "%s is '%s', but must be a whole number from %" PRIu64 " to %" PRIu64, what,
-                text, least, most);
+                text, min, max);
 }
 
 static int device_asked(session *s)
@@ -84,7 +84,7 @@ static int64_t gpu_memory_asked(session *s)
     return (int64_t)bytes;
 }
 
-/* "N" is for every operand, and "N,M" for one each. */
+/* A count to skip is "N" for every operand, or "N,M" for A and for B. */
 static int64_t skip_asked(session *s, option_id id, int operand_index)
 {
     const char *text = s->request.given[id];
@@ -119,7 +119,7 @@ bool parse_option_values(session *s)
     r->device = device_asked(s);
     r->gpu_memory = gpu_memory_asked(s);
     r->triangle = triangle_asked(s);
-    for (int i = 0; i < MOST_OPERANDS; i++)
+    for (int i = 0; i < MAX_OPERANDS; i++)
         r->reading[i] = (crout_read_options){
             .type = chosen(s, OPTION_TYPE, types, "f32, f64, c64 or c128"),
             .separator = (char)chosen(s, OPTION_SEPARATOR, separators, "comma, semicolon, tab, bar or space"),

@@ -38,7 +38,7 @@ static sentence about_the_matrix(const session *s, crout_status verdict)
     return made;
 }
 
-/* Empty if no member has this verdict. */
+/* Says which members have this verdict. The sentence is empty if none has. */
 static sentence about(const session *s, crout_status verdict)
 {
     sentence list = {""}, made = {""};

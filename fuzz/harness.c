@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_ENTRIES_REWRITTEN = 2000 };
+enum { MAX_ENTRIES_REWRITTEN = 2000 };
 
-/* A sparse file may rightly ask for much memory. Refusing it also tries the paths for that. */
+/* A sparse file may rightly ask for much memory. A low limit also exercises the paths that handle a lack of it. */
 const char *__asan_default_options(void)
 {
     return "allocator_may_return_null=1:max_allocation_size_mb=32";
@@ -85,7 +85,7 @@ static void read_again_as_utf16(void (*reader)(input *), const char *bytes, size
         wide[i + 1] = (unsigned char)bytes[i];
         ascii &= wide[i + 1] < 0x80;
     }
-    /* Past the window, the two may see different lines when they work out the layout, and one may refuse. */
+    /* Past the window, the two encodings may see different lines when they work out the layout, and one may refuse. */
     reading again = read_bytes(reader, (const char *)wide, (size + 1) * sizeof *wide, plain->options);
     if (ascii && (reading_ok(&again) || size < LOOK_AHEAD_BYTES))
         demand(reading_ok(&again) && same_matrix(plain->matrix, again.matrix), "UTF-16 gives another matrix");
@@ -120,7 +120,7 @@ void fuzz_reader(void (*reader)(input *), const char *prefix, const uint8_t *dat
         demand(a.data && a.rows >= 0 && a.cols >= 0 && a.count >= 0 &&
                    (job.capacity == 0 || job.appended == a.rows * a.cols * a.count),
                "the shape doesn't match the entries");
-    if (reading_ok(&job) && a.rows * a.cols * a.count <= MOST_ENTRIES_REWRITTEN) {
+    if (reading_ok(&job) && a.rows * a.cols * a.count <= MAX_ENTRIES_REWRITTEN) {
         write_and_read_again(a, (unsigned)size);
         read_again_as_utf16(reader, bytes, strlen(prefix) + size, &job);
     }

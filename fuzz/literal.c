@@ -1,4 +1,4 @@
-/* Literals and nested lists. */
+/* Fuzzes literals and nested lists. */
 #include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* Matrix Market. */
+/* Fuzzes Matrix Market. */
 #include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* NumPy's .npy. */
+/* Fuzzes NumPy's .npy. */
 #include "common/npy_header.h"
 #include "harness.h"
 

@@ -1,4 +1,4 @@
-/* Single numbers, against the C library. */
+/* Fuzzes single numbers, against the C library. */
 #include "harness.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Delimited text, with the choice of format, encodings and gzip. */
+/* Fuzzes delimited text, with the choice of format, encodings and gzip. */
 #include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

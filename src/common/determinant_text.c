@@ -7,7 +7,7 @@
 
 enum { PART_BYTES = DETERMINANT_BYTES / 2 - 1, TENS_AT_ONCE = 4000, SAFE_TWOS = 14000 };
 
-/* mantissa * 2^twos. Past the range of long double, powers of ten are taken out first. */
+/* Writes mantissa * 2^twos. Past the range of long double, powers of ten are taken out first. */
 static void format_part(char to[PART_BYTES], double mantissa, int64_t twos, int digits)
 {
     long double value = mantissa;
@@ -20,7 +20,7 @@ static void format_part(char to[PART_BYTES], double mantissa, int64_t twos, int 
     }
     (void)snprintf(to, PART_BYTES, "%.*Lg", digits,
                    value == 0 || isnan(value) ? fabsl(value) : ldexpl(value, (int)twos));
-    char *exponent = strchr(to, 'e'); /* always there with tens, since over 700 twos are left */
+    char *exponent = strchr(to, 'e'); /* with tens taken out, over 700 twos are left, so there is an exponent */
     if (tens != 0 && exponent)
         (void)snprintf(exponent, (size_t)(to + PART_BYTES - exponent), "e%+lld",
                        strtoll(exponent + 1, NULL, 10) + tens);
@@ -40,6 +40,6 @@ void format_determinant(char to[DETERMINANT_BYTES], crout_determinant d, int typ
 
 int digits_of_logarithm(double logarithm, int type)
 {
-    /* Single precision holds the magnitude to 7 digits, which for its log are 7 after the point. */
+    /* Single precision holds the magnitude to 7 digits, so the log has 7 right digits after the point. */
     return type == CROUT_F32 || type == CROUT_C64 ? 7 + (int)fmin(8, fmax(0, ceil(log10(fabs(logarithm))))) : 15;
 }

@@ -111,7 +111,7 @@ static const char *take_shape(const char **at, npy_header *header)
             return "it has more than three dimensions; reshape it to (count, rows, columns)";
         if (!take_integer(at, &header->shape[header->dimensions++]))
             return damaged;
-        take(at, "L"); /* from Python 2 */
+        take(at, "L"); /* Python 2 wrote long integers as 3L */
         if (!take(at, ",") && **at != ')')
             return damaged;
     }

@@ -12,9 +12,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, MOST_DRAFT_NAMES = 1000, NEW_FILE_MODE = 0666 };
+enum { MAX_LINKS = 40, MAX_DRAFT_NAMES = 1000, NEW_FILE_MODE = 0666 };
 
-/* Makes the path of `name` in the folder of `path`. `to` may be `path`. */
+/* Writes to `to` the path of `name` in the folder of `path`. `to` may be `path`. */
 static bool beside(char to[PATH_MAX], const char *path, const char *name)
 {
     const char *slash = strrchr(path, '/');
@@ -28,7 +28,7 @@ static bool beside(char to[PATH_MAX], const char *path, const char *name)
     return true;
 }
 
-/* /dev/stdout and /dev/fd/N lead there. They stand for a file that is open already, perhaps for appending. */
+/* /dev/stdout and /dev/fd/N lead into /proc. They stand for a file that is open already, perhaps for appending. */
 static bool lies_in_proc(const char *path)
 {
     char folder[PATH_MAX];
@@ -36,13 +36,13 @@ static bool lies_in_proc(const char *path)
     return beside(folder, path, ".") && statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
-/* Unlike realpath, it also follows a link to a file that doesn't exist yet. */
+/* Sets d->target. Unlike realpath, this function also follows a link to a file that doesn't exist yet. */
 static bool follow_links(destination *d)
 {
     char link[PATH_MAX];
     if (!beside(d->target, "", d->name))
         return false;
-    for (int followed = 0; followed < MOST_LINKS; followed++) {
+    for (int followed = 0; followed < MAX_LINKS; followed++) {
         ssize_t length = readlink(d->target, link, sizeof link - 1);
         d->direct = length >= 0 && lies_in_proc(d->target);
         if (length < 0 || d->direct)
@@ -55,14 +55,14 @@ static bool follow_links(destination *d)
     return false;
 }
 
-/* Gives the open file a name that is free, or if none is open creates one under such a name. */
+/* Gives the draft an unused name, and creates the draft if it is not open yet. */
 static bool name_draft(destination *d, mode_t mode)
 {
     static atomic_uint drafts;
     char name[48], open_file[32];
     bool unnamed = d->descriptor >= 0;
     (void)snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", d->descriptor);
-    for (int tries = 0; tries < MOST_DRAFT_NAMES; tries++) {
+    for (int tries = 0; tries < MAX_DRAFT_NAMES; tries++) {
         (void)snprintf(name, sizeof name, ".crout-%ld-%u.part", (long)getpid(), atomic_fetch_add(&drafts, 1));
         if (!beside(d->draft, d->target, name))
             break;
@@ -77,7 +77,7 @@ static bool name_draft(destination *d, mode_t mode)
     return false;
 }
 
-/* Where the file system allows it the draft has no name, so that even a kill leaves nothing behind. */
+/* Where the file system has O_TMPFILE the draft has no name, so that even a kill leaves nothing behind. */
 static bool open_draft(destination *d, const struct stat *old)
 {
     char folder[PATH_MAX];
@@ -88,7 +88,7 @@ static bool open_draft(destination *d, const struct stat *old)
         d->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
     if (d->descriptor < 0 && !name_draft(d, mode))
         return false;
-    /* The old owner is kept where that is allowed. If even the group can't be, the umask narrows the old mode. */
+    /* The old owner is kept where that is allowed. If the group can't be kept, the umask narrows the mode. */
     if (old &&
         (fchown(d->descriptor, old->st_uid, old->st_gid) == 0 || fchown(d->descriptor, (uid_t)-1, old->st_gid) == 0))
         (void)fchmod(d->descriptor, mode);

@@ -1,4 +1,5 @@
-/* A file that takes the place of the old one only once it is whole. Pipes and devices are written directly. */
+/* An output file, written as a draft that replaces the old file only once it is whole. Pipes and devices are written
+ * directly. */
 #ifndef CROUT_IO_DESTINATION_H
 #define CROUT_IO_DESTINATION_H
 
@@ -10,13 +11,13 @@
 typedef struct destination {
     const char *name;
     int descriptor;
-    bool direct;
+    bool direct;           /* there is no draft */
     char target[PATH_MAX]; /* the name, with its symbolic links followed */
-    char draft[PATH_MAX];  /* the new file's name until it is whole; empty while it has none */
+    char draft[PATH_MAX];  /* the draft's name; empty while the draft has none */
 } destination;
 
 crout_status destination_open(destination *d, const char *name);
-/* Puts the new file in place if `status` is OK, and otherwise removes it. */
+/* Puts the new file in place if `status` is OK, and otherwise removes the draft. */
 crout_status destination_close(destination *d, crout_status status);
 
 #endif

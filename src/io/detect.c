@@ -1,4 +1,4 @@
-/* Chooses a reader by the content. */
+/* Chooses a reader by the file's content. */
 #include "common/npy_header.h"
 #include "io/formats.h"
 #include "io/text/layout.h"

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/sysinfo.h>
 
-#define MOST_ENTRIES 0x1p44
+#define MAX_ENTRIES 0x1p44
 
 enum { SURELY_FITS_BYTES = 64 << 20, FIRST_CAPACITY = 1024 };
 
@@ -23,7 +23,7 @@ static double limit_in_file(const char *path)
     return limited ? (double)strtoull(digits, NULL, 10) : INFINITY;
 }
 
-/* malloc grants more than this, and the process is then killed for using it. */
+/* The memory and swap of the machine or container. malloc grants more, and the process is then killed for using it. */
 static double machine_bytes(void)
 {
     struct sysinfo machine;
@@ -49,7 +49,7 @@ bool settle_type(reading *job, crout_type natural)
 
 bool promise_shape(reading *job, int64_t line, int64_t rows, int64_t cols, int64_t count, bool by_rows)
 {
-    if ((double)larger(rows, 1) * (double)larger(cols, 1) * (double)larger(count, 1) > MOST_ENTRIES) {
+    if ((double)larger(rows, 1) * (double)larger(cols, 1) * (double)larger(count, 1) > MAX_ENTRIES) {
         char batch[32] = "";
         if (count != 1)
             (void)snprintf(batch, sizeof batch, "%" PRId64 " x ", count);
@@ -67,7 +67,7 @@ bool allocate_promised(reading *job, bool zeroed)
         return reading_fail(job, CROUT_NO_MEMORY,
                             "dense, its %" PRId64 " x %" PRId64 " entries take %.1f GB, but this machine has %.1f GB",
                             a->rows * a->count, a->cols, (double)bytes / 1e9, machine_bytes() / 1e9);
-    /* calloc leaves pages untouched, so a broken sparse file is refused before they cost time. */
+    /* calloc leaves pages untouched, so a broken sparse file is refused before the pages cost time. */
     if (!zeroed)
         a->data = host_allocate((size_t)bytes);
     else if (allocation_allowed())
@@ -107,7 +107,7 @@ scalar load_entry(view a, int64_t index)
     }
 }
 
-/* realloc moves a large block by remapping its pages, so growing neither copies it nor holds it twice. */
+/* realloc moves a large block by remapping its pages, so a growing matrix is neither copied nor held twice. */
 static bool resize(reading *job, int64_t capacity)
 {
     int64_t bytes = capacity * entry_bytes(job->matrix.type);

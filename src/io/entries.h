@@ -7,16 +7,16 @@
 /* Sets the matrix's type: the one asked for, else `natural`. Refuses to drop imaginary parts. */
 bool settle_type(reading *job, crout_type natural);
 
-/* For a shape that a header promises. Checks it against the limit, and sets it without allocating. */
+/* Checks the shape that a header promises against the limit, and gives it to the matrix without allocating. */
 bool promise_shape(reading *job, int64_t line, int64_t rows, int64_t cols, int64_t count, bool by_rows);
-/* Refuses a shape that the machine's memory doesn't hold. */
+/* Allocates the promised shape, or refuses it if the machine's memory doesn't hold it. */
 bool allocate_promised(reading *job, bool zeroed);
 
-/* Refuses a value that the matrix's type can't hold. */
+/* Stores a value, or refuses it if the matrix's type can't hold it. */
 bool store_entry(reading *job, int64_t line, int64_t index, scalar value);
 scalar load_entry(view a, int64_t index);
 
-/* For a shape that is known only at the end. The first imaginary entry makes the matrix complex. */
+/* These grow a matrix whose shape is known only at the end. The first imaginary entry makes the matrix complex. */
 bool append_entry(reading *job, int64_t line, scalar value, bool imaginary);
 void shape_appended(reading *job, int64_t rows, int64_t cols, int64_t count);
 

@@ -1,3 +1,4 @@
+/* Recognises formats that crout doesn't read, and says how to convert them. */
 #include "io/formats.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static const char *advice_on(const input *in)
     }
     if (in->head_size == HEAD_BYTES && memcmp(in->head + TAR_MAGIC_OFFSET, "ustar", 5) == 0)
         return "it is a tar archive; unpack it with tar xf, and name the matrix inside";
-    /* Version 4 has no signature. */
+    /* Version 4 of MATLAB's format has no signature. */
     const char *extension = strrchr(in->job->name, '.');
     if (extension && spells(extension, ".mat") && !extension[4] && in->head_size > 4 && !in->head[2] && !in->head[3])
         return "it is a MATLAB .mat file; " SAVE_FROM_MATLAB;
@@ -57,7 +58,7 @@ bool refuse_foreign_file(const input *in)
     return advice && !bad_file(in->job, 0, "%s", advice);
 }
 
-/* Octave describes a variable in comments. Only for full matrices are the lines below them the rows. */
+/* Octave describes a variable in comments. Only for full matrices are the lines below the comments the rows. */
 static bool is_other_octave_type(const char *line)
 {
     if (!spells(line, "# type: "))

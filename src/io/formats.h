@@ -8,25 +8,25 @@
 bool is_gzip_name(const char *name);
 crout_format format_of_name(const char *name);
 
-/* Tells the format by the content. */
+/* Reads a file in whichever format its content shows. */
 void read_any_format(input *in);
 void read_literal(input *in);
 
-/* Recognises the files of other programs, and says how to convert them. */
+/* These two return true, after failing the job with advice, for a format that crout doesn't read. */
 bool refuse_foreign_file(const input *in);
 bool refuse_foreign_text(const text *t);
 
 void read_npy(input *in);
 void write_npy(output *out, view a, int dimensions);
 
-/* Moves to the banner, if there is one among the first lines. */
+/* Moves to the Matrix Market banner, if there is one among the first lines. */
 bool find_market_banner(text *t);
 void read_market(text *t);
 void write_market(output *out, view a);
 
 /* Moves to the opening bracket, if the text is a matrix in brackets. */
 bool find_opening_bracket(text *t);
-/* Also reads "1 2; 3 4". */
+/* Reads a matrix in brackets, or rows that end in semicolons, as in "1 2; 3 4". */
 void read_brackets(text *t);
 
 void read_table(text *t);

@@ -1,4 +1,4 @@
-/* What reading and writing gzip share. */
+/* The zlib settings and allocator that the reader and the writer share. */
 #ifndef CROUT_IO_GZIP_H
 #define CROUT_IO_GZIP_H
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_BYTES = 8 << 20, BEST_GZIP_RATIO = 1032 };
+enum { PIECE_BYTES = 8 << 20, MAX_GZIP_RATIO = 1032 };
 
 static bool keep_going(input *in)
 {
@@ -39,7 +39,8 @@ static size_t read_stored(input *in, unsigned char *to, size_t size)
     return done;
 }
 
-/* Whether there are zipped bytes to go on with. A file may hold several members, and zeros after them. */
+/* Gives zlib more input, and returns whether there is any. A gzip file may hold several members, and zeros after them.
+ */
 static bool feed_zip(input *in)
 {
     for (z_stream *zip = &in->zip;; zip->next_in++, zip->avail_in--) {
@@ -116,11 +117,11 @@ size_t input_read(input *in, void *to, size_t size)
     return from_head + (in->zipped ? read_zipped : read_stored)(in, rest, size - from_head);
 }
 
-int64_t input_most_bytes(const input *in)
+int64_t input_max_bytes(const input *in)
 {
-    if (in->size < 0 || in->size > INT64_MAX / BEST_GZIP_RATIO)
+    if (in->size < 0 || in->size > INT64_MAX / MAX_GZIP_RATIO)
         return INT64_MAX;
-    return in->zipped ? in->size * BEST_GZIP_RATIO : in->size;
+    return in->zipped ? in->size * MAX_GZIP_RATIO : in->size;
 }
 
 bool input_starts_with(const input *in, const char *bytes, size_t size)

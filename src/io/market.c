@@ -9,7 +9,7 @@
 typedef struct market_reader {
     text *t;
     market_header header;
-    int64_t row, col; /* of the entry in hand, from 0 */
+    int64_t row, col; /* the position of the current entry, from 0 */
     bool seen_above, seen_below;
 } market_reader;
 

@@ -23,7 +23,7 @@ static const keyword symmetries[] = {{"general", MARKET_GENERAL},
 
 bool find_market_banner(text *t)
 {
-    /* Anywhere else it would pass for a comment, and the sizes and indices for entries. */
+    /* A banner below the first line must be found too, or it would pass for a comment and the indices for entries. */
     enum { LINES_SEARCHED = 100 };
     for (text preview = preview_of(t); *preview.at && preview.line <= LINES_SEARCHED; skip_line(&preview)) {
         const char *start = after_blanks(preview.at), *word = start + strspn(start, "%");
@@ -112,8 +112,8 @@ bool read_market_header(text *t, market_header *header)
                         symmetries[header->symmetry].word);
     if (!header->coordinate)
         header->entries = array_entries(header->symmetry, rows, cols);
-    int64_t least_bytes_each = 2 * (int64_t)(header->values + header->coordinate * (2 - header->vector));
-    if (header->entries > input_most_bytes(t->source) / least_bytes_each)
+    int64_t min_bytes_each = 2 * (int64_t)(header->values + header->coordinate * (2 - header->vector));
+    if (header->entries > input_max_bytes(t->source) / min_bytes_each)
         return bad_file(job, line, "%" PRId64 " x %" PRId64 " with %" PRId64 " entries is more than the file holds",
                         rows, cols, header->entries);
     return true;

@@ -10,13 +10,13 @@ typedef struct market_header {
     bool vector, coordinate;
     int values; /* numbers that make an entry: 0 for a pattern, 2 if complex */
     market_symmetry symmetry;
-    int64_t entries; /* lines that follow */
+    int64_t entries; /* the count of entry lines that follow */
 } market_header;
 
-/* Also sets the matrix's type and shape. */
+/* Reads both lines into `header`, and sets the matrix's type and shape. */
 bool read_market_header(text *t, market_header *header);
 
-/* `what` names it in messages. */
+/* Reads a size or an index. `what` names the number in messages. */
 bool take_market_integer(text *t, const char *what, int64_t *value);
 bool end_market_line(text *t);
 

@@ -1,4 +1,4 @@
-/* What the extension of a name says. */
+/* The format and compression that a file name's extension stands for. */
 #include "io/formats.h"
 
 #include <string.h>

@@ -80,7 +80,7 @@ static inline double item_value(const item *it, char kind, int size)
     return kind == 'b' ? bits != 0 : (double)bits;
 }
 
-/* `from` has a whole item's room after it. */
+/* Converts one stored real number. sizeof(item) bytes must be readable at `from`. */
 static inline double decode(reading *job, const npy_header *header, const unsigned char *from, int size)
 {
     item it;
@@ -93,7 +93,7 @@ static inline double decode(reading *job, const npy_header *header, const unsign
     return value;
 }
 
-/* Returns the bytes that it read. */
+/* Reads entries that need another type or byte order, and returns the count of bytes read. */
 static int64_t read_converted(input *in, const npy_header *header, int64_t entries)
 {
     reading *job = in->job;
@@ -132,7 +132,7 @@ void read_npy(input *in)
     if (!read_header(in, &header, &offset) || !settle_type(job, natural_type(&header)) || !take_shape(job, &header))
         return;
     int64_t entries = job->matrix.rows * job->matrix.cols * job->matrix.count, bytes = entries * header.item_bytes;
-    if (bytes > input_most_bytes(in) - (int64_t)offset)
+    if (bytes > input_max_bytes(in) - (int64_t)offset)
         refuse_short(job, bytes);
     if (!reading_ok(job) || !allocate_promised(job, false))
         return;
@@ -142,7 +142,7 @@ void read_npy(input *in)
                      header.item_bytes == entry_bytes(job->matrix.type);
     int64_t got =
         as_stored ? (int64_t)input_read(in, job->matrix.data, (size_t)bytes) : read_converted(in, &header, entries);
-    /* Reading on to the end also has gzip's checksum tested. */
+    /* Reading on to the end also makes zlib test the checksum. */
     char next = 0;
     if (got < bytes)
         refuse_short(job, bytes);

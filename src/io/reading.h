@@ -1,4 +1,4 @@
-/* One read in progress. Like a queue, it keeps its first failure. */
+/* The state of one read of a file or literal. Like a queue, a read keeps its first failure. */
 #ifndef CROUT_IO_READING_H
 #define CROUT_IO_READING_H
 
@@ -8,14 +8,14 @@
 
 typedef struct reading {
     const char *name;
-    bool one_line; /* so its number would be noise */
+    bool one_line; /* the input is a single line, so messages give no line number */
     crout_read_options options;
     const char *type_name; /* the name of options.type, for messages */
     progress listener;
     crout_status status;
     crout_file_info info;
     view matrix;
-    int64_t appended, capacity; /* entries, while the matrix grows */
+    int64_t appended, capacity; /* entries stored and allocated, while the matrix grows */
 } reading;
 
 static inline bool reading_ok(const reading *read)
@@ -23,10 +23,11 @@ static inline bool reading_ok(const reading *read)
     return read->status == CROUT_OK;
 }
 
-/* Both put the file's name before the sentence, and return false. A line of 0 is left out. */
+/* These two fail the read, put the file's name before the message, and return false. A line of 0 is left out. */
 bool reading_fail(reading *job, crout_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool bad_file(reading *job, int64_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* Adds a line to the notes that the user is shown. */
 void reading_note(reading *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* A piece of a file, shortened and made safe to print. */

@@ -10,7 +10,7 @@ typedef struct shell_case {
     const char *output, *errors;
 } shell_case;
 
-/* The first run with both outputs in files, and the second on a terminal 40 columns wide. */
+/* Piped cases run with both outputs in files, and terminal cases on a terminal 40 columns wide. */
 extern const shell_case piped_cases[], terminal_cases[];
 extern const size_t piped_case_count, terminal_case_count;
 

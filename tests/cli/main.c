@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-enum { MOST_OUTPUT = 16384 };
+enum { MAX_OUTPUT = 16384 };
 
 static pid_t start(const char *script, int output, int errors)
 {
@@ -23,11 +23,11 @@ static pid_t start(const char *script, int output, int errors)
     return child;
 }
 
-static void drain(int descriptor, char text[MOST_OUTPUT])
+static void drain(int descriptor, char text[MAX_OUTPUT])
 {
     (void)lseek(descriptor, 0, SEEK_SET);
     size_t size = 0;
-    for (ssize_t count = 0; (count = read(descriptor, text + size, MOST_OUTPUT - 1 - size)) > 0;)
+    for (ssize_t count = 0; (count = read(descriptor, text + size, MAX_OUTPUT - 1 - size)) > 0;)
         size += (size_t)count;
     text[size] = '\0';
     (void)close(descriptor);
@@ -58,7 +58,7 @@ static void run_case(const shell_case *c, bool terminal)
     assert_int_equal(waitpid(child, &ending, 0), child);
     assert_int_equal(leave_scratch_folder(&folder) || close(output_end) || close(errors_end), 0);
 
-    char printed[MOST_OUTPUT], said[MOST_OUTPUT];
+    char printed[MAX_OUTPUT], said[MAX_OUTPUT];
     drain(output, printed);
     drain(errors, said);
     if (!WIFEXITED(ending) || WEXITSTATUS(ending) != c->exit_code || fnmatch(c->output, printed, 0) != 0 ||

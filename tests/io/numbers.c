@@ -98,7 +98,7 @@ static void prints_digits_that_read_back(void **state)
         check_print(random_double(&seed));
         check_print(ldexp(frexp(random_double(&seed), &unused), i % 277 - 149));
     }
-    check_print(7.038531e-26F); /* whose shortest digits go wrong by way of a double */
+    check_print(7.038531e-26F); /* this float's shortest digits go wrong by way of a double */
 }
 
 static void prints_few_digits(void **state)

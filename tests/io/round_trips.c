@@ -5,7 +5,8 @@
 
 static const char *const names[] = {"a.npy", "a.mtx", "a.csv", "a.tsv", "a.txt", "a.npy.gz", "a.MTX.GZ", "a.csv.gz"};
 
-/* Any bits at all, so NaN, Inf and subnormals too; or small integers, which look most like labels and thousands. */
+/* Entries are any bits at all, so NaN, Inf and subnormals too; or small integers, which look most like labels and
+ * thousands. */
 static crout_view random_matrix(uint64_t *seed, crout_type type, int64_t rows, int64_t cols, int64_t count)
 {
     crout_view a;

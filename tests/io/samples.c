@@ -37,7 +37,7 @@ static scalar entry_number(view a, int64_t i)
     return value;
 }
 
-/* By printf, so that neither the reader nor the writer vouches for itself. */
+/* Spells a matrix with printf, so that neither the reader nor the writer vouches for itself. */
 static void spell(char text[TEXT_BYTES], view a)
 {
     FILE *to = fmemopen(text, TEXT_BYTES, "w");

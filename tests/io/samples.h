@@ -16,7 +16,7 @@ typedef struct sample {
 
 void save_bytes(const char *path, const void *bytes, size_t size);
 void save_text(const char *path, const char *text);
-/* Good until the next call. */
+/* Returns the file's text, which is valid until the next call. */
 const char *text_of_file(const char *path);
 
 void check_file(const char *path, const crout_read_options *options, const char *matrix, const char *saying);
@@ -24,7 +24,7 @@ void check_bytes(const void *bytes, size_t size, const char *matrix, const char 
 void check_sample(sample s, const crout_read_options *options);
 void check_samples(const sample *samples, size_t count);
 void check_literals(const sample *samples, size_t count);
-/* Bit for bit, but for the sign and payload of NaN. */
+/* Compares two matrices bit for bit, but for the sign and payload of NaN. */
 void check_same(crout_view got, crout_view wanted);
 
 uint64_t random_bits(uint64_t *state);

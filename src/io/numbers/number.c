@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Unlike strncasecmp, the same in a Turkish locale. */
+/* The end of a word in either case, or NULL. strncasecmp would mistake I in a Turkish locale. */
 static const char *after_word(const char *at, const char *lower_case)
 {
     for (; *lower_case; at++, lower_case++) {
@@ -50,7 +50,7 @@ static const char *after_spaces(const char *at)
     return at;
 }
 
-/* A real or an imaginary part, after its sign. */
+/* Reads a real or an imaginary part, starting after its sign. */
 static const char *scan_part(const char *at, char sign, char mark, number *made)
 {
     double value = 0;
@@ -86,7 +86,7 @@ static number parse_spelling(const char *at, char mark)
     return made;
 }
 
-/* Takes the separators out of a number like 12,345,678.9, and returns the one that it found. */
+/* Takes the separators out of a number like 12,345,678.9, and returns the separator, or 0. */
 static char remove_grouping(char *spelling, char mark, const char *groupings)
 {
     char *first = spelling + is_sign(*spelling);

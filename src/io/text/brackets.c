@@ -7,16 +7,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEEPEST = 3 };
+enum { MAX_DEPTH = 3 };
 
 typedef struct nest {
     text *t;
     int depth;       /* brackets now open */
     int entry_depth; /* brackets around each entry; -1 before the first */
-    char closers[DEEPEST + 1];
+    char closers[MAX_DEPTH + 1];
     bool after_item;               /* an entry or a list has come since the last comma or opening */
-    int64_t in_row, rows_in_group; /* so far */
-    int64_t cols, rows, count;     /* of what is complete; -1 before the first */
+    int64_t in_row, rows_in_group; /* entries in the current row, and rows in the current matrix */
+    int64_t cols, rows, count;     /* the shape of the finished rows and matrices; -1 before the first */
     bool finished;                 /* the outermost list of lists is closed */
 } nest;
 
@@ -57,7 +57,7 @@ static bool at_entry_depth(nest *n)
 
 static void open_list(nest *n, char opener)
 {
-    if (n->depth == DEEPEST)
+    if (n->depth == MAX_DEPTH)
         refuse(n, "lists nest deeper than the three levels of a batch");
     else if (n->depth == n->entry_depth)
         refuse(n, "numbers and lists stand side by side");
@@ -164,7 +164,8 @@ static void take_token(nest *n)
     }
 }
 
-/* What closes a statement may follow, but nothing that would change the matrix, like MATLAB's ' or NumPy's .T. */
+/* The end of a statement may follow the matrix, but nothing that would change the matrix, like MATLAB's ' or NumPy's
+ * .T. */
 static void check_ending(text *t)
 {
     const char *argument = t->at + strspn(t->at, ", \t\n");
@@ -188,11 +189,11 @@ void read_brackets(text *t)
         bad_file(job, 0, "it holds no numbers");
     if (n.in_row > 0)
         end_row(&n);
-    if (n.entry_depth < DEEPEST)
+    if (n.entry_depth < MAX_DEPTH)
         end_matrix(&n);
     check_ending(t);
     job->info.format = CROUT_FORMAT_TEXT;
-    job->info.dimensions = n.entry_depth == DEEPEST ? 3 : 2;
+    job->info.dimensions = n.entry_depth == MAX_DEPTH ? 3 : 2;
     if (reading_ok(job))
         shape_appended(job, n.rows, larger(n.cols, 0), n.count);
 }
@@ -202,7 +203,7 @@ bool find_opening_bracket(text *t)
     text preview = preview_of(t);
     if (!next_line(&preview))
         return false;
-    /* "A = np.array(" may come first. */
+    /* "A = np.array(" may come before the bracket. */
     const char *start = after_blanks(preview.at), *at = start;
     while (is_letter(*at) || is_digit(*at) || is_blank(*at) || (*at && strchr("_.=(", *at)))
         at++;

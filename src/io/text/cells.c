@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* #DIV/0!, #N/A and their translations, or the #### of a narrow column: as a comment one would hide its row. */
+/* Whether this is #DIV/0!, #N/A, a translation of those, or the #### of a narrow column. Taken for a comment, such a
+ * cell would hide its row. */
 static bool is_spreadsheet_error(const char *at)
 {
     size_t hashes = strspn(at, "#"), letters = strspn(at + hashes, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
@@ -21,7 +22,7 @@ bool starts_remark(const char *at)
 {
     if (*at == '#')
         return !is_digit(at[1]) && !is_spreadsheet_error(at);
-    return *at == '%' && is_letter(*after_blanks(at + 1)); /* but not the unit of "5 %" */
+    return *at == '%' && is_letter(*after_blanks(at + 1)); /* the % of "5 %" is a unit */
 }
 
 bool next_line(text *t)
@@ -57,7 +58,7 @@ static bool groups_thousands(const char *start, const char *at)
            digits[leading] == NO_BREAK_SPACE && strspn(at + 1, "0123456789") == 3;
 }
 
-/* Where a cell between blanks goes on after the one at `at`, as in "1 + 2i" and "( 1, 2)", or NULL. */
+/* Where a cell goes on after the blank at `at`, as "1 + 2i" and "( 1, 2)" do, or NULL if the blank ends the cell. */
 static const char *continuation(const char *start, const char *at)
 {
     const char *next = after_blanks(at);
@@ -120,7 +121,7 @@ bool next_cell(text *t, char separator, cell *found)
         t->at++;
         t->after_separator = true;
     } else if (t->at == t->end && !t->ended) {
-        found->end = t->end; /* its rest is out of sight, so it must stay too long to pass for a number */
+        found->end = t->end; /* a cell that the window cuts must stay too long to pass for a number */
     }
     return true;
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Without its quotes and the blanks around it. Good until the text moves on. */
+/* A cell's text, without quotes and surrounding blanks. The pointers are valid until the window slides. */
 typedef struct cell {
     const char *start, *end;
     bool quoted;
@@ -14,7 +14,8 @@ typedef struct cell {
 
 /* From the start of a line, passes comment lines and blank ones. Returns false at the end of the text. */
 bool next_line(text *t);
-/* Returns false at the end of the line, which skip_line then passes. A separator of ' ' is any run of blanks. */
+/* Takes the line's next cell, or returns false at the line's end, which skip_line then passes. A separator of ' ' is
+ * any run of blanks. */
 bool next_cell(text *t, char separator, cell *found);
 /* Whether a comment begins here, after an entry. */
 bool starts_remark(const char *at);

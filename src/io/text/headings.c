@@ -1,7 +1,7 @@
 /* Tells the titles and headers above a table from its rows, a row with a typo included. */
 #include "io/text/layout.h"
 
-/* A row of the most common kind, or failing that the last line. */
+/* Picks a row with the most common width and kind of first cell or, failing that, the last line. */
 static const line_shape *typical_row(const line_shape *top, const line_shape *end)
 {
     const line_shape *best = end - 1;
@@ -38,7 +38,8 @@ static bool is_only_words(const line_shape *shape, const line_shape *typical)
     return (shape->names > 0 && !like_a_labelled_row) || like_a_title;
 }
 
-/* "Run 7" or "Rows,3". Such a line might also be a row with a typo, so it must not look like the rows. */
+/* A caption mixes words and numbers, as "Run 7" and "Rows,3" do. So does a row with a typo, so a caption must not
+ * look like the rows. */
 static bool is_caption(const line_shape *shape, const line_shape *typical)
 {
     if (shape->names == 0 || same_width(shape, typical) || shape->names < shape->numbers - 1)

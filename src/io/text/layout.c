@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* The surveyed lines, parted into the headings and the rows below them. */
+/* The sampled lines, divided into the headings and the rows below them. */
 typedef struct table {
     reading *job;
     const line_shape *top, *rows, *end;
@@ -36,7 +36,7 @@ static bool leaves_corner_empty(const line_shape *header, const line_shape *rows
     return indented && (leads_are_names(rows, end) || (leads_count_up(rows, end) && rows->lead_value == 0));
 }
 
-/* R puts names in quotes, and numbers not. */
+/* R quotes its column names but not its entries, so a first line of quoted integers is a header. */
 static bool is_quoted_header(const line_shape *shape, const line_shape *end)
 {
     bool header = is_row(shape) && !shape->has_bare_number && !shape->has_fraction && shape + 1 < end;
@@ -45,7 +45,7 @@ static bool is_quoted_header(const line_shape *shape, const line_shape *end)
     return header;
 }
 
-/* pandas' ",0,1,2". It takes labels below the corner to tell it from a row with an empty cell. */
+/* Whether the line is pandas' ",0,1,2". Only labels below the corner tell that header from a row with an empty cell. */
 static bool is_numbered_header(const line_shape *shape, const line_shape *end)
 {
     const line_shape *rows = shape + 1;
@@ -62,7 +62,7 @@ static bool any_has_fraction(const line_shape *rows, const line_shape *end)
     return rows < end;
 }
 
-/* These two are for what pandas writes with only its index, or only its header. */
+/* These two recognise the numbering that pandas writes with only its index, or only its header. */
 static bool may_number_rows(const line_shape *rows, const line_shape *end)
 {
     bool likely = rows->width == end - rows + 1 || any_has_fraction(rows, end);
@@ -137,7 +137,7 @@ static void note_what_is_skipped(const table *tab, const table_layout *layout)
                      row->line, row->line);
 }
 
-bool find_layout(reading *job, const survey *seen, table_layout *made)
+bool find_layout(reading *job, const line_sample *seen, table_layout *made)
 {
     table tab = {job, seen->lines, seen->lines, seen->lines + seen->count, NULL};
     if (seen->count > 0)
@@ -145,7 +145,7 @@ bool find_layout(reading *job, const survey *seen, table_layout *made)
     if (tab.rows == tab.end && seen->count > 0)
         return bad_file(job, tab.end[-1].line, "\"%s\" is not a row of numbers, and no line above it is%s",
                         excerpt_of(tab.end[-1].start, tab.end[-1].end).text,
-                        seen->count == SURVEYED_LINES ? "; --skip-rows passes a longer preamble" : "");
+                        seen->count == SAMPLED_LINES ? "; --skip-rows passes a longer preamble" : "");
     if (tab.rows == tab.end)
         return bad_file(job, 0, "it holds no numbers");
     tab.rows += is_numbered_header(tab.rows, tab.end) || is_quoted_header(tab.rows, tab.end);

@@ -11,7 +11,7 @@ static bool is_separated(const line_shape *shape, char separator)
     return shape->cells > 1;
 }
 
-static int64_t rows_explained(const survey *seen)
+static int64_t rows_explained(const line_sample *seen)
 {
     int64_t rows = 0;
     for (const line_shape *shape = seen->lines; shape < seen->lines + seen->count; shape++) {
@@ -22,8 +22,8 @@ static int64_t rows_explained(const survey *seen)
     return rows;
 }
 
-/* For files with no good row, and those of one column. */
-static bool separates_last_line(const survey *seen)
+/* The last line decides the separator in files with no good row, and in those of one column. */
+static bool separates_last_line(const line_sample *seen)
 {
     const line_shape *last = seen->count ? &seen->lines[seen->count - 1] : NULL;
     return last && memchr(last->start, seen->separator, (size_t)(last->end - last->start)) &&
@@ -38,15 +38,15 @@ static bool may_separate(const text *t, char separator)
     return separator == ' ' || strchr(t->at, separator);
 }
 
-void survey_with_best_separator(const text *t, char demanded, survey *made)
+void sample_with_best_separator(const text *t, char demanded, line_sample *made)
 {
     char best = demanded;
     int64_t best_score = -1;
-    /* On a tie the earlier one wins, since the later ones also occur inside cells. */
+    /* On a tie the earlier separator wins, since the later ones also occur inside cells. */
     for (const char *separator = ";\t|, "; *separator && !demanded; separator++) {
         if (!may_separate(t, *separator))
             continue;
-        survey_lines(t, *separator, made);
+        sample_lines(t, *separator, made);
         int64_t score = 2 * rows_explained(made) + separates_last_line(made);
         if (score > best_score || (best_score == 0 && *separator == ' ')) {
             best = *separator;
@@ -54,7 +54,7 @@ void survey_with_best_separator(const text *t, char demanded, survey *made)
         }
     }
     if (demanded || best != made->separator)
-        survey_lines(t, best, made);
+        sample_lines(t, best, made);
 }
 
 bool semicolons_end_rows(const text *t)
@@ -62,7 +62,7 @@ bool semicolons_end_rows(const text *t)
     text preview = preview_of(t);
     bool inside_line = false, cut_a_row = false;
     int lines = 0;
-    for (; lines < SURVEYED_LINES && next_line(&preview); lines++, skip_line(&preview)) {
+    for (; lines < SAMPLED_LINES && next_line(&preview); lines++, skip_line(&preview)) {
         cell c;
         for (int filled = 0; next_cell(&preview, ';', &c) && is_filled(c); filled++) {
             if (kind_of_cell(c, ';') != CELL_GARBLED || c.start + strcspn(c.start, " \t,") >= c.end)
@@ -79,7 +79,7 @@ typedef struct comma_doubt {
     const line_shape *zero_after_comma;
 } comma_doubt;
 
-static comma_doubt doubt_commas(const survey *seen, int first_row)
+static comma_doubt doubt_commas(const line_sample *seen, int first_row)
 {
     comma_doubt doubt = {true, true, NULL};
     for (int i = first_row; i < seen->count; i++) {
@@ -99,7 +99,7 @@ static comma_doubt doubt_commas(const survey *seen, int first_row)
 }
 
 /* "1,2" over "3,4" is everyone's first matrix, and seldom a vector. */
-static bool is_first_matrix(const survey *seen)
+static bool is_first_matrix(const line_sample *seen)
 {
     for (const line_shape *row = seen->lines; row < seen->lines + seen->count; row++) {
         if (row->lead.end - row->lead.start > 1 + is_sign(*row->lead.start) || row->last.end - row->last.start > 1)
@@ -108,7 +108,7 @@ static bool is_first_matrix(const survey *seen)
     return seen->count == 2 && is_row(seen->lines);
 }
 
-bool weigh_commas(reading *job, const survey *seen, int first_row)
+bool weigh_commas(reading *job, const line_sample *seen, int first_row)
 {
     const line_shape *first = &seen->lines[first_row];
     comma_doubt doubt = doubt_commas(seen, first_row);

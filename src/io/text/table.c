@@ -66,7 +66,7 @@ static bool end_row(table_reader *r, int64_t entries, int64_t first_empty)
     return true;
 }
 
-/* Returns whether the line had a filled cell. */
+/* Reads one line as a row, and returns whether it had a filled cell. */
 static bool read_row(table_reader *r)
 {
     text *t = r->t;
@@ -91,7 +91,7 @@ static bool read_row(table_reader *r)
     return filled && end_row(r, t->job->appended - before, first_empty);
 }
 
-/* Lines passed so far that weren't comments. */
+/* The count of lines passed so far that weren't comments. */
 static int64_t plain_lines(const text *t)
 {
     return t->line - t->comments;
@@ -112,7 +112,7 @@ static void read_rows(table_reader *r, int64_t passed)
     }
 }
 
-/* Passes Excel's "sep=;". Returns the separator that is asked for, or 0. */
+/* Passes Excel's "sep=;". Returns the separator that this line or the options ask for, or 0. */
 static char demanded_separator(text *t)
 {
     char demanded = t->job->options.separator;
@@ -132,10 +132,10 @@ static bool lay_out(text *t, table_layout *layout)
     next_line(t);
     if (!t->ended)
         text_slide(t);
-    survey *seen = host_allocate(sizeof *seen);
+    line_sample *seen = host_allocate(sizeof *seen);
     if (!seen)
         return reading_fail(t->job, CROUT_NO_MEMORY, "no memory to read it");
-    survey_with_best_separator(t, demanded, seen);
+    sample_with_best_separator(t, demanded, seen);
     bool found = find_layout(t->job, seen, layout);
     host_release(seen);
     return found;

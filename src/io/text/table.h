@@ -1,4 +1,4 @@
-/* Delimited text, while it is being read. */
+/* The state of the reader of delimited text. */
 #ifndef CROUT_IO_TEXT_TABLE_H
 #define CROUT_IO_TEXT_TABLE_H
 
@@ -9,7 +9,7 @@ typedef struct table_reader {
     table_layout layout;
     bool mark_is_certain, grouping_noted;
     int64_t rows, cols, totals;
-    int64_t last_line, gaps; /* where the last row was, and how often empty rows came before another */
+    int64_t last_line, gaps; /* the last row's line, and the count of gaps between rows */
 } table_reader;
 
 /* Takes plain real numbers for as long as they come, and returns their count. Nearly every cell goes this way. */

@@ -12,7 +12,7 @@ int64_t take_plain_cells(const table_reader *r)
     text *t = r->t;
     char separator = r->layout.separator, mark = r->layout.mark;
     if (!mark || mark == separator)
-        mark = '\r'; /* which no text holds, so every fraction goes the slow way */
+        mark = '\r'; /* the window holds no \r, so every fraction is left to take_cell */
     for (int64_t taken = 0;; taken++) {
         skip_blanks(t, separator);
         double value = 0;
@@ -37,7 +37,7 @@ static bool refuse_two_ways(const table_reader *r, cell c)
                     excerpt_of(c.start, c.end).text);
 }
 
-/* The first number with a point or a comma decides, if the survey couldn't. */
+/* The first number with a point or a comma decides the decimal mark, if the sample didn't. */
 static bool settle_mark(table_reader *r, cell c)
 {
     size_t length = (size_t)(c.end - c.start);

@@ -4,14 +4,14 @@
 #include <string.h>
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-enum { WINDOW_BYTES = LOOK_AHEAD_BYTES + 64, ENCODED_BYTES = 64 }; /* so that short inputs make it slide */
+enum { WINDOW_BYTES = LOOK_AHEAD_BYTES + 64, ENCODED_BYTES = 64 }; /* a fuzzer's short inputs make this window slide */
 #else
 enum { WINDOW_BYTES = 2 << 20, ENCODED_BYTES = 64 << 10 };
 #endif
 
 typedef struct replacement {
     const char *bytes;
-    char plain; /* 0 drops them */
+    char plain; /* 0 drops the bytes */
 } replacement;
 
 static const replacement replacements[] = {
@@ -57,7 +57,7 @@ static const replacement *replacement_at(const char *at)
     return NULL;
 }
 
-/* Rewrites the bytes in place, holds back the last ones if more will come, and returns the new end. */
+/* Applies the replacements in place, holds back the last bytes if more will come, and returns the new end. */
 static char *normalise(text *t, char *from, char *end)
 {
     const char *stop = t->ended ? end : end - smaller(end - from, sizeof t->held);

@@ -1,5 +1,5 @@
 /* A window that slides over text, so that neither a file nor a line has to fit in memory.
- * In it the encoding is UTF-8, lines end in \n, every minus is '-', and a NUL follows the last character. */
+ * In the window the encoding is UTF-8, lines end in \n, every minus is '-', and a NUL follows the last character. */
 #ifndef CROUT_IO_TEXT_TEXT_H
 #define CROUT_IO_TEXT_TEXT_H
 
@@ -10,7 +10,7 @@
 
 enum { LOOK_AHEAD_BYTES = 4096 };
 
-/* Stands for the spaces of typography, which may either separate entries or group thousands. */
+/* This character stands for the spaces of typography, which may either separate entries or group thousands. */
 #define NO_BREAK_SPACE '\v'
 
 typedef struct text {
@@ -30,7 +30,7 @@ typedef struct text {
     size_t encoded_size;
 } text;
 
-/* Whatever it returns, text_close follows. */
+/* Call text_close after text_open, even if that fails. */
 bool text_open(text *t, input *source);
 void text_close(text *t);
 void text_slide(text *t);
@@ -42,7 +42,7 @@ static inline void look_ahead(text *t)
         text_slide(t);
 }
 
-/* A copy that ends where the window does, for looking at what comes without passing it. */
+/* Copies the position, for looking ahead without moving. The copy ends where the window does. */
 static inline text preview_of(const text *t)
 {
     text preview = *t;

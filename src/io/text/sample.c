@@ -1,4 +1,4 @@
-#include "io/text/survey.h"
+#include "io/text/sample.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static bool is_name(cell c)
     return true;
 }
 
-/* Also gives the value, and the decimal mark if only one of the two makes it a number. */
+/* Returns a cell's kind. Sets a number's value, and its decimal mark if only one of the two marks makes it a number. */
 static cell_kind examine(cell c, char separator, double *value, char *proven_mark)
 {
     if (is_word(c, "i") || is_word(c, "j"))
@@ -117,12 +117,12 @@ static line_shape shape_of_line(text *preview, char separator, bool more_follows
     return shape;
 }
 
-void survey_lines(const text *t, char separator, survey *made)
+void sample_lines(const text *t, char separator, line_sample *made)
 {
     text preview = preview_of(t);
     made->separator = separator;
     made->count = 0;
-    for (int rows = 0; made->count < SURVEYED_LINES && next_line(&preview);) {
+    for (int rows = 0; made->count < SAMPLED_LINES && next_line(&preview);) {
         line_shape shape = shape_of_line(&preview, separator, !t->ended);
         if (shape.cut && rows > 0 && is_row(&made->lines[made->count - 1]) && made->lines[made->count - 1].first == 0)
             break;

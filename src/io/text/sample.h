@@ -1,26 +1,26 @@
-/* What the first lines of a table look like, when they are cut at one separator. */
-#ifndef CROUT_IO_TEXT_SURVEY_H
-#define CROUT_IO_TEXT_SURVEY_H
+/* A sample of a table's first lines, cut at one separator, with a summary of each line's cells. */
+#ifndef CROUT_IO_TEXT_SAMPLE_H
+#define CROUT_IO_TEXT_SAMPLE_H
 
 #include "io/text/cells.h"
 
-enum { SURVEYED_LINES = 100 };
+enum { SAMPLED_LINES = 100 };
 
 typedef enum cell_kind {
     CELL_NUMBER,
     CELL_NAME,
-    CELL_GARBLED /* meant as a number, by its looks: "2x", "$5", "N/A" */
+    CELL_GARBLED /* the cell seems meant as a number, but is none: "2x", "$5", "N/A" */
 } cell_kind;
 
-/* Columns count from 0, after those that the options skip. */
+/* The summary of one line. Columns count from 0, after those that the options skip. */
 typedef struct line_shape {
-    int64_t line, last_line; /* a cell in quotes may span several */
+    int64_t line, last_line; /* a cell in quotes may span several lines */
     const char *start, *end;
-    int64_t cells;        /* empty ones too */
-    int64_t first, width; /* the first filled cell, and the one after the last */
+    int64_t cells;        /* the count of cells, empty ones included */
+    int64_t first, width; /* the columns of the first filled cell, and after the last */
     int64_t numbers, names, garbled;
     cell lead; /* the first filled cell */
-    cell last; /* and the last */
+    cell last; /* the last filled cell */
     cell_kind lead_kind;
     double lead_value;
     bool counts_up;       /* each cell is 1 more than the one before */
@@ -28,23 +28,23 @@ typedef struct line_shape {
     bool has_bare_number; /* some number isn't in quotes */
     char proven_mark;     /* the decimal mark that some number gives away, or 0 */
     bool before_gap;      /* a blank line follows */
-    bool cut;             /* it goes on past the window */
+    bool cut;             /* the line goes on past the window */
 } line_shape;
 
-typedef struct survey {
+typedef struct line_sample {
     char separator;
     int count;
-    line_shape lines[SURVEYED_LINES]; /* those with a filled cell */
-} survey;
+    line_shape lines[SAMPLED_LINES]; /* only lines with a filled cell */
+} line_sample;
 
-void survey_lines(const text *t, char separator, survey *made);
+void sample_lines(const text *t, char separator, line_sample *made);
 
-/* The cell as a number, in every spelling that a table with this separator allows. */
+/* Reads the cell as a number, in every spelling that a table with this separator allows. */
 number parse_cell(cell c, char separator, char mark);
 cell_kind kind_of_cell(cell c, char separator);
 bool names_a_total(cell c);
 
-/* Numbers, perhaps after a label. */
+/* Whether the line holds only numbers, perhaps after a label. */
 static inline bool is_row(const line_shape *shape)
 {
     return shape->numbers > 0 && shape->names + shape->garbled == (shape->lead_kind != CELL_NUMBER);
