@@ -200,10 +200,10 @@ void print_json(session *s)
         print_text("command", c->name);
     print_text("version", crout_version());
     print_notes(&s->notes);
-    if (c && c->run == run_info) {
+    if (c && c->lists_devices) {
         print_devices();
     } else if (s->computed || s->written) {
-        print_text("type", crout_type_name(s->operands[0].view.type ? s->operands[0].view.type : s->result.view.type));
+        print_text("type", crout_type_name(main_matrix(s).type));
         printf(", \"count\": %" PRId64, s->count);
         print_measure("read_seconds", s->read_seconds);
         print_measure("write_seconds", s->write_seconds);

@@ -6,13 +6,19 @@
 static int exit_code_of(crout_status status)
 {
     switch (status) {
+    case CROUT_OK: return 0;
     case CROUT_SINGULAR:
     case CROUT_NEARLY_SINGULAR:
     case CROUT_NOT_FINITE: return EXIT_BAD_MATRIX;
     case CROUT_BAD_ARGUMENT:
     case CROUT_BAD_FILE: return EXIT_BAD_INPUT;
-    default: return EXIT_NO_RESOURCE;
+    case CROUT_NO_DEVICE:
+    case CROUT_NO_MEMORY:
+    case CROUT_DEVICE_FAILED:
+    case CROUT_CANNOT_WRITE:
+    case CROUT_CANCELLED: break;
     }
+    return EXIT_NO_RESOURCE;
 }
 
 bool stop(session *s, crout_status status, const char *format, ...)

@@ -90,7 +90,7 @@ static bool reconcile(session *s, operand *a, operand *b)
 bool read_operands(session *s)
 {
     const request *r = &s->request;
-    bool reads_pivots = r->command->run == run_solve;
+    bool reads_pivots = r->command->pivots == PIVOTS_READ;
     if (is_standard_input(r->operands[0]) + is_standard_input(r->operands[1]) +
             (reads_pivots && is_standard_input(r->given[OPTION_PIVOTS])) >
         1)

@@ -96,7 +96,7 @@ bool run_trsm(session *s)
     begin_work(s);
     crout_status status = crout_solve_triangular(s->context, s->request.triangle, s->operands[0].view,
                                                  s->operands[1].view, s->result.view, s->reports);
-    return judge(s, end_work(s, status), false) && write_result(s);
+    return judge(s, end_work(s, status)) && write_result(s);
 }
 
 static double one_norm(const session *s, crout_view a)
@@ -126,7 +126,7 @@ bool run_solve(session *s)
     begin_work(s);
     crout_status status = factored ? crout_lu_solve(s->context, 0, a, s->pivots.view, b, x, s->reports)
                                    : crout_solve(s->context, a, b, x, s->reports);
-    if (!judge(s, end_work(s, status), false))
+    if (!judge(s, end_work(s, status)))
         return false;
     if (!factored && (asks(r, OPTION_VERBOSE) || asks(r, OPTION_JSON)))
         measure_residual(s);
@@ -143,7 +143,7 @@ bool run_inv(session *s)
     begin_work(s);
     crout_status status = triangle ? crout_inv_triangular(s->context, triangle, a, x, s->reports)
                                    : crout_inv(s->context, a, x, s->reports);
-    return judge(s, end_work(s, status), false) && write_result(s);
+    return judge(s, end_work(s, status)) && write_result(s);
 }
 
 static bool deliver_pivots(session *s)
@@ -175,5 +175,5 @@ bool run_lu(session *s)
         return false;
     begin_work(s);
     crout_status status = crout_lu(s->context, a, a, s->pivots.view, s->reports);
-    return judge(s, end_work(s, status), true) && deliver_pivots(s) && write_result(s);
+    return judge(s, end_work(s, status)) && deliver_pivots(s) && write_result(s);
 }

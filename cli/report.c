@@ -87,7 +87,7 @@ static void print_accuracy(const session *s)
 
 void print_verbose(const session *s)
 {
-    crout_view a = s->request.command->run == run_random ? s->result.view : s->operands[0].view;
+    crout_view a = main_matrix(s);
     if (s->computed)
         print_device(s);
     if (a.type)

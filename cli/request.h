@@ -47,11 +47,27 @@ typedef struct option {
 
 typedef struct session session;
 
+/* What a command does with a bad verdict on a matrix. */
+typedef enum reaction {
+    REACT_REFUSE, /* exit 1; the zero, so that a command never passes a verdict by omission */
+    REACT_WARN,   /* write the result, and warn that its digits may be noise */
+    REACT_NOTE,   /* write the result, and name the verdict */
+    REACT_ACCEPT  /* write the result, which shows the verdict by itself */
+} reaction;
+
+typedef enum pivots_use { PIVOTS_UNUSED, PIVOTS_READ, PIVOTS_WRITTEN } pivots_use;
+
+/* A command states its traits here, so that no other code has to ask which command is running. */
 typedef struct command {
     const char *name, *usage, *help, *example;
     int min_operands, max_operands;
     unsigned options; /* a bit for each option_id that only some commands take */
     bool (*run)(session *);
+    pivots_use pivots;   /* what becomes of the file that --pivots names */
+    bool needs_triangle; /* --upper or --lower must be given */
+    bool lists_devices;  /* --json reports the devices in place of a result */
+    reaction if_singular, if_nearly_singular;
+    const char *result_name; /* what warnings call the result; NULL for "result" */
 } command;
 
 extern const option options[OPTION_COUNT];

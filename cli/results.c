@@ -30,7 +30,7 @@ static bool looks_writable(session *s, const char *path)
 bool check_destinations(session *s)
 {
     const request *r = &s->request;
-    const char *pivots = r->command->run == run_lu ? r->given[OPTION_PIVOTS] : NULL;
+    const char *pivots = r->command->pivots == PIVOTS_WRITTEN ? r->given[OPTION_PIVOTS] : NULL;
     crout_format format = result_format(r);
     if (pivots && (strcmp(pivots, "-") == 0 || (r->output && strcmp(pivots, r->output) == 0)))
         return stop(s, CROUT_BAD_ARGUMENT, "the pivots need a file of their own");

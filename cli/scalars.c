@@ -59,7 +59,7 @@ bool run_det(session *s)
     if (!s->determinants)
         return stop(s, CROUT_NO_MEMORY, "not enough memory for %" PRId64 " determinants", s->count);
     begin_work(s);
-    if (!judge(s, end_work(s, crout_det(s->context, s->operands[0].view, s->determinants, s->reports)), true))
+    if (!judge(s, end_work(s, crout_det(s->context, s->operands[0].view, s->determinants, s->reports))))
         return false;
     if (wants_matrix(s))
         return write_determinant_matrix(s);
@@ -76,7 +76,7 @@ bool run_rcond(session *s)
     if (!succeeded(s, crout_allocate(CROUT_CPU, is_single(a.type) ? CROUT_F32 : CROUT_F64, 1, 1, a.count, rcond)))
         return false;
     begin_work(s);
-    if (!judge(s, end_work(s, crout_rcond(s->context, a, *rcond, s->reports)), true))
+    if (!judge(s, end_work(s, crout_rcond(s->context, a, *rcond, s->reports))))
         return false;
     *rcond = crout_view_by_rows(rcond->data, rcond->type, 0, a.count, 1);
     s->result.dimensions = 1;

@@ -57,6 +57,12 @@ static inline bool is_batch(const session *s)
     return s->operands[0].dimensions == 3 || s->operands[1].dimensions == 3 || s->count != 1;
 }
 
+/* The matrix that reports describe: A or, for a command that reads none, the result. */
+static inline crout_view main_matrix(const session *s)
+{
+    return s->operands[0].view.type ? s->operands[0].view : s->result.view;
+}
+
 /* ---- messages.c ---- */
 
 /* Sets the exit code and the message, and returns false. */
@@ -92,7 +98,7 @@ bool require_rows_of_b(session *s, int64_t rows);
 
 bool make_reports(session *s);
 /* Takes an operation's status, and returns whether there is a result to write. */
-bool judge(session *s, crout_status status, bool singular_is_a_result);
+bool judge(session *s, crout_status status);
 
 /* ---- results.c and terminal.c ---- */
 

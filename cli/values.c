@@ -104,9 +104,9 @@ static unsigned triangle_asked(session *s)
     bool upper = asks(r, OPTION_UPPER), lower = asks(r, OPTION_LOWER), unit = asks(r, OPTION_UNIT);
     if (upper && lower)
         stop(s, CROUT_BAD_ARGUMENT, "give --upper or --lower, not both");
-    else if (!upper && !lower && (unit || r->command->run == run_trsm))
+    else if (!upper && !lower && (unit || r->command->needs_triangle))
         stop(s, CROUT_BAD_ARGUMENT, "%s needs --upper or --lower, to say which triangle of A is meant",
-             unit ? "--unit" : "trsm");
+             unit ? "--unit" : r->command->name);
     return (upper ? CROUT_UPPER : 0) | (lower ? CROUT_LOWER : 0) | (unit ? CROUT_UNIT : 0);
 }
 

@@ -8,7 +8,8 @@
 
 enum { LISTED_MEMBERS = 30 };
 
-static const crout_status bad_verdicts[] = {CROUT_SINGULAR, CROUT_NEARLY_SINGULAR, CROUT_NOT_FINITE};
+/* What can be wrong with a member, gravest first. */
+typedef enum fault { FAULT_SINGULAR, FAULT_NEARLY_SINGULAR, FAULT_NOT_FINITE } fault;
 
 typedef struct sentence {
     char text[440];
@@ -22,85 +23,117 @@ bool make_reports(session *s)
 
 #define APPEND(array, ...) (void)snprintf((array) + strlen(array), sizeof(array) - strlen(array), __VA_ARGS__)
 
-static sentence about_the_matrix(const session *s, crout_status verdict)
+static crout_status verdict_of(fault f)
+{
+    switch (f) {
+    case FAULT_SINGULAR: return CROUT_SINGULAR;
+    case FAULT_NEARLY_SINGULAR: return CROUT_NEARLY_SINGULAR;
+    case FAULT_NOT_FINITE: break;
+    }
+    return CROUT_NOT_FINITE;
+}
+
+static bool has_fault(const crout_report *report, fault f)
+{
+    return report->verdict == (int32_t)verdict_of(f);
+}
+
+static reaction reaction_to(const request *r, fault f)
+{
+    reaction usual = REACT_REFUSE;
+    switch (f) {
+    case FAULT_SINGULAR: return r->command->if_singular;
+    case FAULT_NEARLY_SINGULAR: usual = r->command->if_nearly_singular; break;
+    case FAULT_NOT_FINITE: return REACT_REFUSE;
+    }
+    return usual == REACT_REFUSE && asks(r, OPTION_FORCE) ? REACT_WARN : usual;
+}
+
+static sentence about_the_matrix(const session *s, fault f)
 {
     const crout_report *report = s->reports;
+    const char *name = s->operands[0].name ? s->operands[0].name : "A";
     sentence made = {""};
-    if (verdict == CROUT_NOT_FINITE) {
+    switch (f) {
+    case FAULT_SINGULAR:
+        APPEND(made.text, "%.200s is singular", name);
+        if (report->pivot >= 0)
+            APPEND(made.text, ": pivot %" PRId64 ", counted from 0, is zero", report->pivot);
+        break;
+    case FAULT_NEARLY_SINGULAR:
+        APPEND(made.text, "%.200s is singular to working precision", name);
+        if (!isnan(report->rcond))
+            APPEND(made.text, " (rcond %.2g)", report->rcond);
+        break;
+    case FAULT_NOT_FINITE:
         APPEND(made.text, "NaN or Inf was met or produced: an operand is not finite, or the result overflowed");
-        return made;
+        break;
     }
-    APPEND(made.text, "%.200s is %s", s->operands[0].name ? s->operands[0].name : "A", crout_status_name(verdict));
-    if (verdict == CROUT_SINGULAR && report->pivot >= 0)
-        APPEND(made.text, ": pivot %" PRId64 ", counted from 0, is zero", report->pivot);
-    else if (verdict == CROUT_NEARLY_SINGULAR && !isnan(report->rcond))
-        APPEND(made.text, " (rcond %.2g)", report->rcond);
     return made;
 }
 
-/* Says which members have this verdict. The sentence is empty if none has. */
-static sentence about(const session *s, crout_status verdict)
+/* Says which members have this fault. The sentence is empty if none has. */
+static sentence about(const session *s, fault f)
 {
     sentence list = {""}, made = {""};
     int64_t found = 0;
     for (int64_t member = 0; member < s->count; member++) {
-        if (s->reports[member].verdict == (int32_t)verdict && found++ < LISTED_MEMBERS)
+        if (has_fault(&s->reports[member], f) && found++ < LISTED_MEMBERS)
             APPEND(list.text, "%s%" PRId64, found > 1 ? ", " : "", member);
     }
     if (found == 0 || !is_batch(s))
-        return found ? about_the_matrix(s, verdict) : made;
+        return found ? about_the_matrix(s, f) : made;
     if (found > LISTED_MEMBERS)
         APPEND(list.text, " and %" PRId64 " more (--json lists all)", found - LISTED_MEMBERS);
     APPEND(made.text, "member%s %.360s %s %s", found > 1 ? "s" : "", list.text, found > 1 ? "are" : "is",
-           crout_status_name(verdict));
+           crout_status_name(verdict_of(f)));
     return made;
 }
 
-static void fill_with_nan(const session *s, crout_status verdict)
+static void fill_with_nan(const session *s, fault f)
 {
     crout_view x = s->result.view;
     for (int64_t member = 0; member < x.count; member++) {
-        for (int64_t i = 0; s->reports[member].verdict == (int32_t)verdict && i < x.rows * x.cols; i++)
+        for (int64_t i = 0; has_fault(&s->reports[member], f) && i < x.rows * x.cols; i++)
             set_entry(x, i / x.cols, i % x.cols, member, (crout_scalar){NAN, NAN});
     }
 }
 
-static void warn(session *s, crout_status verdict, sentence said)
+static const char *cure_for(int type)
 {
-    bool (*run)(session *) = s->request.command->run;
-    if (run == run_lu)
-        note(s, "note: %s", said.text);
-    else if (verdict == CROUT_NEARLY_SINGULAR && run != run_rcond)
-        note(s, "warning: %s, so the digits of the %s may be noise", said.text,
-             run == run_det ? "determinant" : "result");
+    if (!is_single(type))
+        return "; --force gives the result anyway";
+    return is_complex(type) ? "; try --type c128, or --force to get the result anyway"
+                            : "; try --type f64, or --force to get the result anyway";
 }
 
-bool judge(session *s, crout_status status, bool singular_is_a_result)
+bool judge(session *s, crout_status status)
 {
     if (status >= CROUT_BAD_ARGUMENT)
         return succeeded(s, status);
+    const char *result_name = s->request.command->result_name, *cure = "";
     char complaint[sizeof s->message] = "";
-    const char *cure = "";
     crout_status gravest = CROUT_OK;
-    for (size_t i = 0; i < sizeof bad_verdicts / sizeof *bad_verdicts; i++) {
-        crout_status verdict = bad_verdicts[i];
-        sentence said = about(s, verdict);
-        bool forced = verdict == CROUT_NEARLY_SINGULAR && asks(&s->request, OPTION_FORCE);
+    for (fault f = FAULT_SINGULAR; f <= FAULT_NOT_FINITE; f++) {
+        sentence said = about(s, f);
         if (!said.text[0])
             continue;
-        if (forced || (singular_is_a_result && verdict != CROUT_NOT_FINITE)) {
-            warn(s, verdict, said);
-            continue;
+        switch (reaction_to(&s->request, f)) {
+        case REACT_ACCEPT: break;
+        case REACT_NOTE: note(s, "note: %s", said.text); break;
+        case REACT_WARN:
+            note(s, "warning: %s, so the digits of the %s may be noise", said.text,
+                 result_name ? result_name : "result");
+            break;
+        case REACT_REFUSE:
+            APPEND(complaint, "%s%s", gravest ? "; " : "", said.text);
+            gravest = gravest ? gravest : verdict_of(f);
+            if (verdict_of(f) == CROUT_NEARLY_SINGULAR)
+                cure = cure_for(s->operands[0].view.type);
+            if (is_batch(s))
+                fill_with_nan(s, f);
+            break;
         }
-        APPEND(complaint, "%s%s", gravest ? "; " : "", said.text);
-        gravest = gravest ? gravest : verdict;
-        if (verdict == CROUT_NEARLY_SINGULAR && is_single(s->operands[0].view.type))
-            cure = is_complex(s->operands[0].view.type) ? "; try --type c128, or --force to get the result anyway"
-                                                        : "; try --type f64, or --force to get the result anyway";
-        else if (verdict == CROUT_NEARLY_SINGULAR)
-            cure = "; --force gives the result anyway";
-        if (is_batch(s))
-            fill_with_nan(s, verdict);
     }
     if (gravest != CROUT_OK)
         stop(s, gravest, "%s%s%s", complaint, is_batch(s) ? " (counted from 0; their results are NaN)" : "", cure);

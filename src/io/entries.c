@@ -98,13 +98,14 @@ bool store_entry(reading *job, int64_t line, int64_t index, scalar value)
 
 scalar load_entry(view a, int64_t index)
 {
-    switch (a.type) {
+    switch ((crout_type)a.type) {
     case CROUT_F32: return real_scalar(((const float *)a.data)[index]);
     case CROUT_F64: return real_scalar(((const double *)a.data)[index]);
     case CROUT_C64: return (scalar){((const float *)a.data)[2 * index], ((const float *)a.data)[2 * index + 1]};
     case CROUT_C128: return (scalar){((const double *)a.data)[2 * index], ((const double *)a.data)[2 * index + 1]};
-    default: return real_scalar(((const int32_t *)a.data)[index]);
+    case CROUT_I32: break;
     }
+    return real_scalar(((const int32_t *)a.data)[index]);
 }
 
 /* realloc moves a large block by remapping its pages, so a growing matrix is neither copied nor held twice. */
