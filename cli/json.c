@@ -133,9 +133,10 @@ static void print_reports(const session *s)
         print_measure("backward_error", each->backward_error);
         print_measure("forward_error", each->forward_error);
         print_measure("digits", digits_right(s, each->forward_error));
-        printf(", \"refinement_steps\": %d, \"scaled\": %s, \"mixed\": %s, \"fell_back\": %s}", each->refinement_steps,
-               boolean(each->flags & CROUT_REPORT_SCALED), boolean(each->flags & CROUT_REPORT_MIXED),
-               boolean(each->flags & CROUT_REPORT_FELL_BACK));
+        printf(", \"refinement_steps\": %d, \"scaled\": %s, \"mixed\": %s, \"fell_back\": %s, \"growth\": %s}",
+               each->refinement_steps, boolean(each->flags & CROUT_REPORT_SCALED),
+               boolean(each->flags & CROUT_REPORT_MIXED), boolean(each->flags & CROUT_REPORT_FELL_BACK),
+               boolean(each->flags & CROUT_REPORT_GROWTH));
     }
     putchar(']');
 }

@@ -79,6 +79,8 @@ static void print_accuracy(const session *s)
     if (!isnan(worst.forward_error))
         (void)fprintf(stderr, "accuracy        about %.0f digits are right%s\n", digits_right(s, worst.forward_error),
                       scope);
+    if (worst.flags & CROUT_REPORT_GROWTH)
+        (void)fprintf(stderr, "growth          pivot growth has spoilt the result%s\n", scope);
     if (worst.flags & (CROUT_REPORT_MIXED | CROUT_REPORT_FELL_BACK))
         (void)fprintf(stderr, "mixed           %s\n",
                       worst.flags & CROUT_REPORT_FELL_BACK ? "fell back to double-precision factors"

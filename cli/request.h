@@ -66,7 +66,7 @@ typedef struct command {
     pivots_use pivots;   /* what becomes of the file that --pivots names */
     bool needs_triangle; /* --upper or --lower must be given */
     bool lists_devices;  /* --json reports the devices in place of a result */
-    reaction if_singular, if_nearly_singular;
+    reaction if_singular, if_nearly_singular, if_growth;
     const char *result_name; /* what warnings call the result; NULL for "result" */
 } command;
 

@@ -8,8 +8,8 @@
 
 enum { LISTED_MEMBERS = 30 };
 
-/* What can be wrong with a member, gravest first. */
-typedef enum fault { FAULT_SINGULAR, FAULT_NEARLY_SINGULAR, FAULT_NOT_FINITE } fault;
+/* What can be wrong with a member, gravest first. Growth shares its verdict with near singularity. */
+typedef enum fault { FAULT_SINGULAR, FAULT_NEARLY_SINGULAR, FAULT_GROWTH, FAULT_NOT_FINITE } fault;
 
 typedef struct sentence {
     char text[440];
@@ -27,7 +27,8 @@ static crout_status verdict_of(fault f)
 {
     switch (f) {
     case FAULT_SINGULAR: return CROUT_SINGULAR;
-    case FAULT_NEARLY_SINGULAR: return CROUT_NEARLY_SINGULAR;
+    case FAULT_NEARLY_SINGULAR:
+    case FAULT_GROWTH: return CROUT_NEARLY_SINGULAR;
     case FAULT_NOT_FINITE: break;
     }
     return CROUT_NOT_FINITE;
@@ -35,7 +36,8 @@ static crout_status verdict_of(fault f)
 
 static bool has_fault(const crout_report *report, fault f)
 {
-    return report->verdict == (int32_t)verdict_of(f);
+    bool growth = report->verdict == CROUT_NEARLY_SINGULAR && (report->flags & CROUT_REPORT_GROWTH);
+    return report->verdict == (int32_t)verdict_of(f) && growth == (f == FAULT_GROWTH);
 }
 
 static reaction reaction_to(const request *r, fault f)
@@ -44,6 +46,7 @@ static reaction reaction_to(const request *r, fault f)
     switch (f) {
     case FAULT_SINGULAR: return r->command->if_singular;
     case FAULT_NEARLY_SINGULAR: usual = r->command->if_nearly_singular; break;
+    case FAULT_GROWTH: usual = r->command->if_growth; break;
     case FAULT_NOT_FINITE: return REACT_REFUSE;
     }
     return usual == REACT_REFUSE && asks(r, OPTION_FORCE) ? REACT_WARN : usual;
@@ -65,6 +68,7 @@ static sentence about_the_matrix(const session *s, fault f)
         if (!isnan(report->rcond))
             APPEND(made.text, " (rcond %.2g)", report->rcond);
         break;
+    case FAULT_GROWTH: APPEND(made.text, "pivot growth has spoilt the factors of %.200s", name); break;
     case FAULT_NOT_FINITE:
         APPEND(made.text, "NaN or Inf was met or produced: an operand is not finite, or the result overflowed");
         break;
@@ -86,7 +90,7 @@ static sentence about(const session *s, fault f)
     if (found > LISTED_MEMBERS)
         APPEND(list.text, " and %" PRId64 " more (--json lists all)", found - LISTED_MEMBERS);
     APPEND(made.text, "member%s %.360s %s %s", found > 1 ? "s" : "", list.text, found > 1 ? "are" : "is",
-           crout_status_name(verdict_of(f)));
+           f == FAULT_GROWTH ? "spoilt by pivot growth" : crout_status_name(verdict_of(f)));
     return made;
 }
 
