@@ -61,7 +61,10 @@ static int device_asked(session *s)
     uint64_t number = 0;
     if (text && strncmp(text, "cuda:", 5) == 0)
         return parse_integer(s, "the N of --device cuda:N", text + 5, 0, INT32_MAX, &number) ? (int)number : CROUT_CPU;
-    const choice devices[] = {{"auto", CROUT_AUTO}, {"cpu", CROUT_CPU}, {"cuda", 0}, {0}};
+    /* Finding the default GPU starts the driver, which the other choices shouldn't wait for. */
+    if (text && strcasecmp(text, "cuda") == 0)
+        return crout_default_gpu();
+    const choice devices[] = {{"auto", CROUT_AUTO}, {"cpu", CROUT_CPU}, {0}};
     return text ? chosen(s, OPTION_DEVICE, devices, "auto, cpu, cuda or cuda:N") : CROUT_AUTO;
 }
 
