@@ -3,6 +3,21 @@
 #define NEARLY_SINGULAR "'1 1; 1 1.0000000000000002'"
 #define MIXED_BATCH "'[[[2]], [[0]], [[4]], [[nan]]]'"
 
+/* Well conditioned matrices whose LU factors grow exponentially under partial pivoting. The file `d` has 1 on the
+ * diagonal, -1 below it and a full last column. The file `w` is Wright's boundary-value problem. */
+#define DOUBLING                                                                                                       \
+    "awk 'BEGIN { for (i = 0; i < 60; i++) { for (j = 0; j < 59; j++) printf \"%d \", (i == j) - (i > j); "            \
+    "print 1 + i % 7 / 10 } }' >d; "
+#define WRIGHT                                                                                                         \
+    "awk 'BEGIN { for (i = 0; i < 128; i++) { for (j = 0; j < 128; j++) { x = i == j || j == i + 126; "                \
+    "if (int(i / 2) == int(j / 2) + 1) x = -(exp(0.25) + (i - j == 2 ? 1 : -1) * exp(-0.35)) / 2; "                    \
+    "printf \"%.9g \", x } print \"\" } }' >w; "
+/* Makes the file `b`: a batch of the n x n identity and the matrix in the file. */
+#define AFTER_IDENTITY(file)                                                                                           \
+    "awk '{ gsub(/ +/, \",\"); rows = rows \"[\" $0 \"],\"; n++ } END { printf \"[[\"; for (i = 0; i < n; i++) { "     \
+    "printf \"[\"; for (j = 0; j < n; j++) printf \"%d,\", i == j; printf \"],\" } print \"],[\" rows \"]]\" }' " file \
+    " >b; "
+
 const shell_case piped_cases[] = {
     /* Results */
     {"crout solve '4 2; 2 3' '8; 8'", 0, "1\n2\n", ""},
@@ -59,6 +74,21 @@ const shell_case piped_cases[] = {
     {"crout det nan", 1, "", "*NaN*"},
     {"crout inv " MIXED_BATCH, 1, "0.5\n\nnan\n\n0.25\n\nnan\n", "*member 1 is singular; member 3 is not finite*"},
     {"crout det " MIXED_BATCH, 1, "2\n0\n4\nnan\n", "*member 3 is not finite*"},
+
+    /* Pivot growth */
+    {DOUBLING "crout inv d", 1, "", "crout: pivot growth has spoilt the factors of d; --force*"},
+    {DOUBLING "crout inv d --force -o x.npy && ls x.npy", 0, "x.npy\n", "crout: warning: pivot growth*"},
+    {DOUBLING "crout inv d --json --verbose", 1, "*\"growth\": true*", "*\ngrowth   *"},
+    {DOUBLING AFTER_IDENTITY("d") "crout inv b >x; echo $?; grep -c nan x", 0, "1\n60\n",
+     "crout: member 1 is spoilt by pivot growth*"},
+    {WRIGHT "crout det w --type f32", 0, "?*\n", "crout: warning: pivot growth*determinant*"},
+    {WRIGHT AFTER_IDENTITY("w") "crout det b --type f32", 0, "1\n?*\n",
+     "crout: warning: member 1 is spoilt by pivot growth*"},
+    {WRIGHT "crout rcond w --type f32", 1, "", "crout: pivot growth*--type f64*"},
+    {WRIGHT "crout rcond w --type f32 --force", 0, "?*\n", "crout: warning: pivot growth*"},
+    {WRIGHT AFTER_IDENTITY("w") "crout rcond b --type f32", 1, "1\nnan\n",
+     "crout: member 1 is spoilt by pivot growth*"},
+    {"crout inv 2 --json", 0, "*\"growth\": false*", ""},
 
     /* Reports */
     {"crout solve '4 2; 2 3' '8; 8' --verbose --device cpu --strict --portable --gpu-memory 1.5GiB", 0, "1\n2\n",
