@@ -15,7 +15,8 @@ static bool is_standard_input(const char *word)
 static bool names_a_file(const char *word)
 {
     struct stat file;
-    if (lstat(word, &file) == 0)
+    /* The library takes "FILE.npz:ARRAY" apart. */
+    if (strcasestr(word, ".npz:") || lstat(word, &file) == 0)
         return true;
     /* A long literal is too long for a name, and one with a fraction looks like a path. */
     return errno != ENOENT && errno != ENAMETOOLONG && errno != ENOTDIR;

@@ -5,6 +5,7 @@
 enable_language(CXX)
 find_package(ZLIB REQUIRED)
 file(GLOB_RECURSE file_sources CONFIGURE_DEPENDS src/io/*.c src/common/npy_header.c)
+list(FILTER file_sources EXCLUDE REGEX "/io/zip\\.c$")
 set(file_libraries ZLIB::ZLIB)
 
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
@@ -20,6 +21,21 @@ target_compile_options(crout_adapters PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wall;-Wextra;-Wshadow;$<$<BOOL:${CROUT_WERROR}>:-Werror>>")
 set_target_properties(crout_adapters PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 set(adapter_functions crout_scan_decimal crout_print_decimal)
+
+option(CROUT_NPZ "Read NumPy's .npz archives, if minizip's static library is found" ON)
+find_library(CROUT_MINIZIP_ARCHIVE libminizip.a)
+find_path(CROUT_MINIZIP_INCLUDE minizip/unzip.h)
+if(CROUT_NPZ AND CROUT_MINIZIP_ARCHIVE AND CROUT_MINIZIP_INCLUDE)
+    set(CROUT_HAS_MINIZIP ON)
+    target_sources(crout_adapters PRIVATE src/io/zip.c)
+    target_include_directories(crout_adapters SYSTEM PRIVATE ${CROUT_MINIZIP_INCLUDE})
+    target_link_libraries(crout_adapters PRIVATE ZLIB::ZLIB)
+    list(APPEND adapter_functions crout_zip_open crout_zip_close crout_zip_move crout_zip_start crout_zip_read)
+    list(APPEND bundled_archives ${CROUT_MINIZIP_ARCHIVE})
+    set_source_files_properties(src/io/npz.c PROPERTIES COMPILE_DEFINITIONS CROUT_HAS_MINIZIP)
+elseif(CROUT_NPZ)
+    message(STATUS "No static minizip (libminizip-dev on Debian): leaving out the reader of .npz archives")
+endif()
 
 set(bundle ${PROJECT_BINARY_DIR}/crout_bundle.o)
 list(TRANSFORM adapter_functions PREPEND --undefined=)

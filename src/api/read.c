@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,13 +71,27 @@ crout_status crout_read_descriptor(crout_context *context, int descriptor, const
     return finish(&job, made, info);
 }
 
+/* Where no file has the whole name, "FILE.npz:ARRAY" opens the archive and chooses the array. */
+static int open_path(reading *job, const char *path)
+{
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
+    int descriptor = open(path, flags);
+    const char *colon = array_suffix(path);
+    if (descriptor >= 0 || !colon || colon - path >= PATH_MAX || (errno != ENOENT && errno != ENAMETOOLONG))
+        return descriptor;
+    char archive[PATH_MAX];
+    *(char *)mempcpy(archive, path, (size_t)(colon - path)) = '\0';
+    job->array_name = colon + 1;
+    return open(archive, flags);
+}
+
 crout_status crout_read(crout_context *context, const char *path, const crout_read_options *options, crout_view *made,
                         crout_file_info *info)
 {
     reading job;
     if (!begin(&job, context, path, options, made))
         return finish(&job, made, info);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int descriptor = open_path(&job, path);
     if (descriptor < 0) {
         bad_file(&job, 0, "%s", strerror(errno));
     } else {

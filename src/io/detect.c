@@ -28,7 +28,11 @@ static void read_text(text *t)
 
 void read_any_format(input *in)
 {
-    if (input_starts_with(in, NPY_MAGIC, sizeof NPY_MAGIC - 1)) {
+    if (input_starts_with(in, "PK\3\4", 4) && memmem(in->head, in->head_size, ".npy", 4)) {
+        read_npz(in);
+    } else if (in->job->array_name) {
+        bad_file(in->job, 0, "it is not an .npz archive, so it has no arrays to choose from");
+    } else if (input_starts_with(in, NPY_MAGIC, sizeof NPY_MAGIC - 1)) {
         read_npy(in);
     } else if (!refuse_foreign_file(in)) {
         text t;

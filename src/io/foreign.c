@@ -27,6 +27,7 @@ static const signature signatures[] = {
     {"\xFD\x37zXZ", "it is compressed with xz; unpack it with unxz"},
     {"\x28\xB5\x2F\xFD", "it is compressed with zstd; unpack it with unzstd"},
     {"\x1F\x8B", "it is gzipped twice; unpack it with gunzip"},
+    {"ARMA_CUB_", "it is an Armadillo cube; save each slice as a matrix"},
     {"%PDF-", "it is a PDF document; copy the numbers into a text file"},
     {"{\\rtf", "it is rich text; save it as plain text"},
     {"<?xml", "it is XML; if it is a spreadsheet, " SAVE_AS_CSV},
@@ -37,8 +38,6 @@ static const signature signatures[] = {
 static const char *advice_on(const input *in)
 {
     enum { TAR_MAGIC_OFFSET = 257 };
-    if (input_starts_with(in, "PK", 2) && memmem(in->head, in->head_size, ".npy", 4))
-        return "it is a NumPy .npz archive; unzip it, and name one of the .npy files inside";
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         if (input_starts_with(in, signatures[i].bytes, strlen(signatures[i].bytes)))
             return signatures[i].advice;
@@ -71,8 +70,25 @@ static bool is_other_octave_type(const char *line)
     return false;
 }
 
+/* The third line begins with a type such as RUA, and the fourth with a Fortran format such as (16I5). */
+static bool is_harwell_boeing(const text *t)
+{
+    text preview = preview_of(t);
+    skip_line(&preview);
+    skip_line(&preview);
+    const char *type = preview.at;
+    skip_line(&preview);
+    return *after_blanks(preview.at) == '(' && strspn(type, "RCPIQrcpiq") > 0 && strspn(type + 1, "SUHZRsuhzr") > 0 &&
+           (spells(type + 2, "a ") || spells(type + 2, "e ")) && is_digit(*after_blanks(type + 3));
+}
+
 bool refuse_foreign_text(const text *t)
 {
+    if (is_harwell_boeing(t))
+        return !bad_file(
+            t->job, 0,
+            "it is a Harwell-Boeing or Rutherford-Boeing file; download its Matrix Market form, or convert it "
+            "with scipy.io.mmwrite('A.mtx', scipy.io.hb_read('A.rua')) or R's Matrix::readHB and writeMM");
     for (text preview = preview_of(t); *preview.at == '#'; skip_line(&preview)) {
         if (is_other_octave_type(preview.at))
             return !bad_file(t->job, preview.line,

@@ -7,6 +7,8 @@
 
 bool is_gzip_name(const char *name);
 crout_format format_of_name(const char *name);
+/* The colon of "FILE.npz:ARRAY", or NULL. */
+const char *array_suffix(const char *path);
 
 /* Reads a file in whichever format its content shows. */
 void read_any_format(input *in);
@@ -17,6 +19,7 @@ bool refuse_foreign_file(const input *in);
 bool refuse_foreign_text(const text *t);
 
 void read_npy(input *in);
+void read_npz(input *in);
 void write_npy(output *out, view a, int dimensions);
 
 /* Moves to the Matrix Market banner, if there is one among the first lines. */
@@ -26,6 +29,8 @@ void write_market(output *out, view a);
 
 /* Moves to the opening bracket, if the text is a matrix in brackets. */
 bool find_opening_bracket(text *t);
+/* Moves to the opening bracket, if the text is a script that assigns a matrix after other statements. */
+bool find_matrix_in_script(text *t);
 /* Reads a matrix in brackets, or rows that end in semicolons, as in "1 2; 3 4". */
 void read_brackets(text *t);
 

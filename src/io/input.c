@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_BYTES = 8 << 20, MAX_GZIP_RATIO = 1032 };
+enum { PIECE_BYTES = 8 << 20 };
 
 static bool keep_going(input *in)
 {
@@ -16,10 +16,13 @@ static bool keep_going(input *in)
     return reading_ok(in->job);
 }
 
-static ssize_t read_piece(const input *in, void *to, size_t size)
+static ssize_t read_from_descriptor(const input *in, void *to, size_t size)
 {
-    if (!in->memory)
-        return read(in->descriptor, to, size);
+    return read(in->descriptor, to, size);
+}
+
+static ssize_t read_from_memory(const input *in, void *to, size_t size)
+{
     ssize_t count = smaller((int64_t)size, in->size - in->taken);
     memcpy(to, in->memory + in->taken, (size_t)count);
     return count;
@@ -29,7 +32,7 @@ static size_t read_stored(input *in, unsigned char *to, size_t size)
 {
     size_t done = 0;
     while (done < size && !in->ended && keep_going(in)) {
-        ssize_t count = read_piece(in, to + done, (size_t)smaller((int64_t)(size - done), PIECE_BYTES));
+        ssize_t count = in->read_piece(in, to + done, (size_t)smaller((int64_t)(size - done), PIECE_BYTES));
         if (count < 0 && errno != EINTR)
             bad_file(in->job, 0, "%s", strerror(errno));
         in->ended = count == 0;
@@ -73,7 +76,7 @@ static size_t read_zipped(input *in, unsigned char *to, size_t size)
     return (size_t)(zip->next_out - to);
 }
 
-static bool read_head(input *in)
+bool input_start(input *in)
 {
     in->head_size = read_stored(in, in->head, HEAD_BYTES);
     if (input_starts_with(in, "\x1f\x8b", 2)) {
@@ -92,14 +95,15 @@ bool input_open(input *in, reading *job, int descriptor)
 {
     struct stat file;
     bool sized = fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
-    *in = (input){.job = job, .descriptor = descriptor, .size = sized ? file.st_size : -1};
-    return read_head(in);
+    *in = (input){
+        .job = job, .read_piece = read_from_descriptor, .descriptor = descriptor, .size = sized ? file.st_size : -1};
+    return input_start(in);
 }
 
 bool input_open_memory(input *in, reading *job, const void *memory, size_t size)
 {
-    *in = (input){.job = job, .memory = size ? memory : "", .size = (int64_t)size};
-    return read_head(in);
+    *in = (input){.job = job, .read_piece = read_from_memory, .memory = size ? memory : "", .size = (int64_t)size};
+    return input_start(in);
 }
 
 void input_close(input *in)
@@ -119,9 +123,9 @@ size_t input_read(input *in, void *to, size_t size)
 
 int64_t input_max_bytes(const input *in)
 {
-    if (in->size < 0 || in->size > INT64_MAX / MAX_GZIP_RATIO)
+    if (in->size < 0 || in->size > INT64_MAX / MAX_DEFLATE_RATIO)
         return INT64_MAX;
-    return in->zipped ? in->size * MAX_GZIP_RATIO : in->size;
+    return in->zipped ? in->size * MAX_DEFLATE_RATIO : in->size;
 }
 
 bool input_starts_with(const input *in, const char *bytes, size_t size)

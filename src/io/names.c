@@ -13,6 +13,14 @@ bool is_gzip_name(const char *name)
     return ends_in(name, strlen(name), ".gz");
 }
 
+const char *array_suffix(const char *path)
+{
+    const char *colon = strchr(path, ':');
+    while (colon && !ends_in(path, (size_t)(colon - path), ".npz"))
+        colon = strchr(colon + 1, ':');
+    return colon;
+}
+
 crout_format format_of_name(const char *name)
 {
     size_t length = name ? strlen(name) : 0;

@@ -8,7 +8,8 @@
 
 typedef struct reading {
     const char *name;
-    bool one_line; /* the input is a single line, so messages give no line number */
+    const char *array_name; /* the array to take from an .npz, or NULL for its only one */
+    bool one_line;          /* the input is a single line, so messages give no line number */
     crout_read_options options;
     const char *type_name; /* the name of options.type, for messages */
     progress listener;

@@ -63,6 +63,9 @@ static void files_of_other_programs(void **state)
     (void)state;
     check_bytes(DATA("PK\3\4\0\0[Content_Types].xml"), NULL, "save the sheet as CSV");
     check_bytes(DATA("PK\3\4\0\0arr_0.npy"), NULL, ".npz");
+    check_bytes(DATA("Title     KEY\n 3 1 1 1 0\nRUA  2 2 2 0\n(16I5) (16I5) (5E16.8)\n 1 2 3\n"), NULL,
+                "Harwell-Boeing");
+    check_bytes(DATA("ARMA_CUB_TXT_FN008\n1 3 1\n1 2 3\n"), NULL, "Armadillo cube");
     check_bytes(DATA("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"), NULL, "Excel");
     check_bytes(DATA("MATLAB 5.0 MAT-file"), NULL, "writematrix");
     check_bytes(DATA("\x80\x04\x95"), NULL, "pickle");

@@ -32,6 +32,8 @@ uint64_t random_bits(uint64_t *state);
 int test_numbers(void);
 int test_tables(void);
 int test_brackets(void);
+int test_printed(void);
+int test_npz(void);
 int test_market(void);
 int test_npy(void);
 int test_round_trips(void);
