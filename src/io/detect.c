@@ -20,7 +20,7 @@ static void read_text(text *t)
         skip_line(t);
     if (refuse_foreign_text(t))
         return;
-    if (!table_asked_for && (find_opening_bracket(t) || semicolons_end_rows(t)))
+    if (!table_asked_for && (find_opening_bracket(t) || find_matrix_in_script(t) || semicolons_end_rows(t)))
         read_brackets(t);
     else
         read_table(t);

@@ -143,7 +143,7 @@ static void broken_tables(void **state)
         {"1,2,3\r\n4,,6\r\n", NULL, "line 2: cell 2 is empty"},
         {"1\t\t3\n4\t5\t6\n", NULL, "line 1: cell 2 is empty"},
         {"1\t\t\n\t2\t\n\t\t3\n", NULL, "line 2: cell 1 is empty"},
-        {"1 3\n4 5 6\n", NULL, "--skip-rows 1"},
+        {"1 7\n4 5 6\n", NULL, "line 2: the row has 3 numbers, but line 1 has 2"},
         {"1,2,3\n4,5,\n", NULL, "line 2: cell 3 is empty"},
         {",2,3\n4,5,6\n7,8,9\n", NULL, "line 1: cell 1 is empty"},
         {"x,y,z\n1,2,\n3,4,\n", NULL, "line 2: cell 3 is empty"},

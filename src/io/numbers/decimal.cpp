@@ -12,13 +12,6 @@
 
 namespace {
 
-const char *after_digits(const char *at)
-{
-    while (is_digit(*at))
-        at++;
-    return at;
-}
-
 /* Handles what from_chars doesn't: a decimal comma, an exponent after D, and a number outside the range of double. */
 __attribute__((noinline)) const char *scan_respelled(const char *at, char mark, double *value)
 {

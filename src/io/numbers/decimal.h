@@ -19,6 +19,13 @@ static inline bool is_sign(char c)
     return c == '-' || c == '+';
 }
 
+static inline const char *after_digits(const char *at)
+{
+    while (is_digit(*at))
+        at++;
+    return at;
+}
+
 BEGIN_C_LINKAGE
 
 /* Reads a sign, digits around `mark`, and an exponent after E or D, rounding correctly. `end` points at a NUL.

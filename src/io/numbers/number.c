@@ -1,6 +1,8 @@
 #include "io/numbers/number.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The end of a word in either case, or NULL. strncasecmp would mistake I in a Turkish locale. */
@@ -103,6 +105,25 @@ static char remove_grouping(char *spelling, char mark, const char *groupings)
     return grouping;
 }
 
+/* Turns Mathematica's "1.5`16.*^-3" into "1.5e-3": its exponent follows *^, and its precision a backtick. */
+static bool respell_mathematica(char *spelling)
+{
+    char *to = spelling;
+    const char *from = spelling;
+    while (*from) {
+        if (*from == '`' && to > spelling && (is_digit(to[-1]) || to[-1] == '.')) {
+            from += strspn(from, "`0123456789.");
+        } else if (from[0] == '*' && from[1] == '^') {
+            *to++ = 'e';
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    return to != from;
+}
+
 number parse_number(const char *start, const char *end, char mark, const char *groupings)
 {
     char spelling[MAX_NUMBER_BYTES + 1];
@@ -112,6 +133,8 @@ number parse_number(const char *start, const char *end, char mark, const char *g
     number made = parse_spelling(spelling, mark);
     if (made.valid)
         return made;
+    if (strpbrk(spelling, "`^") && respell_mathematica(spelling))
+        return parse_spelling(spelling, mark);
     char grouping = remove_grouping(spelling, mark, groupings);
     if (grouping) {
         made = parse_spelling(spelling, mark);
@@ -129,4 +152,17 @@ number parse_number_pair(const char *start, const char *end)
     number im = parse_number(after_spaces(comma + 1), end - 1, '.', "");
     bool valid = re.valid && im.valid && !re.imaginary && !im.imaginary;
     return (number){{re.value.re, im.value.re}, valid, re.too_large || im.too_large, true, 0};
+}
+
+double shift_decimal_point(double value, int tens)
+{
+    if (!isfinite(value))
+        return value;
+    char digits[2 * PRINTED_DECIMAL_BYTES];
+    *crout_print_decimal(digits, value, false) = '\0';
+    char *letter = strchrnul(digits, 'e');
+    long exponent = tens + (*letter ? strtol(letter + 1, NULL, 10) : 0);
+    const char *end = letter + snprintf(letter, PRINTED_DECIMAL_BYTES, "e%ld", exponent);
+    crout_scan_decimal(digits, end, '.', &value);
+    return value;
 }

@@ -20,4 +20,7 @@ number parse_number(const char *start, const char *end, char mark, const char *g
 /* Reads "(re,im)", as Fortran, C++ and Octave write it. */
 number parse_number_pair(const char *start, const char *end);
 
+/* Multiplies by 10^tens in decimal, so that 1.2345 shifted by 3 is exactly 1234.5. */
+double shift_decimal_point(double value, int tens);
+
 #endif

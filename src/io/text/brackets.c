@@ -197,26 +197,3 @@ void read_brackets(text *t)
     if (reading_ok(job))
         shape_appended(job, n.rows, larger(n.cols, 0), n.count);
 }
-
-bool find_opening_bracket(text *t)
-{
-    text preview = preview_of(t);
-    if (!next_line(&preview))
-        return false;
-    /* "A = np.array(" may come before the bracket. */
-    const char *start = after_blanks(preview.at), *at = start;
-    while (is_letter(*at) || is_digit(*at) || is_blank(*at) || (*at && strchr("_.=(", *at)))
-        at++;
-    const char *last = at;
-    while (last > start && is_blank(last[-1]))
-        last--;
-    if ((*at != '[' && *at != '{') || (last > start && last[-1] != '=' && last[-1] != '('))
-        return false;
-    /* A unit or a section name in brackets is a heading. */
-    const char *inside = after_blanks(at + 1);
-    if (is_letter(*inside) && !parse_number(inside, word_end(inside), '.', "").valid)
-        return false;
-    t->at = at;
-    t->line = preview.line;
-    return true;
-}

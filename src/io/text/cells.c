@@ -13,9 +13,15 @@ static bool is_spreadsheet_error(const char *at)
     return next == '!' || next == '?' || spells(at, "#n/") || (letters == 2 && spells(at, "#nv"));
 }
 
+static bool is_mathematica_comment(const char *at)
+{
+    return at[0] == '(' && at[1] == '*' && spells(strchrnul(at, '\n') - 2, "*)");
+}
+
 static bool starts_comment_line(const char *at)
 {
-    return *at == '#' ? !is_spreadsheet_error(at) : *at == '%' || spells(at, "//") || spells(at, "```");
+    return *at == '#' ? !is_spreadsheet_error(at)
+                      : *at == '%' || spells(at, "//") || is_mathematica_comment(at) || spells(at, "```");
 }
 
 bool starts_remark(const char *at)

@@ -54,10 +54,26 @@ const line_shape *after_headings(const line_shape *top, const line_shape *end)
     const line_shape *typical = typical_row(top, end), *rows = top;
     for (const line_shape *shape = top; shape < end; shape++) {
         bool like_the_rows = is_row(shape) && same_width(shape, typical) && shape->lead_kind == typical->lead_kind;
+        if (r_index_end(shape->lead.start) == shape->lead.end && shape->lead.start[1] != ',')
+            break; /* R prints "[1,]" only before a row */
         if (is_only_words(shape, typical) || is_caption(shape, typical))
             rows = shape + 1;
         else if (shape->lead_kind != CELL_NAME || like_the_rows)
             break;
     }
     return rows;
+}
+
+bool may_be_heading(const line_shape *shape, const line_shape *end)
+{
+    const line_shape *below = shape + 1;
+    if (below == end)
+        return false;
+    /* Years or indices stand beside an empty or named corner. */
+    bool has_corner = shape->first > below->first || shape->lead_kind == CELL_NAME;
+    bool numbers_columns = has_corner && shape->rises && shape->numbers > 1 && shape->garbled == 0;
+    bool counts_the_rows = parse_size_line(shape).rows == end - below;
+    bool mostly_words = shape->names > shape->entries,
+         like_a_title = shape->numbers == 0 && shape->width < below->width;
+    return !shape->has_fraction && (numbers_columns || counts_the_rows || mostly_words || like_a_title);
 }

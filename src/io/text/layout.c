@@ -113,9 +113,42 @@ static bool find_margin(const table *tab, int64_t *margin)
     return true;
 }
 
-static void note_what_is_skipped(const table *tab, const table_layout *layout)
+/* Rows of equally many numbers after different counts of tabs are indented. Empty cells look the same, but a
+ * spreadsheet gives every row the same count of cells. */
+static bool tabs_only_indent(const table *tab)
 {
-    const line_shape *header = tab->header, *row = tab->rows;
+    const line_shape *first = tab->rows;
+    bool indents_differ = false, cells_differ = false;
+    for (const line_shape *row = first; row < tab->end; row++) {
+        if (row->numbers != first->numbers || row->numbers != row->width - row->first)
+            return false;
+        indents_differ |= row->first != first->first;
+        cells_differ |= row->cells != first->cells;
+    }
+    bool diagonal = first->numbers == 1 && tab->end[-1].first == first->first + (tab->end - first - 1);
+    return indents_differ && cells_differ && !diagonal && (!tab->header || tab->header->names <= first->numbers);
+}
+
+static bool has_number_in_first_column(const table *tab)
+{
+    const line_shape *row = tab->rows;
+    while (row < tab->end && row->lead_kind != CELL_NUMBER)
+        row++;
+    return row < tab->end;
+}
+
+/* A hint to skip a row or a column of data would lead to a wrong matrix. */
+static void allow_hints(const table *tab, table_layout *made)
+{
+    const line_shape *row = tab->rows;
+    made->may_skip_row = !(tab->header && same_width(tab->header, row)) && may_be_heading(row, tab->end);
+    made->may_skip_column =
+        is_row(row) && !has_number_in_first_column(tab) && (tab->end - row > 1 || row->lead_kind == CELL_NAME);
+}
+
+static void note_headings(const table *tab)
+{
+    const line_shape *header = tab->header;
     if (header == tab->top)
         reading_note(tab->job, "skipped the heading on line %" PRId64 " (\"%s\")", header->line,
                      excerpt_of(header->start, header->end).text);
@@ -123,6 +156,13 @@ static void note_what_is_skipped(const table *tab, const table_layout *layout)
         reading_note(tab->job, "skipped the headings on lines %" PRId64 " to %" PRId64 " (\"%s\" to \"%s\")",
                      tab->top->line, header->line, excerpt_of(tab->top->start, tab->top->end).text,
                      excerpt_of(header->start, header->end).text);
+}
+
+static void note_rows_and_columns(const table *tab, const table_layout *layout)
+{
+    const line_shape *header = tab->header, *row = tab->rows;
+    if (layout->indented)
+        reading_note(tab->job, "read the tabs that begin some rows as indents, not as empty cells");
     if (layout->margin > (layout->separator == '|'))
         reading_note(tab->job, "skipped %" PRId64 " empty column%s on the left", layout->margin,
                      plural_s(layout->margin));
@@ -137,30 +177,76 @@ static void note_what_is_skipped(const table *tab, const table_layout *layout)
                      row->line, row->line);
 }
 
+/* Sets tab->rows and tab->header, from tab->top down. */
+static bool pass_headings(table *tab, bool sample_is_full)
+{
+    const line_shape *last = tab->end - 1;
+    if (tab->top == tab->end)
+        return bad_file(tab->job, 0, "it holds no numbers");
+    tab->rows = after_headings(tab->top, tab->end);
+    if (tab->rows == tab->end)
+        return bad_file(tab->job, last->line, "\"%s\" is not a row of numbers, and no line above it is%s",
+                        excerpt_of(last->start, last->end).text,
+                        sample_is_full ? "; --skip-rows passes a longer preamble" : "");
+    tab->rows += is_numbered_header(tab->rows, tab->end) || is_quoted_header(tab->rows, tab->end);
+    tab->header = tab->rows > tab->top ? tab->rows - 1 : NULL;
+    return true;
+}
+
+/* Returns whether the first line of numbers is a size to skip. The count of rows is checked once they are all read. */
+static bool find_size_line(const table *tab, size_line *size)
+{
+    const line_shape *line = tab->rows, *header = tab->header;
+    *size = parse_size_line(line);
+    if (size->line && header && spells(header->start, "arma_mat_txt_"))
+        return size->skipped = true;
+    const line_shape *row = size->line && line + 1 < tab->end ? after_headings(line + 1, tab->end) : tab->end;
+    if (row == tab->end || (header && same_width(header, line) && same_width(line, row))) {
+        *size = (size_line){0};
+        return false;
+    }
+    bool as_wide = line->entries == row->entries || (same_width(line, row) && row->entries <= row->width);
+    bool can_be_row = line->garbled + line->names == 0 && as_wide;
+    return size->skipped = !can_be_row && (row->cut || size_allows_cols(*size, row->entries));
+}
+
+/* Passes the headings, and any size line or scale among them. */
+static bool pass_preamble(table *tab, bool sample_is_full, table_layout *made)
+{
+    while (pass_headings(tab, sample_is_full)) {
+        note_headings(tab);
+        if (tab->header)
+            made->heading_lines = tab->header->last_line;
+        const line_shape *line = tab->rows;
+        if (!made->tens && parse_scale_line(line, &made->tens))
+            reading_note(tab->job, "multiplied every entry by the scale on line %" PRId64 " (\"%s\")", line->line,
+                         excerpt_of(after_blanks(line->start), line->end).text);
+        else if (made->size.skipped || !find_size_line(tab, &made->size))
+            return true;
+        made->heading_lines = line->last_line;
+        tab->top = line + 1;
+    }
+    return false;
+}
+
 bool find_layout(reading *job, const line_sample *seen, table_layout *made)
 {
+    const crout_read_options *asked = &job->options;
     table tab = {job, seen->lines, seen->lines, seen->lines + seen->count, NULL};
-    if (seen->count > 0)
-        tab.rows = after_headings(tab.top, tab.end);
-    if (tab.rows == tab.end && seen->count > 0)
-        return bad_file(job, tab.end[-1].line, "\"%s\" is not a row of numbers, and no line above it is%s",
-                        excerpt_of(tab.end[-1].start, tab.end[-1].end).text,
-                        seen->count == SAMPLED_LINES ? "; --skip-rows passes a longer preamble" : "");
-    if (tab.rows == tab.end)
-        return bad_file(job, 0, "it holds no numbers");
-    tab.rows += is_numbered_header(tab.rows, tab.end) || is_quoted_header(tab.rows, tab.end);
-    tab.header = tab.rows > tab.top ? tab.rows - 1 : NULL;
+    *made = (table_layout){.separator = seen->separator, .mark = asked->decimal_mark};
+    if (!pass_preamble(&tab, seen->count == SAMPLED_LINES, made))
+        return false;
 
-    *made = (table_layout){.separator = seen->separator,
-                           .mark = job->options.decimal_mark,
-                           .heading_lines = tab.header ? tab.header->last_line : 0,
-                           .one_column = tab.rows->cells == 1};
+    made->one_column = tab.rows->cells == 1;
     for (const line_shape *row = tab.rows; row < tab.end && !made->mark; row++)
         made->mark = row->proven_mark;
-    bool commas_in_doubt = seen->separator == ',' && !job->options.separator && !job->options.decimal_mark;
-    if (!find_margin(&tab, &made->margin) || !find_labels(&tab, &made->labels) ||
-        (commas_in_doubt && !weigh_commas(job, seen, (int)(tab.rows - tab.top))))
+    made->indented = seen->separator == '\t' && !asked->separator && !asked->skip_cols && tabs_only_indent(&tab);
+    if (!made->indented && (!find_margin(&tab, &made->margin) || !find_labels(&tab, &made->labels)))
         return false;
-    note_what_is_skipped(&tab, made);
+    bool commas_in_doubt = seen->separator == ',' && !asked->separator && !asked->decimal_mark;
+    if (commas_in_doubt && !weigh_commas(job, seen, (int)(tab.rows - seen->lines)))
+        return false;
+    allow_hints(&tab, made);
+    note_rows_and_columns(&tab, made);
     return true;
 }

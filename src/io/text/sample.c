@@ -1,5 +1,7 @@
 #include "io/text/sample.h"
 
+#include "io/text/fortran.h"
+
 #include <string.h>
 
 enum { ENOUGH_BYTES = 128 << 10, ENOUGH_ROWS = 4 };
@@ -8,9 +10,9 @@ number parse_cell(cell c, char separator, char mark)
 {
     bool spaces_may_group = separator != ',' || c.quoted;
     number parsed = parse_number(c.start, c.end, mark, spaces_may_group ? ".,' \v" : ".,'");
-    if (!parsed.valid && !parsed.too_large && separator == ' ' && mark == '.')
-        return parse_number_pair(c.start, c.end);
-    return parsed;
+    if (parsed.valid || parsed.too_large || mark != '.')
+        return parsed;
+    return *c.start == '(' && separator == ' ' ? parse_number_pair(c.start, c.end) : parse_without_exponent_letter(c);
 }
 
 static bool is_one_of(cell c, const char *const *words)
@@ -29,8 +31,18 @@ static bool marks_missing_value(cell c)
 
 bool names_a_total(cell c)
 {
-    static const char *const words[] = {"sum", "summe", "all", "grand total", "subtotal", "mean", "average", NULL};
-    return is_one_of(c, words) || spells(c.start, "total");
+    static const char *const words[] = {"total",       "totals",   "sum",  "summe",   "all",
+                                        "grand total", "subtotal", "mean", "average", NULL};
+    return is_one_of(c, words);
+}
+
+const char *r_index_end(const char *at)
+{
+    if (*at != '[')
+        return NULL;
+    bool column = at[1] == ',';
+    const char *digits = at + 1 + column, *end = after_digits(digits);
+    return end > digits && spells(end, column ? "]" : ",]") ? end + 2 - column : NULL;
 }
 
 static bool is_date(cell c)
@@ -44,7 +56,8 @@ static bool is_name(cell c)
         return false;
     /* These UTF-8 bytes begin currency signs and full-width digits; the others begin letters. */
     unsigned char lead = (unsigned char)*c.start;
-    if (is_letter(*c.start) || lead == '_' || (lead > 0xC2 && lead != 0xE2 && lead != 0xEF) || is_date(c))
+    if (is_letter(*c.start) || lead == '_' || (lead > 0xC2 && lead != 0xE2 && lead != 0xEF) || is_date(c) ||
+        r_index_end(c.start) == c.end)
         return true;
     for (const char *at = c.start; at < c.end; at++) {
         if (is_digit(*at) || spells(at, "\xEF\xBC"))
@@ -89,6 +102,15 @@ static void count_cell(line_shape *shape, cell c, char separator)
     shape->numbers += kind == CELL_NUMBER;
     shape->names += kind == CELL_NAME;
     shape->garbled += kind == CELL_GARBLED;
+    shape->entries += kind != CELL_NAME;
+    if (kind == CELL_NUMBER) {
+        shape->rises &= value > shape->last_value;
+        shape->last_value = value;
+    } else if (separator == ' ') {
+        double unused = 0;
+        for (cell rest = c; cut_touching_number(&rest, &unused);)
+            shape->entries++;
+    }
 
     bool integer = c.start + is_sign(*c.start) + strspn(c.start + is_sign(*c.start), "0123456789") == c.end;
     shape->counts_up &= integer && value == shape->lead_value + (double)(shape->cells - shape->first);
@@ -98,7 +120,8 @@ static void count_cell(line_shape *shape, cell c, char separator)
 
 static line_shape shape_of_line(text *preview, char separator, bool more_follows)
 {
-    line_shape shape = {.line = preview->line, .start = preview->at, .counts_up = true};
+    line_shape shape = {
+        .line = preview->line, .start = preview->at, .last_value = -1, .rises = true, .counts_up = true};
     cell c;
     for (int64_t skipped = 0; next_cell(preview, separator, &c);) {
         if (more_follows && preview->at == preview->end)

@@ -19,10 +19,13 @@ typedef struct line_shape {
     int64_t cells;        /* the count of cells, empty ones included */
     int64_t first, width; /* the columns of the first filled cell, and after the last */
     int64_t numbers, names, garbled;
-    cell lead; /* the first filled cell */
-    cell last; /* the last filled cell */
+    int64_t entries; /* numbers and garbled cells, counting each of the numbers whose columns touch */
+    cell lead;       /* the first filled cell */
+    cell last;       /* the last filled cell */
     cell_kind lead_kind;
     double lead_value;
+    double last_value;
+    bool rises;           /* the numbers rise, from 0 or more */
     bool counts_up;       /* each cell is 1 more than the one before */
     bool has_fraction;    /* some number isn't written as an integer */
     bool has_bare_number; /* some number isn't in quotes */
@@ -43,6 +46,8 @@ void sample_lines(const text *t, char separator, line_sample *made);
 number parse_cell(cell c, char separator, char mark);
 cell_kind kind_of_cell(cell c, char separator);
 bool names_a_total(cell c);
+/* The end of the "[1,]" or "[,1]" that R prints beside a matrix, or NULL. */
+const char *r_index_end(const char *at);
 
 /* Whether the line holds only numbers, perhaps after a label. */
 static inline bool is_row(const line_shape *shape)

@@ -16,7 +16,8 @@ static int64_t rows_explained(const line_sample *seen)
     int64_t rows = 0;
     for (const line_shape *shape = seen->lines; shape < seen->lines + seen->count; shape++) {
         /* Between spaces, any "Run 7" would pass for a label and a number. */
-        bool lead_fits = shape->lead_kind == CELL_NUMBER || (shape->lead_kind == CELL_NAME && seen->separator != ' ');
+        bool lead_fits = shape->lead_kind == CELL_NUMBER ||
+                         (shape->lead_kind == CELL_NAME && (seen->separator != ' ' || r_index_end(shape->lead.start)));
         rows += is_separated(shape, seen->separator) && is_row(shape) && lead_fits;
     }
     return rows;

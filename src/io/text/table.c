@@ -33,7 +33,7 @@ static bool pass_row_start(table_reader *r, int64_t *column)
 
 static bool refuse_empty_cell(const table_reader *r, int64_t column)
 {
-    bool corner = r->t->line == 1 && column == 0 && !r->layout.one_column;
+    bool corner = r->t->line == 1 && column == 0 && r->layout.may_skip_row;
     return bad_file(r->t->job, r->t->line, "cell %" PRId64 " is empty; write 0 if it is zero%s", column + 1,
                     corner ? ", or pass --skip-rows 1 --skip-cols 1 if the first row and column are labels" : "");
 }
@@ -41,9 +41,9 @@ static bool refuse_empty_cell(const table_reader *r, int64_t column)
 static bool refuse_ragged_row(const table_reader *r, int64_t entries)
 {
     char advice[64] = "";
-    if (r->layout.separator == ',' && entries + r->cols == 3)
+    if (r->layout.separator == ',' && r->layout.mark != '.' && entries + r->cols == 3)
         (void)snprintf(advice, sizeof advice, "; if the commas are decimal marks, pass --decimal comma");
-    else if (r->rows == 1 && entries > r->cols)
+    else if (r->rows == 1 && entries > r->cols && r->layout.may_skip_row)
         (void)snprintf(advice, sizeof advice, "; if that is a heading, pass --skip-rows %" PRId64, r->last_line);
     return bad_file(r->t->job, r->t->line, "the row has %" PRId64 " number%s, but line %" PRId64 " has %" PRId64 "%s",
                     entries, plural_s(entries), r->last_line, r->cols, advice);
@@ -72,9 +72,11 @@ static bool read_row(table_reader *r)
     text *t = r->t;
     char separator = r->layout.separator;
     int64_t column = 0, first_empty = -1, before = t->job->appended;
+    if (r->layout.indented)
+        skip_blanks(t, ' ');
     bool filled = pass_row_start(r, &column), quoted = false;
     for (cell c; reading_ok(t->job); column++) {
-        if (first_empty < 0)
+        if (first_empty < 0 && !r->layout.tens)
             column += take_plain_cells(r);
         if (!next_cell(t, separator, &c))
             break;
@@ -150,7 +152,7 @@ void read_table(text *t)
         return;
     r.mark_is_certain = r.layout.mark != 0;
     read_rows(&r, passed);
-    if (!reading_ok(job))
+    if (!reading_ok(job) || !check_size_line(job, r.layout.size, r.rows, r.cols))
         return;
     if (t->comments > 0)
         reading_note(job, "skipped %" PRId64 " comment line%s", t->comments, plural_s(t->comments));

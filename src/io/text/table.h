@@ -7,7 +7,7 @@
 typedef struct table_reader {
     text *t;
     table_layout layout;
-    bool mark_is_certain, grouping_noted;
+    bool mark_is_certain, grouping_noted, touching_noted;
     int64_t rows, cols, totals;
     int64_t last_line, gaps; /* the last row's line, and the count of gaps between rows */
 } table_reader;

@@ -1,5 +1,6 @@
 /* Turns the cells of a table into entries. */
 #include "io/entries.h"
+#include "io/text/fortran.h"
 #include "io/text/table.h"
 
 #include <inttypes.h>
@@ -59,14 +60,45 @@ static bool settle_mark(table_reader *r, cell c)
 
 static bool refuse_cell(const table_reader *r, cell c, number parsed, bool leads_row)
 {
-    char advice[96] = "";
+    char advice[128] = "";
     bool with_points = r->layout.mark != ',';
     if (parse_cell(c, r->layout.separator, with_points ? ',' : '.').valid)
         (void)snprintf(advice, sizeof advice, " where the decimal mark is a %s", with_points ? "point" : "comma");
-    else if (r->rows == 0)
-        (void)snprintf(advice, sizeof advice, "; if the line is a heading, pass --skip-rows %" PRId64 "%s", r->t->line,
-                       leads_row ? ", or for row labels --skip-cols 1" : "");
+    else if (r->rows > 0 && (r_index_end(c.start) || is_word(c, "columns") || is_word(c, "column")))
+        (void)snprintf(advice, sizeof advice,
+                       "; the matrix was printed in several blocks, so save it with writematrix or write.csv");
+    else if (r->rows == 0 && leads_row && r->layout.may_skip_column)
+        (void)snprintf(advice, sizeof advice, "; if the first column holds labels, pass --skip-cols %" PRId64,
+                       r->t->job->options.skip_cols + r->layout.margin + 1);
+    else if (r->rows == 0 && r->layout.may_skip_row)
+        (void)snprintf(advice, sizeof advice, "; if the line is a heading, pass --skip-rows %" PRId64, r->t->line);
     return refuse_number(r->t, c, parsed, advice);
+}
+
+static bool append_scaled(const table_reader *r, scalar value, bool imaginary)
+{
+    int tens = r->layout.tens;
+    scalar scaled = tens ? (scalar){shift_decimal_point(value.re, tens), shift_decimal_point(value.im, tens)} : value;
+    if (isinf(scaled.re) != isinf(value.re) || isinf(scaled.im) != isinf(value.im))
+        return bad_file(r->t->job, r->t->line, "an entry times the scale is too large for f64");
+    return append_entry(r->t->job, r->t->line, scaled, imaginary);
+}
+
+/* Takes the numbers of a cell whose columns touch, and returns whether it was such a cell. The last number is left in
+ * the text as the next cell, since the window may have cut it. */
+static bool take_touching_numbers(table_reader *r, cell c)
+{
+    cell rest = c;
+    for (double value = 0; r->layout.separator == ' ' && r->layout.mark != ',' && cut_touching_number(&rest, &value);)
+        append_scaled(r, real_scalar(value), false);
+    if (rest.start == c.start)
+        return false;
+    if (!r->touching_noted)
+        reading_note(r->t->job, "read \"%s\" on line %" PRId64 ", and others like it, as numbers whose columns touch",
+                     excerpt_of(c.start, c.end).text, r->t->line);
+    r->touching_noted = true;
+    r->t->at = rest.start;
+    return true;
 }
 
 bool take_cell(table_reader *r, cell c, bool leads_row)
@@ -76,7 +108,7 @@ bool take_cell(table_reader *r, cell c, bool leads_row)
         return false;
     number parsed = parse_cell(c, r->layout.separator, r->layout.mark == ',' ? ',' : '.');
     if (!parsed.valid)
-        return refuse_cell(r, c, parsed, leads_row);
+        return take_touching_numbers(r, c) || refuse_cell(r, c, parsed, leads_row);
     if (parsed.grouping == ',' && !r->mark_is_certain)
         return refuse_two_ways(r, c);
     if (parsed.grouping == NO_BREAK_SPACE && r->layout.separator == ' ' && r->layout.mark != ',' && !c.quoted)
@@ -90,5 +122,5 @@ bool take_cell(table_reader *r, cell c, bool leads_row)
                      excerpt_of(c.start, c.end).text, r->t->line);
         r->grouping_noted = true;
     }
-    return append_entry(job, r->t->line, parsed.value, parsed.imaginary);
+    return append_scaled(r, parsed.value, parsed.imaginary);
 }
