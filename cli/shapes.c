@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct phrase {
     char text[400];
@@ -17,13 +18,25 @@ static phrase described(const session *s, int index)
     return made;
 }
 
+/* Whether the first row holds whole numbers that rise in equal steps, as indices and years do. */
+static bool first_row_counts(crout_view a)
+{
+    double first = entry_of(a, 0, 0, 0).re, step = a.cols > 1 ? entry_of(a, 0, 1, 0).re - first : 1;
+    bool counts = !is_complex(a.type) && first >= 0 && first == trunc(first) && step > 0 && step == trunc(step);
+    for (int64_t col = 2; col < a.cols && counts; col++)
+        counts = entry_of(a, 0, col, 0).re == first + (double)col * step;
+    return counts;
+}
+
 /* Suggests an option for a table with one row or column too many, since a header of numbers reads as data. */
 static phrase hint(const session *s, int index, int64_t extra_rows, int64_t extra_cols)
 {
     const request *r = &s->request;
     phrase made = {""};
     bool rows = extra_rows == 1;
-    if (!s->operands[index].is_table || (!rows && extra_cols != 1))
+    crout_view a = s->operands[index].view;
+    if (!s->operands[index].is_table || (!rows && extra_cols != 1) || a.rows * a.cols * a.count == 0 ||
+        !first_row_counts(rows ? a : crout_transposed(a)))
         return made;
     int64_t counts[MAX_OPERANDS];
     for (int i = 0; i < MAX_OPERANDS; i++)

@@ -130,6 +130,8 @@ const shell_case piped_cases[] = {
     {"crout add '[[[1]], [[2]]]' '[[[1]], [[2]], [[3]]]'", 2, "", "*batch of 2*3*"},
     {"printf '7 8\\n2 0\\n0 4\\n' >a; crout det a", 2, "", "*A (a) is 3 x 2, but must be square*--skip-rows 1\n"},
     {"printf '7 8\\n2 0\\n0 4\\n' >a; crout det a --skip-rows 1", 0, "8\n", ""},
+    {"printf '1.5 8\\n2 0\\n0 4\\n' >a; crout det a", 2, "", "*must be square\n"},
+    {"crout det absent.npz:a", 2, "", "crout: absent.npz:a: No such file*"},
     {"echo 2 >a; printf '2024\\n6\\n' >b; crout solve a b || crout solve a b --skip-rows 0,1", 0, "3\n",
      "*--skip-rows 0,1\n"},
 
