@@ -147,8 +147,9 @@ static void hints_skip_only_headings_and_labels(void **state)
     check_samples(hinted, COUNT_OF(hinted));
 
     static const char *const data[] = {
-        "x,y,z\nn/a,2,3\n4,5,6\n", "n/a,2,3\n4,5,6\n",      "1,#DIV/0!,3\n4,5,6\n", "NA,NA\n1,2\n", ",-2,3.5\n4,5,6\n",
-        "1.5,oops\n3,4\n",         "1.5 2\n3 4 5\n6 7 8\n", ",7,3\n4,5,6\n7,8,9\n", "2.5 *\n1 2\n", "x,y\nab,2\n3,4\n"};
+        "x,y,z\nn/a,2,3\n4,5,6\n", "n/a,2,3\n4,5,6\n", "1,#DIV/0!,3\n4,5,6\n", "NA,NA\n1,2\n",
+        "10^3 *\n1 2 3\n",         ",-2,3.5\n4,5,6\n", "1.5,oops\n3,4\n",      "1.5 2\n3 4 5\n6 7 8\n",
+        ",7,3\n4,5,6\n7,8,9\n",    "2.5 *\n1 2\n",     "x,y\nab,2\n3,4\n"};
     for (size_t i = 0; i < COUNT_OF(data); i++) {
         check_sample((sample){data[i], NULL, "line"}, NULL);
         if (strstr(crout_last_error(), "--skip"))

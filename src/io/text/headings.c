@@ -67,13 +67,14 @@ const line_shape *after_headings(const line_shape *top, const line_shape *end)
 bool may_be_heading(const line_shape *shape, const line_shape *end)
 {
     const line_shape *below = shape + 1;
-    if (below == end)
+    /* A line that ends in * is a scale, without which the entries would be wrong. */
+    if (below == end || shape->last.end[-1] == '*')
         return false;
     /* Years or indices stand beside an empty or named corner. */
     bool has_corner = shape->first > below->first || shape->lead_kind == CELL_NAME;
     bool numbers_columns = has_corner && shape->rises && shape->numbers > 1 && shape->garbled == 0;
     bool counts_the_rows = parse_size_line(shape).rows == end - below;
-    bool mostly_words = shape->names > shape->entries,
-         like_a_title = shape->numbers == 0 && shape->width < below->width;
+    bool mostly_words = shape->names > shape->entries;
+    bool like_a_title = shape->numbers == 0 && shape->width < below->width;
     return !shape->has_fraction && (numbers_columns || counts_the_rows || mostly_words || like_a_title);
 }
