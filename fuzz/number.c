@@ -11,6 +11,15 @@ static void check_scanning(char *spelling)
     const char *end = crout_scan_decimal(spelling, strchr(spelling, '\0'), '.', &ours);
     if (!end)
         return;
+    char *point = memchr(spelling, '.', (size_t)(end - spelling));
+    if (point) {
+        double with_comma = 0;
+        *point = ',';
+        const char *comma_end = crout_scan_decimal(spelling, strchr(spelling, '\0'), ',', &with_comma);
+        demand(end - spelling > MAX_NUMBER_BYTES || (comma_end == end && with_comma == ours),
+               "a comma changes the number");
+        *point = '.';
+    }
     spelling[end - spelling] = '\0';
     char *fortran = strpbrk(spelling, "dD");
     if (fortran)

@@ -46,6 +46,9 @@ static void decimal_commas_and_thousands(void **state)
     (void)state;
     static const sample samples[] = {
         {"2,5;-7\n40;0,125\n", PLAIN, "decimal marks"},
+        {"2,5000000000000000000000000000e+00;-0,70000000000000000000000000000000e1\n4e1;1,25D-1;;;;;;;;;;;;;;;;;;;;;;;;"
+         ";;;;;;;;\n",
+         PLAIN, "decimal marks"},
         {"2,5 -7\n40 0,125\n", PLAIN, "decimal marks"},
         {"\"2,5\",-7\n40,\"0,125\"\n", PLAIN, "decimal marks"},
         {"1,234\t0,5\n", "1.234 0.5", "decimal marks"},

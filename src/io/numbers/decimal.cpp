@@ -7,22 +7,32 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
 
 namespace {
 
-/* Handles what from_chars doesn't: a decimal comma, an exponent after D, and a number outside the range of double. */
-__attribute__((noinline)) const char *scan_respelled(const char *at, char mark, double *value)
+enum { SHORT_BYTES = 32, EXPONENT_START_BYTES = 3 };
+
+/* Spells a character as from_chars wants it: the decimal mark as a point, and Fortran's D as E. */
+char respell(char c, char mark)
 {
-    const char *point = after_digits(at), *letter = *point == mark ? after_digits(point + 1) : point, *end = letter;
-    if (((*letter | ' ') == 'e' || (*letter | ' ') == 'd') && is_digit(letter[1 + is_sign(letter[1])]))
-        end = after_digits(letter + 2);
+    char plain = c == '.' ? ' ' : c;
+    plain = char(c | ' ') == 'd' ? 'e' : plain;
+    return c == mark ? '.' : plain;
+}
+
+/* Reads a number of any length, also one outside the range of double, which from_chars refuses. */
+__attribute__((noinline)) const char *scan_any(const char *at, char mark, double *value)
+{
+    const char *end = after_digits(at);
+    if (*end == mark)
+        end = after_digits(end + 1);
+    if ((respell(*end, mark) | ' ') == 'e' && is_digit(end[1 + is_sign(end[1])]))
+        end = after_digits(end + 2);
     if (end - at > MAX_NUMBER_BYTES)
         return nullptr;
-    char copy[MAX_NUMBER_BYTES + 1], *copy_end = std::copy(at, end, copy);
-    copy[point - at] = '.';
-    copy[letter - at] = 'e';
+    char copy[MAX_NUMBER_BYTES + 1];
+    char *copy_end = std::transform(at, end, copy, [mark](char c) { return respell(c, mark); });
     *copy_end = '\0';
     if (std::from_chars(copy, copy_end, *value).ec != std::errc()) {
         locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
@@ -30,6 +40,24 @@ __attribute__((noinline)) const char *scan_respelled(const char *at, char mark, 
         freelocale(plain);
     }
     return end;
+}
+
+const char *scan_magnitude(const char *at, const char *end, char mark, double *value)
+{
+    int64_t whole = 0;
+    std::from_chars_result read = std::from_chars(at, end, whole);
+    *value = double(whole);
+    if (read.ec == std::errc() && *read.ptr != mark && (respell(*read.ptr, mark) | ' ') != 'e')
+        return read.ptr;
+    if (end - at < SHORT_BYTES)
+        return scan_any(at, mark, value);
+    /* A copy of fixed size takes a few vector instructions, and saves a pass to find the number's end. */
+    char copy[SHORT_BYTES];
+    for (int i = 0; i < SHORT_BYTES; i++)
+        copy[i] = respell(at[i], mark);
+    read = std::from_chars(copy, copy + SHORT_BYTES, *value);
+    bool complete = read.ec == std::errc() && read.ptr - copy <= SHORT_BYTES - EXPONENT_START_BYTES;
+    return complete ? at + (read.ptr - copy) : scan_any(at, mark, value);
 }
 
 /* A positive number as "d.ddde+xx". */
@@ -103,16 +131,9 @@ const char *crout_scan_decimal(const char *at, const char *end, char mark, doubl
     const char *digits = at + is_sign(*at);
     if (!is_digit(digits[*digits == mark]))
         return nullptr;
-    uint32_t whole = 0;
-    std::from_chars_result read = std::from_chars(digits, end, whole);
-    *value = whole;
-    bool integer = read.ec == std::errc() && *read.ptr != mark && (*read.ptr | ' ') != 'e';
-    if (!integer && mark == '.')
-        read = std::from_chars(digits, end, *value);
-    if (read.ec != std::errc() || (!integer && mark != '.') || (*read.ptr | ' ') == 'd')
-        read.ptr = scan_respelled(digits, mark, value);
+    const char *after = scan_magnitude(digits, end, mark, value);
     *value *= 1 - 2 * (*at == '-'); /* signs are too random to branch on */
-    return read.ptr;
+    return after;
 }
 
 char *crout_print_decimal(char *to, double value, bool single)
