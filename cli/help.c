@@ -37,8 +37,8 @@ void print_help(FILE *to, const command *about)
                       about->help, about->example);
     else
         print_commands(to);
-    (void)fputs("\nA matrix is a file (Matrix Market, .npy, CSV or other text, perhaps gzipped),\n"
-                "- for standard input, or a literal. A 3-D .npy is a batch.\n\nOptions:\n",
+    (void)fputs("\nA matrix is a file (Matrix Market, .npy, .npz[:NAME], CSV or other text,\n"
+                "perhaps gzipped), - for standard input, or a literal. A 3-D .npy is a batch.\n\nOptions:\n",
                 to);
     if (about)
         print_options(to, OPTION_UPPER, OPTION_COUNT, about);
