@@ -19,7 +19,14 @@ typedef struct factored {
 /* A determinant alone can leave some of the work undone. */
 typedef enum factor_use { FOR_ANY_USE, FOR_DETERMINANT } factor_use;
 
+/* How a matrix may be scaled before it is factored. */
+typedef enum scaling_kind {
+    SCALED_EVENLY,          /* by one power of two, which keeps any structure and the condition number */
+    SCALED_BY_ROWS_AND_COLS /* each row and each column by its own */
+} scaling_kind;
+
 struct factorization {
+    scaling_kind scaling;
     /* The parts that the factors of `a` need, laid out as the back end likes them, and with no data yet. */
     factored (*shapes)(queue *q, view a);
     /* Factors f.packed in place, and fills in the other parts. */

@@ -54,8 +54,9 @@ typedef struct check_primitives {
     void (*inspect)(queue *q, view a, inspection kind, view findings);
     /* Delivers each member's report and, where the finding spoils it, sets `result` to NaN. That may be empty. */
     void (*conclude)(queue *q, view findings, view result, verdict_sink sink);
-    /* Delivers the product of `diagonal`, negated for each pivot that swaps, and times 2^exponent. NaN for a finding
-     * below 0. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be empty. */
+    /* Delivers the product of `diagonal`, negated for each pivot that swaps, and times 2^exponent. It is NaN where
+     * spoils_determinant says so. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be
+     * empty. */
     void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
 
     /* The rest may do nothing while the flag at q->skip is set. */

@@ -6,8 +6,38 @@
 
 #include <math.h>
 
-/* What inspecting a member found, as one int32 of which the least wins. A value from 0 up is the first zero pivot. */
-enum { FOUND_BAD_PIVOTS = -2, FOUND_NOT_FINITE = -1, FOUND_BAD_RESULT = INT32_MAX - 1, FOUND_NOTHING = INT32_MAX };
+/* The kinds of fault that a member can have, the gravest first. */
+typedef enum finding_kind {
+    FINDING_BAD_PIVOTS, /* the caller's row swaps are out of range */
+    FINDING_NOT_FINITE, /* NaN or Inf in the matrix or its factors */
+    FINDING_ZERO_PIVOT,
+    FINDING_BAD_RESULT, /* NaN or Inf in the result alone */
+    FINDING_NONE
+} finding_kind;
+
+/* A finding is an int32 with its kind above the number of a pivot, so that threads agree on one by taking the least. */
+enum {
+    FINDING_PIVOT_BITS = 28,
+    FOUND_BAD_PIVOTS = FINDING_BAD_PIVOTS << FINDING_PIVOT_BITS,
+    FOUND_NOT_FINITE = FINDING_NOT_FINITE << FINDING_PIVOT_BITS,
+    FOUND_BAD_RESULT = FINDING_BAD_RESULT << FINDING_PIVOT_BITS,
+    FOUND_NOTHING = FINDING_NONE << FINDING_PIVOT_BITS
+};
+
+HOST_AND_DEVICE int32_t finding_at(finding_kind kind, int64_t pivot)
+{
+    return (int32_t)kind << FINDING_PIVOT_BITS | (int32_t)pivot;
+}
+
+HOST_AND_DEVICE finding_kind kind_of_finding(int32_t finding)
+{
+    return (finding_kind)(finding >> FINDING_PIVOT_BITS);
+}
+
+HOST_AND_DEVICE int64_t pivot_of_finding(int32_t finding)
+{
+    return finding & ((1 << FINDING_PIVOT_BITS) - 1);
+}
 
 /* The first bad verdict: that of the earliest call that had one, and within it the least key. Clear when all ones. */
 typedef struct first_verdict {
@@ -22,9 +52,9 @@ typedef struct verdict_sink {
     first_verdict *first;  /* or NULL */
     unsigned long long call;
     int64_t members_before; /* in the caller's batch, when this is a piece of it */
-    int64_t
-        pivots_reversed_from; /* the order of a triangle that is seen reversed, so that its pivots count back; or 0 */
-    bool singular_is_fine;    /* as for a determinant: reported, but no bad verdict */
+    /* The order of a triangle that is seen reversed, so that its pivots count back; or 0. */
+    int64_t pivots_reversed_from;
+    bool singular_is_fine; /* as for a determinant: reported, but no bad verdict */
 } verdict_sink;
 
 /* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, a bit for pivot
@@ -46,17 +76,25 @@ HOST_AND_DEVICE bool spoils_result(int32_t finding)
     return finding < FOUND_BAD_RESULT;
 }
 
+/* Whether the determinant is to be NaN. */
+HOST_AND_DEVICE bool spoils_determinant(int32_t finding)
+{
+    return kind_of_finding(finding) < FINDING_ZERO_PIVOT;
+}
+
 HOST_AND_DEVICE crout_report report_of(int32_t finding)
 {
     crout_report report = {CROUT_OK, 0, -1, NAN, NAN, NAN, 0, {0}};
-    if (finding == FOUND_BAD_PIVOTS) {
-        report.verdict = CROUT_BAD_ARGUMENT;
-    } else if (finding == FOUND_NOT_FINITE || finding == FOUND_BAD_RESULT) {
-        report.verdict = CROUT_NOT_FINITE;
-    } else if (finding != FOUND_NOTHING) {
+    switch (kind_of_finding(finding)) {
+    case FINDING_BAD_PIVOTS: report.verdict = CROUT_BAD_ARGUMENT; break;
+    case FINDING_NOT_FINITE:
+    case FINDING_BAD_RESULT: report.verdict = CROUT_NOT_FINITE; break;
+    case FINDING_ZERO_PIVOT:
         report.verdict = CROUT_SINGULAR;
-        report.pivot = finding;
+        report.pivot = pivot_of_finding(finding);
         report.rcond = 0;
+        break;
+    case FINDING_NONE: break;
     }
     return report;
 }
@@ -79,7 +117,7 @@ HOST_AND_DEVICE void keep_if_first(first_verdict *first, unsigned long long call
 #endif
 }
 
-/* Once for each member, from any thread. A good member with no report to fill costs no memory traffic. */
+/* Is called once for each member, from any thread. A good member with no report to fill costs no memory traffic. */
 HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_report report)
 {
     bool singular = report.verdict == CROUT_SINGULAR ||

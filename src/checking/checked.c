@@ -128,7 +128,7 @@ void reciprocal_condition_number(queue *q, const factorization *method, view a, 
     }
     scaled_factors s = allocate_scaled_factors(q, method, distinct_members(a), scratch_allocator);
     s.scaling.scales.cols = nothing();
-    scale_evenly(q, s.scaling, s.a, a.type);
+    equilibrate(q, s.scaling, s.a, a.type, SCALED_EVENLY);
     factor_and_measure(q, s);
     estimate_condition(q, s.f, s.scaling.conditions);
 

@@ -9,7 +9,7 @@ static void try_single_precision(queue *q, scaled_factors s, view b, view x, sol
     view single = shaped_like(s.a);
     single.type = is_complex(s.a.type) ? CROUT_C64 : CROUT_F32;
     s.f = allocate_factors(q, s.f.method, single, scratch_allocator);
-    equilibrate(q, s.scaling, s.a, single.type);
+    equilibrate(q, s.scaling, s.a, single.type, s.f.method->scaling);
     factor_scaled(q, s);
     if (q->settings.check) {
         note_norm(q, s.scaling.conditions, TASK_NOTE_NORM, s.a, s.scaling.scales);

@@ -77,7 +77,7 @@ void scale_and_factor(queue *q, scaled_factors s, estimate_use use)
     int mark = scratch_mark(q);
     task t = task_on_members(s, s.f.findings);
     t.settled = scratch_flags(q, 3);
-    equilibrate(q, s.scaling, s.a, s.a.type);
+    equilibrate(q, s.scaling, s.a, s.a.type, s.f.method->scaling);
     if (!may_wait(q))
         guess_scaling_order(q, s, t);
     bool has_second_order = may_wait(q) && run_deciding_task(q, &t, TASK_SEE_ROWS_SCALED);

@@ -28,9 +28,16 @@ static void scale_rows_then_columns(queue *q, task t, scaling s, view a, view co
     scale_columns(q, t, TASK_SCALE_COLUMNS, s, a, s.scales.rows);
 }
 
-void equilibrate(queue *q, scaling s, view a, int type)
+void equilibrate(queue *q, scaling s, view a, int type, scaling_kind kind)
 {
-    scale_rows_then_columns(q, (task){.type = type, .conditions = s.conditions}, s, a, nothing());
+    task t = {.type = type, .conditions = s.conditions, .scaling = {.scales = s.scales.rows}};
+    switch (kind) {
+    case SCALED_EVENLY:
+        reduce_rows_for_task(q, t, TASK_SCALE_EVENLY, REDUCE_EXPONENT, a, unscaled());
+        fill(q, s.scales.cols, 0);
+        break;
+    case SCALED_BY_ROWS_AND_COLS: scale_rows_then_columns(q, t, s, a, nothing()); break;
+    }
 }
 
 void equilibrate_again(queue *q, scaling s, view a, int type)
@@ -51,12 +58,6 @@ bool try_columns_first(queue *q, scaling s, view a, int type, int min_gain)
     bool some_kept = !may_wait(q) || !flag_is_set(q, t.settled);
     scratch_release(q, mark);
     return some_kept;
-}
-
-void scale_evenly(queue *q, scaling s, view a, int type)
-{
-    task t = {.type = type, .conditions = s.conditions, .scaling = {.scales = s.scales.rows}};
-    reduce_rows_for_task(q, t, TASK_SCALE_EVENLY, REDUCE_EXPONENT, a, unscaled());
 }
 
 void note_norm(queue *q, view conditions, task_kind as, view a, scale_exponents by)

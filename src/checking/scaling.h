@@ -13,11 +13,10 @@ typedef struct scaling {
 scaling allocate_scaling(queue *q, view a, allocator from);
 scaling broadcast_scaling(scaling s, int64_t count);
 
-/* Each chooses scales that suit factors of this type, and starts the condition states. */
-void equilibrate(queue *q, scaling s, view a, int type);
-void scale_evenly(queue *q, scaling s, view a, int type); /* one scale for all rows, and none for the columns */
+/* Chooses scales that suit factors of this type, and starts the condition states. */
+void equilibrate(queue *q, scaling s, view a, int type, scaling_kind kind);
 
-/* Chooses the scales again, in the order that each member's state now names. */
+/* Chooses the scales of the rows and the columns again, in the order that each member's state now names. */
 void equilibrate_again(queue *q, scaling s, view a, int type);
 /* The same, except that a member goes back to rows first unless columns first multiplies its determinant by
  * 2^min_gain or more. Returns whether some member may have kept its columns first. */

@@ -20,7 +20,7 @@ typedef struct kernels {
     bool (*all_finite)(view a);
     /* Exchanges a with the transpose of b. The two are disjoint, or the same square. */
     void (*exchange_transposed)(view a, view b);
-    /* The index of the first zero on the diagonal, or FOUND_NOTHING. */
+    /* The finding of the first zero on the diagonal, or FOUND_NOTHING. */
     int32_t (*first_zero)(view a);
 
     /* Swaps row i with row pivots(i) - offset, for each i in turn. */

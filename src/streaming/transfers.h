@@ -29,7 +29,7 @@ typedef struct host_steps {
     void (*pinned_copy)(queue *cpu, view to, view from);
     /* Swaps row i of one matrix with row pivots(i) - offset, for each i in turn. */
     void (*swap_rows)(queue *cpu, view a, view pivots, int64_t offset);
-    /* The first zero on one matrix's diagonal, or FOUND_NOTHING. */
+    /* The finding of the first zero on one matrix's diagonal, or FOUND_NOTHING. */
     int32_t (*first_zero)(view a);
 } host_steps;
 

@@ -78,7 +78,8 @@ static const fused_operations *fused(const backend *table)
     return &table->lu->fused;
 }
 
-const factorization lu_factorization = {shapes, factor, note_growth, substitute_both, invert, determinant, fused};
+const factorization lu_factorization = {SCALED_BY_ROWS_AND_COLS, shapes, factor,      note_growth,
+                                        substitute_both,         invert, determinant, fused};
 
 factored borrow_lu(queue *q, view packed, view pivots)
 {

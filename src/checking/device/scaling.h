@@ -10,7 +10,9 @@ TASK_FUNCTION void note_scales(const task *t, condition_state *s, bool needed, i
     condition_state fresh = {NAN, NAN, 0, 0, 0, {0, ROWS_FIRST}, 0, 0, 0, 0, 0, 0};
     if (t->round == 0 && t->kind != TASK_SCALE_COLUMNS)
         *s = fresh;
-    if (t->kind == TASK_SCALE_ROWS) {
+    if (t->kind == TASK_SCALE_EVENLY) {
+        s->exponent = -sum;
+    } else if (t->kind == TASK_SCALE_ROWS) {
         s->exponent = -sum;
         s->scaled = s->rows_scaled = needed;
     } else if (t->kind == TASK_SCALE_COLUMNS) {

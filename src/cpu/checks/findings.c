@@ -82,7 +82,7 @@ static void determine_members(const void *data, piece p)
 {
     const determining *job = data;
     for (int64_t member = p.member; member < p.member + p.count; member++) {
-        double start = *integer_at(job->findings, 0, 0, member) < 0 ? NAN : 1;
+        double start = spoils_determinant(*integer_at(job->findings, 0, 0, member)) ? NAN : 1;
         for (int64_t i = 0; i < job->pivots.rows; i++)
             start = *integer_at(job->pivots, i, 0, member) == i ? start : -start;
         int64_t exponent = is_empty(job->exponents) ? 0 : *integer_at(job->exponents, 0, 0, member);

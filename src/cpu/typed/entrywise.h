@@ -152,7 +152,7 @@ INLINE int32_t first_zero_pivot(matrix a)
 {
     for (int64_t i = 0; i < smaller(a.rows, a.cols); i++) {
         if (is_zero(*at(a, i, i)))
-            return (int32_t)i;
+            return finding_at(FINDING_ZERO_PIVOT, i);
     }
     return FOUND_NOTHING;
 }

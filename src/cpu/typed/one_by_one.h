@@ -53,7 +53,8 @@ static int32_t trsm_member(const small_member *m)
         bad_input = bad_input || !is_finite(submatrix(l, j + 1, j, l.rows - j - 1, 1));
     bool backwards = job->sink->pivots_reversed_from != 0;
     int32_t zero = job->unit ? FOUND_NOTHING : first_zero_pivot(backwards ? reversed_matrix(l) : l);
-    zero = backwards && zero != FOUND_NOTHING ? (int32_t)l.rows - 1 - zero : zero;
+    zero =
+        backwards && zero != FOUND_NOTHING ? finding_at(FINDING_ZERO_PIVOT, l.rows - 1 - pivot_of_finding(zero)) : zero;
     return judge_solution(x, bad_input ? FOUND_NOT_FINITE : zero);
 }
 
@@ -112,7 +113,7 @@ static int32_t invert_member(small_member *m, const member_factors *f)
 
 static int32_t determinant_member(const small_member *m, const member_factors *f)
 {
-    crout_determinant d = {{f->finding < 0 ? NAN : 1, 0}, 0};
+    crout_determinant d = {{spoils_determinant(f->finding) ? NAN : 1, 0}, 0};
     for (int64_t k = 0; k < f->lu.rows; k++) {
         entry factor = f->pivots[k] == k ? *at(f->lu, k, k) : negative(*at(f->lu, k, k));
         d = extend_determinant(d, (scalar){real_part(factor), imaginary_part(factor)});

@@ -87,7 +87,7 @@ INLINE int32_t finding_in_lane(const small_group *g, int slot)
     if (mask_bits(g->bad_input) >> slot & 1)
         return FOUND_NOT_FINITE;
     if (g->first_zero[slot] >= 0)
-        return (int32_t)g->first_zero[slot];
+        return finding_at(FINDING_ZERO_PIVOT, (int64_t)g->first_zero[slot]);
     return mask_bits(g->bad_result) >> slot & 1 ? FOUND_BAD_RESULT : FOUND_NOTHING;
 }
 

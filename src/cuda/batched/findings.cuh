@@ -29,7 +29,7 @@ template <class T> struct FiniteWatch {
 template <class T> __device__ inline void inspect_pivot(int32_t &finding, T pivot, int index)
 {
     if (!is_finite(pivot) || pivot == T{})
-        atomicMin(&finding, pivot == T{} ? index : int(FOUND_NOT_FINITE));
+        atomicMin(&finding, pivot == T{} ? finding_at(FINDING_ZERO_PIVOT, index) : int(FOUND_NOT_FINITE));
 }
 
 // Every quotient of a spoilt member is NaN.

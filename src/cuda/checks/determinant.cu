@@ -30,7 +30,8 @@ __global__ void __launch_bounds__(MAX_THREADS)
     }
     if (thread == 0)
         deliver_determinant(sink, member,
-                            *findings.member(member).data < 0 ? make_determinant(real_scalar(NAN), 0) : product);
+                            spoils_determinant(*findings.member(member).data) ? make_determinant(real_scalar(NAN), 0)
+                                                                              : product);
 }
 
 } // namespace

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(256)
         if (!is_finite(entries[i]))
             found = kind == INSPECT_RESULT ? FOUND_BAD_RESULT : FOUND_NOT_FINITE;
         else if (kind != INSPECT_RESULT && (at.row(i) == at.col || kind == INSPECT_NEW_FACTORS) && entries[i] == T{})
-            found = min(found, int(at.row(i)));
+            found = min(found, finding_at(FINDING_ZERO_PIVOT, at.row(i)));
     }
     // Reading first spares a matrix of NaN millions of atomics on one word.
     if (int *finding = findings.member(at.member).data; found != FOUND_NOTHING && found < *finding)
