@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import os
+import resource
 from pathlib import Path
 
 
@@ -17,5 +18,7 @@ def path() -> Path | None:
 
 def preload() -> None:
     """Loads that library, so that libcrout finds it by name."""
-    if library := path():
+    # Under these limits OpenBLAS may end the process, and libcrout calls no BLAS.
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    if all(limit == resource.RLIM_INFINITY for limit in limits) and (library := path()):
         ctypes.CDLL(str(library), os.RTLD_LOCAL)
