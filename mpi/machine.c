@@ -15,6 +15,10 @@ static void share_cores(int neighbours)
     int threads = (int)sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
     if (threads >= omp_get_num_procs() || getenv("OMP_NUM_THREADS"))
         return;
+    /* The library's own count respects a container's quota, and setting one would override it. */
+    crout_device_info cpu;
+    if (crout_describe_device(CROUT_CPU, &cpu) == CROUT_OK && cpu.processors < threads)
+        threads = cpu.processors;
     threads = threads > 1 ? threads : 1;
     omp_set_num_threads(threads);
     if (openblas_set_num_threads && !getenv("OPENBLAS_NUM_THREADS"))
