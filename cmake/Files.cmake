@@ -16,10 +16,10 @@ endif()
 
 add_library(crout_adapters OBJECT src/io/numbers/decimal.cpp)
 target_include_directories(crout_adapters PRIVATE include src)
-target_compile_features(crout_adapters PRIVATE cxx_std_17)
 target_compile_options(crout_adapters PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wall;-Wextra;-Wshadow;$<$<BOOL:${CROUT_WERROR}>:-Werror>>")
-set_target_properties(crout_adapters PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+set_target_properties(crout_adapters PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 set(adapter_functions crout_scan_decimal crout_print_decimal)
 
 option(CROUT_NPZ "Read NumPy's .npz archives, if minizip's static library is found" ON)
