@@ -67,6 +67,8 @@ def main() -> None:
     options = parser.parse_args()
     program, rng = options.program.resolve(), np.random.default_rng(0)
 
+    processor = Path("/proc/cpuinfo").read_text().partition("model name")[2].split("\n")[0].strip("\t: ")
+    print(f"# {processor}; NumPy {np.__version__}; the best of {options.runs} runs")
     print("case,file_mb,crout_seconds,numpy_seconds,speedup,matrix_mb,crout_peak_mb")
     with tempfile.TemporaryDirectory() as folder:
         for n in (1000, 3162):
