@@ -22,12 +22,13 @@ __device__ Divisors<S> scale_and_factor(const ThreadCoords<S> &coords, CheckedSt
     const bool estimates = coords.warp == S::WARPS - 1;
 #pragma unroll 1
     for (bool first_try = true;; first_try = false) {
-        load_job(coords, shared.plain.tile, shared.rhs, job);
+        const ThreadCoords<S> renewed = coords.renewed();
+        load_job(renewed, shared.plain.tile, shared.rhs, job);
         if (estimates)
-            shared.norms[member] = scale_tile(coords, shared.plain.tile, shared.scales, n, first_try);
+            shared.norms[member] = scale_tile(renewed, shared.plain.tile, shared.scales, n, first_try);
         coords.sync();
         if (job.goal == SMALL_SOLUTION && KEEPS_ORIGINAL<S>)
-            shared.original.copy_from(coords, shared.plain.tile);
+            shared.original.copy_from(renewed, shared.plain.tile);
         Elimination<S, Method::LU> done(coords, shared.plain, n, n, job.a.conjugated);
         note_largest_of_upper(coords, shared, done);
         done.write_factors();
@@ -37,8 +38,8 @@ __device__ Divisors<S> scale_and_factor(const ThreadCoords<S> &coords, CheckedSt
         const bool undecided = may_scale_again(coords, shared.scales, first_try);
         double rcond = 0;
         if (estimates)
-            shared.rconds[member] = rcond = estimate_rcond(coords, shared.plain, n, divisors, shared.norms[member],
-                                                           !job.sink.reports && !undecided);
+            shared.rconds[member] = rcond = estimate_rcond(coords.renewed(), shared.plain, n, divisors,
+                                                           shared.norms[member], !job.sink.reports && !undecided);
         if (!undecided || !must_scale_again(coords, shared.scales, estimates, shared.plain.findings[member], rcond))
             return divisors;
     }
@@ -57,11 +58,21 @@ __device__ void deliver_scaled_determinant(const ThreadCoords<S> &coords, Checke
     coords.sync();
 }
 
-// The most threads on a multiprocessor that leave each the registers that it needs.
-template <class S> constexpr int MAX_THREADS = S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+template <class S>
+constexpr size_t SOLVE_BYTES = KEEPS_ORIGINAL<S> ? sizeof(CheckedStorage<S>) : offsetof(CheckedStorage<S>, original);
+
+// The most threads on a multiprocessor that leave each the registers that it needs. Where a solve's shared memory
+// allows only 384 threads anyway, each gets more registers and nothing spills.
+template <class S> constexpr int max_resident_threads()
+{
+    constexpr size_t SHARED_BYTES_A_MULTIPROCESSOR = 228 << 10;
+    if (SHARED_BYTES_A_MULTIPROCESSOR / (S::GROUPS * SOLVE_BYTES<S>)*S::BLOCK <= 384)
+        return std::max(384, S::BLOCK);
+    return S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+}
 
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THREADS<S> / S::BLOCK))
+__global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, max_resident_threads<S>() / S::BLOCK))
     checked(const FactorJob<typename S::T> job, int group_bytes)
 {
     const ThreadCoords<S> coords(job.count);
@@ -93,8 +104,7 @@ __global__ void __launch_bounds__(S::BLOCK, std::min(S::RESIDENT_BLOCKS, MAX_THR
 
 template <class S> cudaError_t launch_checked(const launch_target *target, const small_request &request)
 {
-    const size_t solving = KEEPS_ORIGINAL<S> ? sizeof(CheckedStorage<S>) : offsetof(CheckedStorage<S>, original);
-    const size_t bytes = request.goal == SMALL_SOLUTION ? solving : offsetof(CheckedStorage<S>, rhs);
+    const size_t bytes = request.goal == SMALL_SOLUTION ? SOLVE_BYTES<S> : offsetof(CheckedStorage<S>, rhs);
     return launch_groups<S, checked<S>>(target, request.a.count, bytes, factor_job<S>(request));
 }
 

@@ -62,6 +62,10 @@ template <class S, Method METHOD> struct Elimination {
     }
 
   private:
+    static constexpr int PACK_STRIDE = Exchange<S>::PADDED_PANEL * Exchange<S>::SUBWARPS;
+    using Row = typename Chunk<S>::Row;
+    using PanelTriangle = Row[PANEL]; // below its diagonal, the weights of a panel's pivot rows
+
     __device__ void eliminate_panel(Chunk<S> &weights, int panel)
     {
         Panel<S, METHOD>{coords, shared, position, weights}.eliminate(a[0], panel * PANEL, steps);
@@ -70,13 +74,9 @@ template <class S, Method METHOD> struct Elimination {
     // Turns the pivot rows in shared memory into rows of U, by substitution with the panel's triangle, a column a
     // lane. Folding that triangle into the weights would be quicker, but then the other rows would be eliminated with
     // other roundings than the stored U has. The lanes that hold the pivot rows repeat these steps bit for bit.
-    template <int FROM> __device__ void finish_pivot_rows(int panel, int end)
+    template <int FROM> __device__ void finish_pivot_rows(const PanelTriangle &triangle, int end)
     {
         constexpr int PACK = Pack<T>::SIZE, ROW_STRIDE = Exchange<S>::SUBWARPS * PACK;
-        typename Chunk<S>::Row weights[PANEL];
-#pragma unroll
-        for (int k = 1; k < PANEL; k++)
-            weights[k].load(shared.exchange.panel_row(panel * PANEL + k, coords.subwarp), Exchange<S>::PANEL_ROW_STRIDE);
         T *const rows = shared.exchange.pivot_rows[coords.warp][0][0][0][coords.subwarp].entries;
 #pragma unroll
         for (int first = FROM * PANEL; first < CHUNKS * PANEL; first += S::LANES) {
@@ -92,21 +92,17 @@ template <class S, Method METHOD> struct Elimination {
             for (int k = 1; k < PANEL; k++) {
 #pragma unroll
                 for (int above = 0; above < k; above++)
-                    u[k] = multiply_add(weights[k][above], u[above], u[k]);
+                    u[k] = multiply_add(triangle[k][above], u[above], u[k]);
                 column[k * ROW_STRIDE] = u[k];
             }
         }
         __syncwarp();
     }
 
-    // Adds a panel's pivot rows, by their weights, to the chunks from FROM to `end`.
-    template <int FROM> __device__ void update(const Chunk<S> &weights, int panel, int end)
+    // Puts the panel's pivot rows, in the chunks from FROM to `end`, into shared memory.
+    template <int FROM> __device__ void share_pivot_rows(int panel, int end)
     {
-        constexpr int STRIDE = Exchange<S>::PADDED_PANEL * Exchange<S>::SUBWARPS;
         auto &pivot_rows = shared.exchange.pivot_rows[coords.warp];
-        if (METHOD == Method::LU && end <= FROM)
-            return;
-        __syncwarp();
         if ((panel + 1) * PANEL > steps) { // a short panel has fewer pivot rows than are read
             constexpr int COUNT = sizeof pivot_rows / sizeof(Pack<T>);
 #pragma unroll
@@ -122,25 +118,42 @@ template <class S, Method METHOD> struct Elimination {
 #pragma unroll
                 for (int c = FROM; c < CHUNKS; c++)
                     if (c < end)
-                        a[c][r].store(slot + c * PACKS * STRIDE, STRIDE);
+                        a[c][r].store(slot + c * PACKS * PACK_STRIDE, PACK_STRIDE);
             }
         }
         __syncwarp();
-        if constexpr (METHOD == Method::LU)
-            finish_pivot_rows<FROM>(panel, end);
+    }
+
+    // Adds a panel's pivot rows, by their weights, to the chunks from FROM to `end`. The next panel waits for the chunk
+    // that LOOKS_AHEAD, so there every lane finishes the pivot rows itself, which saves a trip through shared memory.
+    template <int FROM, bool LOOKS_AHEAD = false> __device__ void update(const Chunk<S> &weights, int panel, int end)
+    {
+        constexpr bool IS_LU = METHOD == Method::LU;
+        if (IS_LU && end <= FROM)
+            return;
+        __syncwarp();
+        PanelTriangle triangle;
+#pragma unroll
+        for (int k = 1; k < PANEL && IS_LU; k++)
+            triangle[k].load(shared.exchange.panel_row(panel * PANEL + k, coords.subwarp),
+                             Exchange<S>::PANEL_ROW_STRIDE);
+        share_pivot_rows<FROM>(panel, end);
+        if constexpr (IS_LU && !LOOKS_AHEAD)
+            finish_pivot_rows<FROM>(triangle, end);
 #pragma unroll
         for (int c = FROM; c < CHUNKS; c++) {
             if (c >= end)
                 continue;
+            Row pivot_rows[PANEL];
 #pragma unroll
             for (int k = 0; k < PANEL; k++) {
-                typename Chunk<S>::Row pivot_row;
-                pivot_row.load(&pivot_rows[c][0][k][coords.subwarp], STRIDE);
+                pivot_rows[k].load(&shared.exchange.pivot_rows[coords.warp][c][0][k][coords.subwarp], PACK_STRIDE);
+#pragma unroll
+                for (int above = 0; above < k && IS_LU && LOOKS_AHEAD; above++)
+                    pivot_rows[k].add_multiple(triangle[k][above], pivot_rows[above]);
 #pragma unroll
                 for (int r = 0; r < ROWS; r++)
-#pragma unroll
-                    for (int j = 0; j < PANEL; j++)
-                        a[c][r][j] = multiply_add(weights[r][k], pivot_row[j], a[c][r][j]);
+                    a[c][r].add_multiple(weights[r][k], pivot_rows[k]);
             }
         }
     }
@@ -184,7 +197,7 @@ template <class S, Method METHOD> struct Elimination {
         }
     }
 
-    __device__ void catch_up(unsigned panel, int end)
+    template <bool LOOKS_AHEAD = false> __device__ void catch_up(unsigned panel, int end)
     {
         const unsigned place = panel % Exchange<S>::PANELS_KEPT, lane = threadIdx.x % WARP;
         Chunk<S> weights;
@@ -193,7 +206,7 @@ template <class S, Method METHOD> struct Elimination {
             position[r] = shared.exchange.positions[place][r][lane];
             weights[r].load(&shared.exchange.weights[place][r][0][lane], WARP);
         }
-        update<0>(weights, panel, end);
+        update<0, LOOKS_AHEAD>(weights, panel, end);
     }
 
     // Each warp in turn has the panel. It looks ahead: it updates just that chunk, eliminates it while the other warps
@@ -208,7 +221,7 @@ template <class S, Method METHOD> struct Elimination {
             const bool owner = panel == own_panel, next = panel + 1 == own_panel && own_panel < panels;
             if (owner) {
                 if (panel > 0)
-                    catch_up(panel - 1, 1);
+                    catch_up<true>(panel - 1, 1);
                 Chunk<S> weights;
                 eliminate_panel(weights, panel);
                 publish(weights, panel);

@@ -123,23 +123,24 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     using T = typename S::T;
     const ThreadCoords<S> coords(job.count);
     InvertStorage<S> &shared = group_storage<InvertStorage<S>>(coords, group_bytes);
-    int32_t &finding = shared.findings[coords.subwarp];
     const bool checks = job.check && coords.warp == 0;
     FiniteWatch<T> watch;
     double rcond = 0, residual = 0;
     await_previous_kernel();
 #pragma unroll 1
     for (bool first_try = true;; first_try = false) {
-        shared.tile.load_padded(coords, job.a, job.n, job.n);
+        shared.tile.load_padded(coords.renewed(), job.a, job.n, job.n);
         await_loads(coords);
         if (checks)
-            scale_and_probe(coords, shared, job, first_try);
+            scale_and_probe(coords.renewed(), shared, job, first_try);
         if (job.check)
             coords.sync();
         watch = invert_tile(coords, shared, job);
-        rcond = checks ? reciprocal_condition(shared.norms[coords.subwarp], one_norm(coords, shared.tile, job.n)) : 0;
+        rcond = checks
+                    ? reciprocal_condition(shared.norms[coords.subwarp], one_norm(coords.renewed(), shared.tile, job.n))
+                    : 0;
         if (!job.check || !may_scale_again(coords, shared.scales, first_try) ||
-            !must_scale_again(coords, shared.scales, checks, finding, rcond))
+            !must_scale_again(coords, shared.scales, checks, shared.findings[coords.subwarp], rcond))
             break;
     }
     if (checks) {
@@ -151,6 +152,7 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
                          [&](T entry) { watch.see(entry); });
         }
     }
+    int32_t &finding = shared.findings[coords.subwarp];
     watch.report(finding, FOUND_BAD_RESULT);
     shared.tile.store(coords, job.x, job.n, job.n);
     if (coords.leads())

@@ -235,20 +235,20 @@ __device__ inline void refine_column(const ThreadCoords<S> &coords, CheckedStora
 // Takes the columns of B through the tile, as for_rhs_tiles does, and then the probe. One loop serves both, so that
 // the code of a column is compiled once. The first warp gets the quality of them all.
 template <class S>
-__device__ inline solution_quality refine_rhs(const ThreadCoords<S> &coords, CheckedStorage<S> &shared,
+__device__ inline solution_quality refine_rhs(const ThreadCoords<S> &place, CheckedStorage<S> &shared,
                                               const FactorJob<typename S::T> &job, const Divisors<S> &divisors)
 {
     constexpr int COLS = RhsTile<S>::COLS;
     FiniteWatch<typename S::T> watch;
     solution_quality quality = {};
-    int32_t &finding = shared.plain.findings[coords.subwarp];
 #pragma unroll 1
     for (int first = 0;; first += COLS) {
+        const ThreadCoords<S> coords = place.renewed();
         const bool is_probe = first >= job.rhs_count;
         const int width = is_probe ? 1 : min(job.rhs_count - first, COLS);
         bool wanted = coords.subwarp < coords.members;
         if (is_probe) {
-            wanted = wanted && !spoils_result(finding) &&
+            wanted = wanted && !spoils_result(shared.plain.findings[coords.subwarp]) &&
                      needs_probe(TYPE_OF<typename S::T>, shared.rconds[coords.subwarp], growth_of(coords, shared));
             if (!coords.any_member(wanted))
                 break;
@@ -261,23 +261,23 @@ __device__ inline solution_quality refine_rhs(const ThreadCoords<S> &coords, Che
             refine_column(coords, shared, job, divisors, col, col < width, is_probe, wanted, quality, watch);
         if (is_probe)
             break;
-        shared.rhs.store(coords, job.out, job.rows, width, first);
+        shared.rhs.store(place.renewed(), job.out, job.rows, width, first);
         coords.sync();
     }
     if constexpr (S::WARPS > 1)
-        shared.qualities[coords.warp][coords.subwarp] = quality;
-    coords.sync();
-    watch.report(finding, FOUND_BAD_RESULT);
+        shared.qualities[place.warp][place.subwarp] = quality;
+    place.sync();
+    watch.report(shared.plain.findings[place.subwarp], FOUND_BAD_RESULT);
 #pragma unroll 1
     for (int warp = 1; warp < S::WARPS; warp++) {
-        const solution_quality &other = shared.qualities[warp][coords.subwarp];
+        const solution_quality &other = shared.qualities[warp][place.subwarp];
         quality.backward = worse(quality.backward, other.backward);
         quality.normwise = worse(quality.normwise, other.normwise);
         quality.forward = worse(quality.forward, other.forward);
         quality.steps = max(quality.steps, other.steps);
         quality.stalled |= other.stalled;
     }
-    coords.sync();
+    place.sync();
     return quality;
 }
 

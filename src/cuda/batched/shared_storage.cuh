@@ -16,6 +16,13 @@ template <class S> struct Chunk {
         __device__ T &operator[](int j) { return entries[j]; }
         __device__ T operator[](int j) const { return entries[j]; }
 
+        __device__ void add_multiple(T weight, const Row &other)
+        {
+#pragma unroll
+            for (int j = 0; j < S::PANEL; j++)
+                entries[j] = multiply_add(weight, other[j], entries[j]);
+        }
+
         // The packs of a row are `stride` apart in shared memory, so that those of other lanes can lie between.
         __device__ void store(Pack<T> *packs, int stride) const
         {
@@ -61,7 +68,7 @@ template <class S> struct Exchange {
     static constexpr int SHARERS = S::WARPS > 1 ? WARP : 1;
     static constexpr int PANEL_ROW_STRIDE = S::SIZE * SUBWARPS;
     static constexpr int PADDED_PANEL = S::PANEL + (SUBWARPS <= 2); // so that LU's lanes can each take a column
-    static constexpr int PANELS_KEPT = 3; // one is written while two may be read
+    static constexpr int PANELS_KEPT = 3;                           // one is written while two may be read
 
     Pack<T> panel_rows[PACKS][S::LANES > 1 ? S::SIZE : 1][S::LANES > 1 ? SUBWARPS : 1]; // each step's pivot row
     Pack<T> pivot_rows[S::WARPS][S::CHUNKS][PACKS][PADDED_PANEL][S::LANES > 1 ? SUBWARPS : 1];

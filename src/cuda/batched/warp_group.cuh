@@ -44,6 +44,16 @@ template <class S> struct ThreadCoords {
         in_full_block = (int64_t(blockIdx.x) + 1) * S::GROUPS * S::MEMBERS <= count;
     }
 
+    // The same coordinates, which the compiler takes for new ones. In a loop that seldom repeats, it would otherwise
+    // hoist all that follows from them, and spill it.
+    __device__ ThreadCoords renewed() const
+    {
+        ThreadCoords same = *this;
+        const unsigned index = kept_in_register(int(threadIdx.x));
+        same.thread = index % S::THREADS, same.subwarp = index % WARP / S::LANES, same.lane = index % S::LANES;
+        return same;
+    }
+
     __device__ int row(int r) const { return lane + r * S::LANES; }
     __device__ int64_t member() const { return first_member + subwarp; }
     // True for one subwarp for each member, and for one thread.
