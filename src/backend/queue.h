@@ -44,10 +44,11 @@ typedef struct queue {
     crout_status status;
     struct settings settings;
     stream_role stream;
-    bool streams_busy;   /* other streams have work that must get its turn, so no kernel should hold the whole device */
-    bool capturing;      /* the queue records work in a CUDA graph, and lives as long as that graph */
-    bool waits;          /* the call waits for its result anyway, so a step may look at values from the host */
-    const int32_t *skip; /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    bool streams_busy; /* other streams have work that must get its turn, so no kernel should hold the whole device */
+    bool capturing;    /* the queue records work in a CUDA graph, and lives as long as that graph */
+    bool waits;        /* the call waits for its result anyway, so a step may look at values from the host */
+    bool has_device_data; /* the caller's matrices are on the GPU, so `waits` may depend on where the reports are */
+    const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     struct progress progress;
     struct scratch scratch;

@@ -47,8 +47,8 @@ static int digits_of(int type)
     return is_single(type) ? FLT_MANT_DIG : DBL_MANT_DIG;
 }
 
-/* Factoring twice would double the time of every call that can't wait to learn whether it is needed. So there the
- * determinants choose the order of scaling beforehand, which is right for all but a few matrices. */
+/* Factoring twice would double the time of every call on device data, which can't wait to learn whether it is needed.
+ * So there the determinants choose the order of scaling beforehand, which is right for all but a few matrices. */
 static void guess_scaling_order(queue *q, scaled_factors s, task t)
 {
     if (run_deciding_task(q, &t, TASK_PROPOSE_COLUMNS_FIRST))
@@ -78,9 +78,10 @@ void scale_and_factor(queue *q, scaled_factors s, estimate_use use)
     task t = task_on_members(s, s.f.findings);
     t.settled = scratch_flags(q, 3);
     equilibrate(q, s.scaling, s.a, s.a.type, s.f.method->scaling);
-    if (!may_wait(q))
+    bool can_try_twice = may_wait(q) && !q->has_device_data;
+    if (!can_try_twice)
         guess_scaling_order(q, s, t);
-    bool has_second_order = may_wait(q) && run_deciding_task(q, &t, TASK_SEE_ROWS_SCALED);
+    bool has_second_order = can_try_twice && run_deciding_task(q, &t, TASK_SEE_ROWS_SCALED);
     factor_and_measure(q, s);
     if (use == WITH_ESTIMATE || has_second_order)
         estimate_condition(q, s.f, s.scaling.conditions);

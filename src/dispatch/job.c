@@ -115,6 +115,7 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
     q->settings.check = context->check == CHECK_HOST_DATA ? !where.has_device_data : context->check;
     q->waits = where.touches_host;
+    q->has_device_data = where.has_device_data && where.device != CROUT_CPU;
     if (where.touches_host) {
         q->progress = context->listener;
         q->progress.total = fmax(j->operations, 1);
