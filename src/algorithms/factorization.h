@@ -37,6 +37,8 @@ struct factorization {
     void (*substitute)(queue *q, factored f, unsigned flags, view b);
     /* `spare` is as large as X, and may be f.packed if that isn't needed again. */
     void (*invert)(queue *q, factored f, view x, view spare);
+    /* `factor` and then `invert`, which may overlap. It uses f.packed up. */
+    void (*factor_and_invert)(queue *q, factored f, view x);
     /* Delivers each determinant times 2^exponent. `exponents` may be nothing(). */
     void (*determinant)(queue *q, factored f, view exponents, determinant_sink sink);
     /* The back end's fast paths for this factorisation. */

@@ -12,6 +12,7 @@ typedef struct lu_tuning {
     int64_t outer_block; /* columns between two updates of the whole trailing matrix */
     int64_t inner_block; /* columns between two updates of the outer block */
     bool by_rows;        /* whether row-major order is so much faster that a square matrix is worth transposing twice */
+    bool has_idle_time; /* whether the panels, not the updates, are the limit, so that other work can run beside them */
 } lu_tuning;
 
 typedef struct lu_primitives {

@@ -30,8 +30,9 @@ void invert(queue *q, const factorization *method, view a, view x, verdict_sink 
         invert_checked(q, method, a, x, sink);
         return;
     }
-    factored f = factor_copy(q, method, a, FOR_ANY_USE, scratch_allocator);
-    method->invert(q, f, x, f.packed);
+    factored f = allocate_factors(q, method, a, scratch_allocator);
+    copy(q, f.packed, a);
+    method->factor_and_invert(q, f, x);
     judge_result(q, f.findings, x, sink);
 }
 

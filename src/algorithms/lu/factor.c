@@ -29,6 +29,7 @@ typedef struct elimination {
     view a, pivots;
     view block_moves, strip_moves;
     factor_use use;
+    view upper_inverse; /* nothing(), or the identity on its way to the inverse of U */
 } elimination;
 
 static const span no_columns = {0, 0};
@@ -109,7 +110,7 @@ static lu_tuning tuning_from(queue *q, view a, int64_t column)
 {
     int64_t shrunk = q->settings.shrunk_block;
     if (shrunk)
-        return (lu_tuning){5 * shrunk, 2 * shrunk, true};
+        return (lu_tuning){5 * shrunk, 2 * shrunk, true, a.count == 1};
     return q->backend->lu->tune(q, split_diagonal(a, column).bottom_right);
 }
 
@@ -162,12 +163,24 @@ static void update_others(const elimination *e, stage s, stage next)
     q->backend->runtime->signal(q, TRAILING_READY);
 }
 
+/* One block's step of solving X U = I. */
+static void extend_upper_inverse(const elimination *e, span done)
+{
+    queue *q = e->q;
+    view x = row_range(e->upper_inverse, 0, done.end), u = row_range(e->a, done.first, done.end);
+    view solved = col_range(x, done.first, done.end);
+    q->backend->runtime->await(q, NEXT_BLOCK_READY);
+    substitute(q, CROUT_UPPER | CROUT_RIGHT, col_range(u, done.first, done.end), solved);
+    subtract_product(q, col_range(x, done.end, x.cols), solved, col_range(u, done.end, u.cols));
+}
+
 static void factor_with_look_ahead(const elimination *e)
 {
     queue *q = e->q;
     bool were_busy = q->streams_busy;
     q->streams_busy = true;
     q->backend->runtime->signal(q, TRAILING_READY);
+    fill_identity(q, e->upper_inverse);
     q->stream = STREAM_URGENT;
     q->backend->runtime->await(q, TRAILING_READY);
 
@@ -176,6 +189,8 @@ static void factor_with_look_ahead(const elimination *e)
         q->stream = STREAM_URGENT;
         factor_block(e, s);
         update_others(e, s, next);
+        if (!is_empty(e->upper_inverse))
+            extend_upper_inverse(e, s.columns);
         s = next;
     }
     /* The last block has no columns past it in the urgent stream, so this joins both of the others. */
@@ -183,10 +198,10 @@ static void factor_with_look_ahead(const elimination *e)
     q->streams_busy = were_busy;
 }
 
-static void factor_in_blocks(queue *q, view a, view pivots, factor_use use)
+static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, view upper_inverse)
 {
     int mark = scratch_mark(q);
-    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use};
+    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use, upper_inverse};
     stage first = stage_from(&e, 0);
     if (first.columns.end == a.cols) {
         factor_block(&e, first);
@@ -212,12 +227,22 @@ void factor_in_place(queue *q, view a, view pivots, factor_use use)
         advance(q, lu_operation_count(a));
     } else if (a.rows == a.cols && !runs_along_rows(a) && tuning_from(q, a, 0).by_rows) {
         q->backend->elementwise->transpose(q, a);
-        factor_in_blocks(q, transposed(a), pivots, use);
+        factor_in_blocks(q, transposed(a), pivots, use, nothing());
         if (queue_ok(q))
             q->backend->elementwise->transpose(q, a);
     } else {
-        factor_in_blocks(q, a, pivots, use);
+        factor_in_blocks(q, a, pivots, use, nothing());
     }
+}
+
+/* Up to a few thousand rows, the chain of panels leaves most of a GPU idle, which is room enough to invert U. */
+bool factor_and_invert_upper(queue *q, view a, view pivots, view x)
+{
+    lu_tuning tuning = has_work(q, a) ? tuning_from(q, a, 0) : (lu_tuning){0};
+    bool overlaps = tuning.has_idle_time && tuning.outer_block < a.cols;
+    if (overlaps)
+        factor_in_blocks(q, a, pivots, FOR_ANY_USE, x);
+    return overlaps;
 }
 
 void lu(queue *q, view a, view packed, view pivots, verdict_sink sink)

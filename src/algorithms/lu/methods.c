@@ -53,18 +53,33 @@ static void substitute_both(queue *q, factored f, unsigned flags, view b)
     }
 }
 
-/* As LAPACK's getri: solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
-static void invert(queue *q, factored f, view x, view spare)
+/* As in LAPACK's getri, solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
+static void finish_inverse(queue *q, factored f, view x, view spare, bool has_upper_inverse)
 {
     /* This keeps the products' scratch, LU's included, within a quarter of a large matrix. Less would be slow. */
     q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
-    invert_by_substitution(q, CROUT_UPPER, f.packed, x);
+    if (!has_upper_inverse)
+        invert_by_substitution(q, CROUT_UPPER, f.packed, x);
     substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.packed, x);
     q->product_bytes = 0;
     if (runs_along_rows(spare) != runs_along_rows(x))
         spare = transposed(spare);
     copy(q, spare, x);
     permute_rows(q, transposed(x), transposed(spare), f.order, true);
+}
+
+static void invert(queue *q, factored f, view x, view spare)
+{
+    finish_inverse(q, f, x, spare, false);
+}
+
+static void factor_and_invert(queue *q, factored f, view x)
+{
+    bool overlapped = factor_and_invert_upper(q, f.packed, f.pivots, x);
+    if (!overlapped)
+        factor_in_place(q, f.packed, f.pivots, FOR_ANY_USE);
+    examine(q, f, INSPECT_NEW_FACTORS);
+    finish_inverse(q, f, x, f.packed, overlapped);
 }
 
 static void determinant(queue *q, factored f, view exponents, determinant_sink sink)
@@ -78,8 +93,9 @@ static const fused_operations *fused(const backend *table)
     return &table->lu->fused;
 }
 
-const factorization lu_factorization = {SCALED_BY_ROWS_AND_COLS, shapes, factor,      note_growth,
-                                        substitute_both,         invert, determinant, fused};
+const factorization lu_factorization = {
+    SCALED_BY_ROWS_AND_COLS, shapes,      factor, note_growth, substitute_both, invert,
+    factor_and_invert,       determinant, fused};
 
 factored borrow_lu(queue *q, view packed, view pivots)
 {

@@ -10,6 +10,7 @@ enum {
     WIDE_STRIP = 128, /* an inner block whose products are worth their traffic, for where panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
     MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
+    MAX_SIZE_WITH_IDLE_TIME = 6000,
     SMALL_PANEL_THREADS = 128,
     WARP_THREADS = 32
 };
@@ -23,11 +24,11 @@ lu_tuning cuda_tune_lu(queue *q, view a)
 {
     int64_t size = smaller(a.rows, a.cols);
     if (a.rows <= cuda_small_panel_size(q, a))
-        return (lu_tuning){size, size, false};
+        return (lu_tuning){size, size, false, false};
     bool many = a.count >= MANY_MEMBERS;
     return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
                        many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
-                       many || size >= MIN_SIZE_BY_ROWS};
+                       many || size >= MIN_SIZE_BY_ROWS, !many && size <= MAX_SIZE_WITH_IDLE_TIME};
 }
 
 static panel_shape shape_with(view a, int rows_per_thread, int max_threads)
