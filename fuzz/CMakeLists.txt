@@ -14,7 +14,7 @@ include_directories(../include ../src)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../src/io/*.c ../src/io/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/destination\\.c$")
 add_library(parsers STATIC harness.c ${sources} ../src/common/npy_header.c
-    ../src/base/error.c ../src/base/memory.c)
+    ../src/base/error.c ../src/base/memory.c ../src/base/progress.c)
 target_link_libraries(parsers PUBLIC minizip ZLIB::ZLIB m)
 
 foreach(parser literal market npy npz number text)

@@ -383,8 +383,9 @@ typedef struct crout_file_info {
     int64_t reserved[8];
 } crout_file_info;
 
-/* Reads a Matrix Market, .npy or text file, perhaps gzipped, into host memory in the file's own layout.
- * Free `made` with crout_free. `info` may be NULL. */
+/* Reads a Matrix Market, .npy, .npz or text file, perhaps gzipped, into host memory in the file's own layout. Where no
+ * file has the whole name, "FILE.npz:NAME" chooses one array of an archive. Free `made` with crout_free. `info` may be
+ * NULL. */
 CROUT_API crout_status crout_read(crout_context *context, const char *path, const crout_read_options *options,
                                   crout_view *made, crout_file_info *info);
 /* The same from an open file descriptor, which stays open. `name` stands for it in messages. */

@@ -29,7 +29,10 @@ static const char *fault_in(const crout_read_options *options)
 static bool begin(reading *job, crout_context *context, const char *name, const crout_read_options *options,
                   const crout_view *made)
 {
-    *job = (reading){.name = name, .listener = context_progress(context), .info.dimensions = 2};
+    *job = (reading){.callers_mode = use_default_fp_mode(),
+                     .name = name,
+                     .listener = context_progress(context),
+                     .info.dimensions = 2};
     if (options)
         job->options = *options;
     job->type_name = crout_type_name(job->options.type);
@@ -51,6 +54,7 @@ static crout_status finish(reading *job, crout_view *made, crout_file_info *info
         *made = job->matrix;
     if (info)
         *info = job->info;
+    restore_fp_mode(job->callers_mode);
     return job->status;
 }
 

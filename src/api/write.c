@@ -1,6 +1,7 @@
 /* The entry points that write matrix files. */
 #include "api/job.h"
 #include "base/error.h"
+#include "base/fp_mode.h"
 #include "io/destination.h"
 #include "io/formats.h"
 
@@ -77,15 +78,15 @@ static crout_status write_host_view(crout_context *context, int descriptor, cons
 static crout_status write_view(crout_context *context, int descriptor, const char *name, view a,
                                const crout_write_options *options)
 {
-    if (a.device == CROUT_CPU)
-        return write_host_view(context, descriptor, name, a, options);
-    view copy;
-    crout_status status = crout_allocate(CROUT_CPU, a.type, a.rows, a.cols, a.count, &copy);
-    if (status != CROUT_OK)
-        return status;
-    status = crout_copy(context, a, copy);
+    bool on_host = a.device == CROUT_CPU;
+    view copy = {.device = CROUT_CPU};
+    crout_status status = on_host ? CROUT_OK : crout_allocate(CROUT_CPU, a.type, a.rows, a.cols, a.count, &copy);
+    if (status == CROUT_OK && !on_host)
+        status = crout_copy(context, a, copy);
+    fp_mode callers = use_default_fp_mode();
     if (status == CROUT_OK)
-        status = write_host_view(context, descriptor, name, copy, options);
+        status = write_host_view(context, descriptor, name, on_host ? a : copy, options);
+    restore_fp_mode(callers);
     crout_free(copy);
     return status;
 }
@@ -119,7 +120,10 @@ crout_status crout_write_bytes(crout_context *context, const char *path, const v
     if (status != CROUT_OK)
         return status;
     output out;
+    fp_mode callers = use_default_fp_mode();
     if (output_open(&out, file.descriptor, path, is_gzip_name(path), context_progress(context)))
         output_write_all(&out, bytes, size);
-    return destination_close(&file, output_close(&out));
+    status = output_close(&out);
+    restore_fp_mode(callers);
+    return destination_close(&file, status);
 }

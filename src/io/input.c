@@ -11,7 +11,7 @@ static bool keep_going(input *in)
 {
     progress listener = in->job->listener;
     double done = in->size > 0 ? (double)smaller(in->taken, in->size) / (double)in->size : 0;
-    if (listener.callback && listener.callback("reading", done, listener.user_data) != 0)
+    if (listener.callback && listener_cancels(&listener, "reading", done))
         reading_fail(in->job, CROUT_CANCELLED, "reading was cancelled");
     return reading_ok(in->job);
 }

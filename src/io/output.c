@@ -18,7 +18,7 @@ static void write_stored(output *out, const unsigned char *bytes, size_t size)
     progress *listener = &out->listener;
     while (size > 0 && out->status == CROUT_OK) {
         double done = listener->total > 0 ? listener->done / listener->total : 0;
-        if (listener->callback && listener->callback("writing", done, listener->user_data) != 0) {
+        if (listener->callback && listener_cancels(listener, "writing", done)) {
             out->status = fail(CROUT_CANCELLED, "writing %s was cancelled", out->name);
             return;
         }

@@ -2,6 +2,7 @@
 #ifndef CROUT_IO_READING_H
 #define CROUT_IO_READING_H
 
+#include "base/fp_mode.h"
 #include "base/progress.h"
 #include "base/view.h"
 #include "crout.h"
@@ -12,6 +13,7 @@ typedef struct reading {
     bool one_line;          /* the input is a single line, so messages give no line number */
     crout_read_options options;
     const char *type_name; /* the name of options.type, for messages */
+    fp_mode callers_mode;
     progress listener;
     crout_status status;
     crout_file_info info;
