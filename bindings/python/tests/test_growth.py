@@ -53,6 +53,7 @@ def test_a_solve(place):
     a, b, options = place.put(HOPELESS), place.put(np.cos(np.arange(200))), {"check": True, **place.options}
     with warns():
         kept = crout.factor(a, **options)
+    assert_growth(place, crout.factor_ex(a, **options)[1])
     for solve in (lambda: crout.solve(a, b, **options), lambda: kept.solve(b)):
         with warns():
             solve()
@@ -70,8 +71,8 @@ def test_a_measure(place, name):
 
 
 def test_the_determinant_of_kept_factors(place):
-    kept, report = crout.factor_ex(place.put(WRIGHT), check=True, **place.options)
-    assert_growth(place, report)
+    # Refinement can still mend a solve with these factors, so they get no verdict themselves.
+    kept, _ = crout.factor_ex(place.put(WRIGHT), check=True, **place.options)
     for measure in (kept.det, kept.slogdet):
         with warns():
             measure()
