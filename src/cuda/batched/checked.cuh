@@ -61,14 +61,16 @@ __device__ void deliver_scaled_determinant(const ThreadCoords<S> &coords, Checke
 template <class S>
 constexpr size_t SOLVE_BYTES = KEEPS_ORIGINAL<S> ? sizeof(CheckedStorage<S>) : offsetof(CheckedStorage<S>, original);
 
-// The most threads on a multiprocessor that leave each the registers that it needs. Where a solve's shared memory
-// allows only 384 threads anyway, each gets more registers and nothing spills.
+// The most threads on a multiprocessor that leave each the registers that it needs. In f32, where a solve's shared
+// memory allows only 384 threads anyway, each gets more registers and nothing spills.
 template <class S> constexpr int max_resident_threads()
 {
     constexpr size_t SHARED_BYTES_A_MULTIPROCESSOR = 228 << 10;
+    if (sizeof(typename S::T) > 4)
+        return 512;
     if (SHARED_BYTES_A_MULTIPROCESSOR / (S::GROUPS * SOLVE_BYTES<S>)*S::BLOCK <= 384)
         return std::max(384, S::BLOCK);
-    return S::LANES == 1 && sizeof(typename S::T) == 4 ? 768 : 512;
+    return S::LANES == 1 ? 640 : 512;
 }
 
 template <class S>

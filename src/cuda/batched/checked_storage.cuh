@@ -20,17 +20,29 @@ template <class S> struct CheckedStorage {
     Tile<S> original;
 };
 
+// The larger of two rough sizes, both taken as floats, for which that is one instruction. NaN and Inf may be left out.
+template <class T> __device__ inline float larger_top_word(float largest, T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return larger_top_word(larger_top_word(largest, x.re), x.im);
+    else if constexpr (sizeof(T) == 4)
+        return fmaxf(largest, fabsf(x));
+    else
+        return fmaxf(largest, fabsf(__uint_as_float(unsigned(__double2hiint(x)))));
+}
+
 // Each warp looks at its columns while they are still in registers.
 template <class S>
 __device__ inline void note_largest_of_upper(const ThreadCoords<S> &coords, CheckedStorage<S> &shared,
                                              Elimination<S, Method::LU> &done)
 {
     if constexpr (S::SIZE > MAX_ORDER_WITHOUT_GROWTH) {
-        unsigned largest = 0;
+        float largest = 0;
         done.for_entries([&](typename S::T entry, int r, int col) {
-            largest = done.position[r] <= col ? max(largest, rough_size(entry)) : largest;
+            if (done.position[r] <= col)
+                largest = larger_top_word(largest, entry);
         });
-        shared.largest_of_upper[coords.warp][coords.subwarp] = subwarp_max<S::LANES>(largest);
+        shared.largest_of_upper[coords.warp][coords.subwarp] = subwarp_max<S::LANES>(__float_as_uint(largest));
     }
 }
 
@@ -43,6 +55,8 @@ template <class S> __device__ inline double growth_of(const ThreadCoords<S> &coo
     for (int warp = 0; warp < S::WARPS; warp++)
         size = max(size, shared.largest_of_upper[warp][coords.subwarp]);
     const double largest = from_rough_size<Real<typename S::T>>(size), norm = shared.norms[coords.subwarp];
+    if (shared.plain.findings[coords.subwarp] == FOUND_NOT_FINITE)
+        return pivot_growth(INFINITY, norm);
     // Most members are spared the division.
     return largest <= norm ? 0 : pivot_growth(largest, norm);
 }
