@@ -33,7 +33,8 @@ void invert(queue *q, const factorization *method, view a, view x, verdict_sink 
     factored f = allocate_factors(q, method, a, scratch_allocator);
     copy(q, f.packed, a);
     method->factor_and_invert(q, f, x);
-    judge_result(q, f.findings, x, sink);
+    inspect(q, x, INSPECT_RESULT, f.findings);
+    conclude(q, f.findings, x, sink);
 }
 
 void determinant(queue *q, const factorization *method, view a, determinant_sink determinants, verdict_sink sink)

@@ -24,12 +24,18 @@ typedef struct stage {
     int64_t reach;
 } stage;
 
+/* The identity on its way to the inverse of U, of which the columns before `end` are finished. */
+typedef struct upper_inverse {
+    view x;
+    int64_t end;
+} upper_inverse;
+
 typedef struct elimination {
     queue *q;
     view a, pivots;
     view block_moves, strip_moves;
     factor_use use;
-    view upper_inverse; /* nothing(), or the identity on its way to the inverse of U */
+    struct upper_inverse *inverse; /* or NULL */
 } elimination;
 
 static const span no_columns = {0, 0};
@@ -124,6 +130,21 @@ static stage stage_from(const elimination *e, int64_t first)
     return (stage){columns, smaller(columns.end + next_strip, pivotal.end)};
 }
 
+/* Takes the solve of X U = I up to column `end`, in the main stream. U's rows up to there are final after `event`. */
+static void extend_upper_inverse(const elimination *e, int64_t end, int event)
+{
+    queue *q = e->q;
+    stream_role before = q->stream;
+    int64_t first = e->inverse->end;
+    view x = row_range(e->inverse->x, 0, end), u = row_range(e->a, first, end), solved = col_range(x, first, end);
+    q->stream = STREAM_MAIN;
+    q->backend->runtime->await(q, event);
+    substitute(q, CROUT_UPPER | CROUT_RIGHT, col_range(u, first, end), solved);
+    subtract_product(q, col_range(x, end, x.cols), solved, col_range(u, end, u.cols));
+    q->stream = before;
+    e->inverse->end = end;
+}
+
 static void factor_block(const elimination *e, stage s)
 {
     queue *q = e->q;
@@ -137,6 +158,12 @@ static void factor_block(const elimination *e, stage s)
         if (q->streams_busy && strip.end == s.columns.end)
             q->backend->runtime->signal(q, BLOCK_FACTORED);
         update_below(e, strip, rest);
+        /* The last block can be wide, and its rows of U reach the edge at once. */
+        if (e->inverse && s.columns.end == e->a.cols && strip.end < s.columns.end &&
+            strip.end - e->inverse->end >= leaf_size(q, e->a.type)) {
+            q->backend->runtime->signal(q, BLOCK_FACTORED);
+            extend_upper_inverse(e, strip.end, BLOCK_FACTORED);
+        }
         first = strip.end;
     }
 }
@@ -163,24 +190,14 @@ static void update_others(const elimination *e, stage s, stage next)
     q->backend->runtime->signal(q, TRAILING_READY);
 }
 
-/* One block's step of solving X U = I. */
-static void extend_upper_inverse(const elimination *e, span done)
-{
-    queue *q = e->q;
-    view x = row_range(e->upper_inverse, 0, done.end), u = row_range(e->a, done.first, done.end);
-    view solved = col_range(x, done.first, done.end);
-    q->backend->runtime->await(q, NEXT_BLOCK_READY);
-    substitute(q, CROUT_UPPER | CROUT_RIGHT, col_range(u, done.first, done.end), solved);
-    subtract_product(q, col_range(x, done.end, x.cols), solved, col_range(u, done.end, u.cols));
-}
-
 static void factor_with_look_ahead(const elimination *e)
 {
     queue *q = e->q;
     bool were_busy = q->streams_busy;
     q->streams_busy = true;
     q->backend->runtime->signal(q, TRAILING_READY);
-    fill_identity(q, e->upper_inverse);
+    if (e->inverse)
+        fill_identity(q, e->inverse->x);
     q->stream = STREAM_URGENT;
     q->backend->runtime->await(q, TRAILING_READY);
 
@@ -189,8 +206,8 @@ static void factor_with_look_ahead(const elimination *e)
         q->stream = STREAM_URGENT;
         factor_block(e, s);
         update_others(e, s, next);
-        if (!is_empty(e->upper_inverse))
-            extend_upper_inverse(e, s.columns);
+        if (e->inverse)
+            extend_upper_inverse(e, s.columns.end, NEXT_BLOCK_READY);
         s = next;
     }
     /* The last block has no columns past it in the urgent stream, so this joins both of the others. */
@@ -198,10 +215,10 @@ static void factor_with_look_ahead(const elimination *e)
     q->streams_busy = were_busy;
 }
 
-static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, view upper_inverse)
+static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, upper_inverse *inverse)
 {
     int mark = scratch_mark(q);
-    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use, upper_inverse};
+    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use, inverse};
     stage first = stage_from(&e, 0);
     if (first.columns.end == a.cols) {
         factor_block(&e, first);
@@ -227,11 +244,11 @@ void factor_in_place(queue *q, view a, view pivots, factor_use use)
         advance(q, lu_operation_count(a));
     } else if (a.rows == a.cols && !runs_along_rows(a) && tuning_from(q, a, 0).by_rows) {
         q->backend->elementwise->transpose(q, a);
-        factor_in_blocks(q, transposed(a), pivots, use, nothing());
+        factor_in_blocks(q, transposed(a), pivots, use, NULL);
         if (queue_ok(q))
             q->backend->elementwise->transpose(q, a);
     } else {
-        factor_in_blocks(q, a, pivots, use, nothing());
+        factor_in_blocks(q, a, pivots, use, NULL);
     }
 }
 
@@ -241,7 +258,7 @@ bool factor_and_invert_upper(queue *q, view a, view pivots, view x)
     lu_tuning tuning = has_work(q, a) ? tuning_from(q, a, 0) : (lu_tuning){0};
     bool overlaps = tuning.has_idle_time && tuning.outer_block < a.cols;
     if (overlaps)
-        factor_in_blocks(q, a, pivots, FOR_ANY_USE, x);
+        factor_in_blocks(q, a, pivots, FOR_ANY_USE, &(upper_inverse){x, 0});
     return overlaps;
 }
 

@@ -10,7 +10,7 @@ enum {
     WIDE_STRIP = 128, /* an inner block whose products are worth their traffic, for where panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
     MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
-    MAX_SIZE_WITH_IDLE_TIME = 6000,
+    MAX_SIZE_WITH_IDLE_TIME = 8000,
     SMALL_PANEL_THREADS = 128,
     WARP_THREADS = 32
 };
