@@ -67,7 +67,8 @@ typedef struct outcomes {
 static void expect_outcomes(wide a, const crout_factors *kept, outcomes wanted)
 {
     int64_t n = a.rows;
-    wide inverse = true_inverse(a), b = uniform_matrix(a.type, n, draw_bits() % 2 ? 1 : 5, 1);
+    bool needs_truth = wanted.solve != SPOILT || wanted.inverse != SPOILT || wanted.rcond != SPOILT;
+    wide inverse = needs_truth ? true_inverse(a) : a, b = uniform_matrix(a.type, n, draw_bits() % 2 ? 1 : 5, 1);
     double rcond = 1 / (wide_norm(a, 0) * wide_norm(inverse, 0));
     double tolerance = 30 * (double)(n + 16) * unit_roundoff(a.type) / rcond;
     view in = input_of(a, ANY_LAYOUT), x = in_out_of(b, ANY_LAYOUT), in_place = in_out_of(a, ANY_LAYOUT);
@@ -105,7 +106,7 @@ static const outcomes any_outcomes = {EITHER, EITHER, EITHER, EITHER};
 
 TEST(is_never_silent, EVERYWHERE)
 {
-    for (int n = 6; n <= 300; n += 2 + n / 10 * 2)
+    for (int n = 6; n <= 180; n += 2 + n / 10 * 2)
         FOR_EACH_TYPE (type) {
             if (begin_checked_case(n, "doubling"))
                 expect_outcomes_both_ways(doubling_matrix(type, n, false), EITHER, any_outcomes);

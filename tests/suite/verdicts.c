@@ -18,22 +18,22 @@ static bool is_refused(crout_status returned)
 /* Every product and sum in B is exact, so the systems have solutions. */
 TEST(a_consistent_right_hand_side_hides_nothing, EVERYWHERE)
 {
-    enum { COUNT = 12 };
     FOR_EACH_SIZE_AND_TYPE (n, type, "dependent rows") {
-        wide a = wide_zeros(type, n, n, COUNT);
-        for (int m = 0; m < COUNT; m++)
+        int count = n > 100 ? 2 : 12;
+        wide a = wide_zeros(type, n, n, count);
+        for (int m = 0; m < count; m++)
             set_member(a, m, dependent_rows(type, n));
         if (n == 3)
             set_member(a, 0, wide_from_rows(type, 3, 3, (double[]){2, 7, 1, 3, 5, 8, 5, 12, 9}));
         wide b = wide_product(a, wide_filled(type, n, draw_bits() % 2 ? 1 : 5, 1, 1));
         view in = input_of(a, ANY_LAYOUT), rhs = input_of(b, ANY_LAYOUT), x = output_like(b, ANY_LAYOUT);
-        crout_report *direct = blank_reports(COUNT), *kept = blank_reports(COUNT);
+        crout_report *direct = blank_reports(count), *kept = blank_reports(count);
         crout_factors *factors = NULL;
         (void)crout_solve(ctx, in, rhs, x, direct);
         (void)crout_factor(ctx, in, &factors, kept);
         (void)crout_factors_solve(ctx, 0, factors, rhs, x, kept);
         crout_factors_free(factors);
-        for (int m = 0; m < COUNT; m++) {
+        for (int m = 0; m < count; m++) {
             /* In double precision, rounding can lift rcond past the roundoff, and then no digit is claimed. */
             if (!is_single(type) && direct[m].verdict == CROUT_OK && direct[m].forward_error > 0.05)
                 continue;

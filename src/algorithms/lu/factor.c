@@ -159,8 +159,8 @@ static void factor_block(const elimination *e, stage s)
             q->backend->runtime->signal(q, BLOCK_FACTORED);
         update_below(e, strip, rest);
         /* The last block can be wide, and its rows of U reach the edge at once. */
-        if (e->inverse && s.columns.end == e->a.cols && strip.end < s.columns.end &&
-            strip.end - e->inverse->end >= leaf_size(q, e->a.type)) {
+        if (e->inverse && s.columns.end == e->a.cols &&
+            (strip.end == s.columns.end || strip.end - e->inverse->end >= leaf_size(q, e->a.type))) {
             q->backend->runtime->signal(q, BLOCK_FACTORED);
             extend_upper_inverse(e, strip.end, BLOCK_FACTORED);
         }
@@ -206,7 +206,7 @@ static void factor_with_look_ahead(const elimination *e)
         q->stream = STREAM_URGENT;
         factor_block(e, s);
         update_others(e, s, next);
-        if (e->inverse)
+        if (e->inverse && e->inverse->end < s.columns.end)
             extend_upper_inverse(e, s.columns.end, NEXT_BLOCK_READY);
         s = next;
     }

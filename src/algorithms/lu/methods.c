@@ -54,7 +54,7 @@ static void substitute_both(queue *q, factored f, unsigned flags, view b)
 }
 
 /* As in LAPACK's getri, solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
-static void finish_inverse(queue *q, factored f, view x, view spare, bool has_upper_inverse)
+static void solve_for_inverse(queue *q, factored f, view x, bool has_upper_inverse)
 {
     /* This keeps the products' scratch, LU's included, within a quarter of a large matrix. Less would be slow. */
     q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
@@ -62,6 +62,11 @@ static void finish_inverse(queue *q, factored f, view x, view spare, bool has_up
         invert_by_substitution(q, CROUT_UPPER, f.packed, x);
     substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.packed, x);
     q->product_bytes = 0;
+}
+
+/* The swaps of A's rows come back as swaps of X's columns. */
+static void permute_inverse(queue *q, factored f, view x, view spare)
+{
     if (runs_along_rows(spare) != runs_along_rows(x))
         spare = transposed(spare);
     copy(q, spare, x);
@@ -70,16 +75,28 @@ static void finish_inverse(queue *q, factored f, view x, view spare, bool has_up
 
 static void invert(queue *q, factored f, view x, view spare)
 {
-    finish_inverse(q, f, x, spare, false);
+    solve_for_inverse(q, f, x, false);
+    permute_inverse(q, f, x, spare);
 }
 
 static void factor_and_invert(queue *q, factored f, view x)
 {
-    bool overlapped = factor_and_invert_upper(q, f.packed, f.pivots, x);
-    if (!overlapped)
-        factor_in_place(q, f.packed, f.pivots, FOR_ANY_USE);
+    enum { FACTORED, EXAMINED };
+    if (!factor_and_invert_upper(q, f.packed, f.pivots, x)) {
+        factor(q, f, FOR_ANY_USE);
+        invert(q, f, x, f.packed);
+        return;
+    }
+    /* The solve needs neither the order of the rows nor the findings, so those are made beside it. */
+    q->backend->runtime->signal(q, FACTORED);
+    q->stream = STREAM_SOON;
+    q->backend->runtime->await(q, FACTORED);
     examine(q, f, INSPECT_NEW_FACTORS);
-    finish_inverse(q, f, x, f.packed, overlapped);
+    q->backend->runtime->signal(q, EXAMINED);
+    q->stream = STREAM_MAIN;
+    solve_for_inverse(q, f, x, true);
+    q->backend->runtime->await(q, EXAMINED);
+    permute_inverse(q, f, x, f.packed);
 }
 
 static void determinant(queue *q, factored f, view exponents, determinant_sink sink)
