@@ -115,6 +115,23 @@ TEST(is_never_silent, EVERYWHERE)
         }
 }
 
+/* Scaling the rows changes the pivots, and the errors of the inverse then outgrow the inverse itself. */
+TEST(does_not_hide_behind_the_norm_of_its_own_errors, EVERYWHERE)
+{
+    for (int n = 90; n <= 128; n += 2) {
+        if (!begin_checked_case(n, "graded rows"))
+            continue;
+        wide a = doubling_matrix(CROUT_F32, n, false), units = wide_identity(CROUT_F32, n);
+        for (int i = 0; i < n; i++)
+            *at(a, i, n - 1, 0) = rounded_to(CROUT_F32, 1.25 + draw_uniform() / 4);
+        units = with_graded_rows(units, 20);
+        view x = output_like(a, ANY_LAYOUT);
+        crout_report *report = blank_reports(1);
+        if (is_trusted(crout_inv(ctx, input_of(wide_product(units, a), ANY_LAYOUT), x, report), report, EITHER))
+            expect_within(relative_error(wide_product(fetched(x), units), true_inverse(a)), 0.1, "the inverse's error");
+    }
+}
+
 TEST(spoils_an_inverse_that_refinement_cannot_reach, EVERYWHERE)
 {
     FOR_EACH_TYPE (type)

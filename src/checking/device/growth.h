@@ -67,7 +67,8 @@ TASK_FUNCTION void note_inverse_residual(const task *t, int64_t member)
     condition_state *s = condition_of(t, member);
     double largest = largest_in(column_of(&t->growth.vectors, SECOND_RESIDUAL, member), t->extent.rows);
     if (is_first_thread())
-        s->residual = largest * rcond_of(s);
+        s->residual =
+            worse(s->residual, relative_inverse_residual(t->type, t->extent.rows, largest, rcond_of(s), s->growth));
 }
 
 #endif

@@ -35,6 +35,25 @@ HOST_AND_DEVICE bool is_large_residual(int type, int64_t n, double residual)
     return !(residual <= RESIDUAL_ROUNDOFFS * (double)(n + RESIDUAL_EXTRA_ROWS) * unit_roundoff(type));
 }
 
+/* Whether rounding errors of the size of U's entries would make a residual large. */
+HOST_AND_DEVICE bool is_severe_growth(int type, int64_t n, double growth)
+{
+    return is_large_residual(type, n, growth * unit_roundoff(type));
+}
+
+/* Whether an error has cost half of the digits or more. */
+HOST_AND_DEVICE bool exceeds_root_of_roundoff(int type, double error)
+{
+    return error * error > unit_roundoff(type);
+}
+
+/* Takes max |X S v - v|, where v is the probe, and the rcond that the norm of X gives. The errors of severe growth can
+ * be most of that norm, so there it excuses only half of the digits. */
+HOST_AND_DEVICE double relative_inverse_residual(int type, int64_t n, double largest, double rcond, double growth)
+{
+    return is_severe_growth(type, n, growth) && exceeds_root_of_roundoff(type, largest) ? 1 : largest * rcond;
+}
+
 /* ---- Reports ---- */
 
 /* What is known about one matrix and its factors. */
@@ -45,16 +64,15 @@ typedef struct diagnosis {
     bool scaled;
     double rcond;
     double growth;
-    /* This counts only if the factors have grown. It is max |P S - L U| / |S| for a determinant, and for factors that
-     * give no result. For an inverse it is max |X S v - v| / (|X| |S|), where v is the probe. */
+    /* This counts only if the factors have grown. It is max |P S - L U| / |S| or, for an inverse, the worse
+     * of that and relative_inverse_residual. */
     double residual;
 } diagnosis;
 
 /* The estimate comes from solves with the factors, so under growth even a tiny rcond says nothing about the matrix. */
 HOST_AND_DEVICE crout_report blame_growth(crout_report report, diagnosis d)
 {
-    bool explains_doubt =
-        report.verdict == CROUT_NEARLY_SINGULAR && is_large_residual(d.type, d.n, d.growth * unit_roundoff(d.type));
+    bool explains_doubt = report.verdict == CROUT_NEARLY_SINGULAR && is_severe_growth(d.type, d.n, d.growth);
     if (!has_grown(d.growth) || !(explains_doubt || is_large_residual(d.type, d.n, d.residual)))
         return report;
     report.verdict = CROUT_NEARLY_SINGULAR;
@@ -127,13 +145,15 @@ HOST_AND_DEVICE crout_report solution_report(diagnosis d, solution_quality all)
     if (d.finding == FOUND_NOTHING && !(all.normwise <= DBL_MAX))
         d.finding = FOUND_BAD_RESULT;
     bool is_singular = is_single(d.type) ? all.stalled && !is_clear(d.type, d.rcond) : d.rcond < u;
-    crout_report report = report_before_growth(d, is_singular || all.normwise * all.normwise > u);
+    crout_report report = report_before_growth(d, is_singular || exceeds_root_of_roundoff(d.type, all.normwise));
     if (!spoils_result(d.finding))
         d.residual = all.probe;
     if (d.finding == FOUND_NOTHING) {
         d.residual = worse(d.residual, all.normwise);
         report.backward_error = all.backward;
-        report.forward_error = all.forward;
+        /* Under growth, corrections shrink too unevenly to tell the error that is left. */
+        report.forward_error =
+            has_grown(d.growth) ? worse(all.forward, fmin(worse(u, all.normwise) / d.rcond, 1.0)) : all.forward;
         report.refinement_steps = all.steps;
     }
     return blame_growth(report, d);

@@ -203,8 +203,13 @@ static void invert_with_checks(checked_group *c)
     c->condition = one_norm(x, c->norm);
     if (any(c->grown)) {
         grid a = scaled_matrix_again(c);
-        vector residual = inverse_residual(a, x, take_packs(g, 2 * x.rows)) / c->condition;
-        c->residual = choose(spoilt_lanes(g), c->residual, residual);
+        vector largest = inverse_residual(a, x, take_packs(g, 2 * x.rows));
+        for (int slot = 0; slot < g->lanes; slot++) {
+            double residual = relative_inverse_residual(REAL_TYPE, x.rows, largest[slot], rcond_in_lane(c, slot),
+                                                        growth_in_lane(c, slot));
+            if (!in_lane(spoilt_lanes(g), slot))
+                c->residual[slot] = (real)worse(c->residual[slot], residual);
+        }
     }
     if (any(c->scaling.scaled))
         scale_grid(x, c->scaling.cols, c->scaling.rows);

@@ -75,16 +75,17 @@ __device__ crout_report checked_report(const ThreadCoords<S> &coords, InvertStor
 {
     constexpr int TYPE = TYPE_OF<typename S::T>;
     const int member = coords.subwarp;
-    diagnosis d{TYPE, n, shared.findings[member], shared.scales.scaled[member], rcond, 0, residual};
-    if (S::SIZE > MAX_ORDER_WITHOUT_GROWTH && (is_large_residual(TYPE, n, residual) || !is_clear(TYPE, rcond))) {
+    diagnosis d{TYPE, n, shared.findings[member], shared.scales.scaled[member], rcond, 0, residual * rcond};
+    if (S::SIZE > MAX_ORDER_WITHOUT_GROWTH && (is_large_residual(TYPE, n, d.residual) ||
+                                               exceeds_root_of_roundoff(TYPE, residual) || !is_clear(TYPE, rcond))) {
         double largest = 0;
 #pragma unroll 1
         for (int k = 0; k < n; k++)
             largest = worse(largest, pivot_size(shared.diagonal[k][member]));
         d.growth = pivot_growth(largest, shared.norms[member]);
-        if (!(residual <= DBL_MAX))
-            d.residual = d.growth * unit_roundoff(TYPE);
-        else if (is_large_residual(TYPE, n, residual))
+        d.residual = residual <= DBL_MAX ? relative_inverse_residual(TYPE, n, residual, rcond, d.growth)
+                                         : d.growth * unit_roundoff(TYPE);
+        if (residual <= DBL_MAX && is_large_residual(TYPE, n, d.residual))
             d.growth = INFINITY;
     }
     return condition_report(d);
@@ -145,7 +146,7 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     }
     if (checks) {
         if constexpr (S::SIZE > MAX_ORDER_WITHOUT_GROWTH)
-            residual = probe_residual(coords, shared, job.n) * rcond;
+            residual = probe_residual(coords, shared, job.n);
         if (__any_sync(ALL_LANES, shared.scales.scaled[coords.subwarp])) {
             __syncwarp();
             apply_scales(coords, shared.tile, job.n, shared.scales.of_col, shared.scales.of_row,
