@@ -77,6 +77,7 @@ class GrowthTest {
         Matrix a = place.put(doubling(200)), b = place.random(Type.DOUBLE, 200, 1, 1);
         assertGrowth(() -> engine.solve(a, b), engine.trySolve(a, b).reports(), 0);
         try (Factors kept = engine.factor(a)) {
+            assertTrue(kept.reports().get(0).growth());
             assertGrowth(() -> kept.solve(b), kept.trySolve(Transpose.NONE, b).reports(), 0);
         }
     }
@@ -90,7 +91,6 @@ class GrowthTest {
             assertGrowth(() -> engine.determinants(a), engine.tryDeterminants(a).reports(), 1);
             assertGrowth(() -> engine.rconds(a), engine.tryRconds(a).reports(), 1);
             try (Factors kept = engine.factor(a)) {
-                assertTrue(kept.reports().get(1).growth());
                 assertGrowth(kept::determinants, kept.tryDeterminants().reports(), 1);
             }
         }
