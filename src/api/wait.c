@@ -40,8 +40,17 @@ crout_status explain_verdict(unsigned long long key, const char *matrix, bool in
     case CROUT_NOT_FINITE:
         return fail(status, "NaN or Inf was met or produced%s: an input is not finite, or the result overflowed",
                     where);
-    default: return fail(status, "pivots has an entry out of range%s; they are row numbers from 0", where);
+    case CROUT_BAD_ARGUMENT:
+        return fail(status, "pivots has an entry out of range%s; they are row numbers from 0", where);
+    case CROUT_OK:
+    case CROUT_NO_DEVICE:
+    case CROUT_NO_MEMORY:
+    case CROUT_DEVICE_FAILED:
+    case CROUT_BAD_FILE:
+    case CROUT_CANNOT_WRITE:
+    case CROUT_CANCELLED: break;
     }
+    return fail(CROUT_DEVICE_FAILED, "the device's record of verdicts has been overwritten");
 }
 
 crout_status crout_wait(crout_context *context)

@@ -45,7 +45,7 @@ void solve_checked(queue *q, const factorization *method, view a, view b, view x
     solve_with_scaled(q, factor_in_scratch(q, method, distinct_members(a), WITH_ESTIMATE), 0, b, x, sink);
 }
 
-/* One column of `vectors` becomes another less M times a third. */
+/* With columns of `vectors` named by their numbers: out = from - M times. */
 static void subtract_from_column(queue *q, view vectors, int out, int from, view m, scale_exponents by, int times)
 {
     int mark = scratch_mark(q);

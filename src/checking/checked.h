@@ -18,7 +18,7 @@ void determinant_checked(queue *q, const factorization *method, view a, determin
 /* Makes factors to keep, in views that have their memory, and delivers the verdict on them. */
 void factor_checked(queue *q, scaled_factors s, verdict_sink sink);
 
-/* The three from such factors. With settings.check off they still undo the scaling, but neither refine nor doubt. */
+/* The operations on such factors. With settings.check off they still undo the scaling, but check nothing. */
 void solve_with_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink);
 void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink);
 void determinant_of_scaled(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink);

@@ -9,7 +9,7 @@ scaled_factors factor_to_keep(queue *q, const factorization *method, view a, all
 /* Factors that were made without checking, in the same form. */
 scaled_factors keep_unchecked(queue *q, factored f, verdict_sink sink);
 
-/* With settings.check off, these still undo any scaling, but neither refine nor doubt. */
+/* With settings.check off, these still undo any scaling, but check nothing. */
 void solve_with_kept(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink);
 void invert_with_kept(queue *q, scaled_factors s, view x, verdict_sink sink);
 void determinant_of_kept(queue *q, scaled_factors s, determinant_sink determinants, verdict_sink sink);

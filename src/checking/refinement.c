@@ -22,13 +22,14 @@ static bool is_mixed(scaled_system s)
     return s.f.packed.type != s.a.type;
 }
 
-/* A mixed solve has only a quarter of A's size to spare, but a few pages never matter. */
+/* How many columns a mixed solve takes at once. It has only a quarter of A's size to spare, but a few pages never
+ * matter. */
 static int64_t thrifty_width(int64_t n)
 {
     return larger(n / 64, 4096 / n);
 }
 
-/* A column takes up to six doubles a row. */
+/* How many columns other solves take at once. Each needs up to six doubles a row. */
 static int64_t usual_width(int64_t n)
 {
     return larger(larger(n / 16, MIN_COLUMNS_AT_ONCE), MIN_ENTRIES_AT_ONCE / n);

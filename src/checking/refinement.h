@@ -4,7 +4,7 @@
 
 #include "checking/scaled_factors.h"
 
-/* For each member of X. */
+/* What a solve finds out about each member of X. */
 typedef struct solution_records {
     view findings;
     view qualities;

@@ -13,8 +13,8 @@
 
 TASK_FUNCTION int64_t thread_rank(void);
 TASK_FUNCTION int64_t thread_count(void);
-/* Each waits for the whole block, and gives all of it the result. So a record that is read before one of them may be
- * written after it. */
+/* Each reduction waits for the whole block, and gives all of it the result. So a record that is read before one of them
+ * may be written after it. */
 TASK_FUNCTION double block_max(double mine);
 TASK_FUNCTION double block_sum(double mine);
 /* Clears a flag that other blocks may be clearing too. */
@@ -35,7 +35,7 @@ TASK_FUNCTION int32_t *finding_of(const task *t, int64_t member)
     return (int32_t *)column_of(&t->findings, 0, member).data;
 }
 
-/* NaN if there is no estimate. */
+/* The estimate of rcond, or NaN if there is none. */
 TASK_FUNCTION double rcond_of(const condition_state *a)
 {
     return isnan(a->inverse_norm) ? NAN : reciprocal_condition(a->norm, a->inverse_norm);
@@ -50,7 +50,7 @@ TASK_FUNCTION double largest_in(column c, int64_t rows)
     return block_max(largest);
 }
 
-/* For the norm of an inverse, where NaN comes of overflow. */
+/* In the norm of an inverse, NaN can only come from overflow. */
 TASK_FUNCTION double overflow_if_nan(double norm)
 {
     return isnan(norm) ? INFINITY : norm;

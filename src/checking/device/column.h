@@ -39,7 +39,7 @@ HOST_AND_DEVICE void put(column c, int64_t row, scalar value)
     store_scalar(c.data, c.type, row * c.stride, value);
 }
 
-/* From a column of CROUT_I32, if there is one. */
+/* Reads a column of CROUT_I32, which may be missing. */
 HOST_AND_DEVICE int64_t integer_or(column c, int64_t row, int64_t otherwise)
 {
     return c.data ? ((const int32_t *)c.data)[row * c.stride] : otherwise;
@@ -66,7 +66,7 @@ HOST_AND_DEVICE double larger_part(scalar x)
     return worse(fabs(x.re), fabs(x.im));
 }
 
-/* hypot, which is slow, only where the squares would leave the range. */
+/* The modulus calls hypot, which is slow, only where the squares would leave the range. */
 HOST_AND_DEVICE double modulus(scalar x)
 {
     double size = size_of_parts(x);

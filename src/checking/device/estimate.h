@@ -27,7 +27,7 @@ TASK_FUNCTION void note_search(const task *t, condition_state *a, bool goes_on)
         clear_flag(t->settled);
 }
 
-/* After a solve. The search ends when the norm stops growing or the signs repeat. */
+/* This step follows a solve. The search ends when the norm stops growing or the signs repeat. */
 TASK_FUNCTION void take_signs(const task *t, int64_t member)
 {
     condition_state *a = condition_of(t, member);
@@ -58,7 +58,7 @@ TASK_FUNCTION void take_signs(const task *t, int64_t member)
     note_search(t, a, gains && t->extent.rows > 1 && a->inverse_norm < INFINITY);
 }
 
-/* After a solve with the adjoint. The search ends when that points to the same column again. */
+/* This step follows a solve with the adjoint. The search ends when that points to the same column again. */
 TASK_FUNCTION void pick_column(const task *t, int64_t member)
 {
     condition_state *a = condition_of(t, member);

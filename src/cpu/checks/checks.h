@@ -15,7 +15,7 @@ void cpu_residual(queue *q, view a, scale_exponents s, residual_views v);
 
 enum { STRIP = 512 };
 
-/* One member, turned so that memory runs down its columns. ScaleExponents that are all zero have no data. */
+/* One member, turned so that memory runs down its columns. Scales that are all zero have no data. */
 typedef struct strip_source {
     view a;
     column row_scales, col_scales;
@@ -29,7 +29,9 @@ static inline bool has_scales(const strip_source *source)
     return source->row_scales.data || source->col_scales.data;
 }
 
-/* Up to STRIP scaled entries of a column as doubles, parts side by side: where they lie, or else in `room`. */
-const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double room[2 * STRIP]);
+/* Returns up to STRIP scaled entries of a column as doubles, with the parts of a complex one side by side. They are
+ * converted into `buffer`, unless they can be read where they lie. */
+const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length,
+                         double buffer[2 * STRIP]);
 
 #endif

@@ -7,10 +7,10 @@
 typedef struct inspecting {
     view a, findings;
     inspection kind;
-    bool upper; /* the triangle, once the matrix has been turned to run down its columns */
+    bool upper; /* whether the triangle is the upper one, once the matrix has been turned to run down its columns */
 } inspecting;
 
-/* Several threads may share a member. */
+/* The update is atomic, since several threads may share a member. */
 static void lower_finding(int32_t *finding, int32_t found)
 {
     int32_t seen = __atomic_load_n(finding, __ATOMIC_RELAXED);

@@ -35,8 +35,8 @@ static void measure_strip(const strip_source *source, row_reduction kind, int64_
         measure_exponents(source, row, col, length, values);
         return;
     }
-    double room[2 * STRIP];
-    const double *x = read_strip(source, row, col, length, room);
+    double buffer[2 * STRIP];
+    const double *x = read_strip(source, row, col, length, buffer);
     if (!is_complex(source->a.type)) {
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)

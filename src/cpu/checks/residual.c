@@ -54,10 +54,10 @@ static void subtract_dot(bool complex, const double *a, const double *x, int64_t
 
 static void subtract_row(const strip_source *source, const residual_views *v, int64_t row, int64_t member)
 {
-    double room[2 * STRIP];
+    double buffer[2 * STRIP];
     for (int64_t first = 0; first < v->x.rows; first += RUN) {
         int64_t length = smaller(RUN, v->x.rows - first);
-        const double *a = read_strip(source, first, row, length, room);
+        const double *a = read_strip(source, first, row, length, buffer);
         for (int64_t k = 0; k < v->x.cols; k++)
             subtract_dot(is_complex(v->x.type), a, entry_address(v->x, first, k, member), length,
                          entry_address(v->r, row, k, member), entry_address(v->w, row, k, member));
@@ -69,14 +69,14 @@ static void subtract_rows(const strip_source *source, const residual_views *v, i
 {
     bool complex = is_complex(v->x.type);
     int64_t reals = complex ? 2 * length : length;
-    double room[2 * STRIP], run[2 * STRIP];
+    double buffer[2 * STRIP], run[2 * STRIP];
     for (int64_t first = 0; first < v->x.rows; first += RUN)
         for (int64_t k = 0; k < v->x.cols; k++) {
             double *r = entry_address(v->r, top, k, member), *w = entry_address(v->w, top, k, member);
             memset(run, 0, (size_t)reals * sizeof *run);
             for (int64_t j = first; j < smaller(first + RUN, v->x.rows); j++)
-                subtract_multiple(complex, read_strip(source, top, j, length, room), entry_address(v->x, j, k, member),
-                                  length, run, w);
+                subtract_multiple(complex, read_strip(source, top, j, length, buffer),
+                                  entry_address(v->x, j, k, member), length, run, w);
             for (int64_t i = 0; i < reals; i++)
                 r[i] += run[i];
         }

@@ -26,7 +26,7 @@ strip_source strip_source_of(view a, scale_exponents s, int64_t member)
                           scales_unless_zero(s.cols, member), turned};
 }
 
-const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double room[2 * STRIP])
+const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length, double buffer[2 * STRIP])
 {
     const view *a = &source->a;
     int64_t parts = is_complex(a->type) ? 2 : 1;
@@ -36,17 +36,17 @@ const double *read_strip(const strip_source *source, int64_t row, int64_t col, i
             return first;
 #pragma omp simd
         for (int64_t i = 0; i < length * parts; i++)
-            room[i] = ((const float *)first)[i];
-        return room;
+            buffer[i] = ((const float *)first)[i];
+        return buffer;
     }
     column entries = column_of(a, col, 0);
     int scale = scale_at(source->col_scales, col);
     for (int64_t i = 0; i < length; i++) {
         scalar x = scalar_ldexp(get(entries, row + i), scale + scale_at(source->row_scales, row + i));
-        room[i * parts + parts - 1] = x.im;
-        room[i * parts] = x.re;
+        buffer[i * parts + parts - 1] = x.im;
+        buffer[i * parts] = x.re;
     }
-    return room;
+    return buffer;
 }
 
 typedef struct rescaling {

@@ -10,7 +10,7 @@ typedef struct small_group {
     pack *unused;   /* the rest of the workspace */
     mask bad_input; /* NaN or Inf in the factors, or in a triangle */
     mask bad_result;
-    vector first_zero; /* on the diagonal, or -1 */
+    vector first_zero; /* the number of the first zero pivot, or -1 */
 } small_group;
 
 INLINE group members_in(const small_group *g, const view *batch)
@@ -111,7 +111,7 @@ static void deliver_result(small_group *g, grid x)
     store_grid(members_in(g, g->job->out), x);
 }
 
-/* The factors are those of A over 2^exponents. */
+/* A's determinants are those of the factors times 2^exponents. */
 static void deliver_determinants(const small_group *g, const lane_factors *f, vector exponents)
 {
     vector signs = choose(g->bad_input, splat(NAN), splat(1));

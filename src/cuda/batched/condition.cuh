@@ -2,8 +2,7 @@
 //
 // One step of Hager's method on two vectors at once: a solve with the transpose points out large columns of the
 // inverse, and a second solve measures two of them. One starting vector is chosen during substitution, as in LINPACK,
-// so that no small pivot can cancel; the other is the probe. The order of the rows doesn't change the
-// norm.
+// so that no small pivot can cancel; the other is the probe. The order of the rows doesn't change the norm.
 #pragma once
 
 #include "cuda/batched/scaling.cuh"
@@ -29,7 +28,7 @@ template <class S> struct GrowingDivisors {
     }
 };
 
-// Stops after the first solve if that shows less than `harmless` for all of the warp's members.
+// The estimate stops after the first solve if that shows less than `harmless` for all of the warp's members.
 template <class S>
 __device__ inline double estimate_inverse_norm(const ThreadCoords<S> &coords, Tile<S> &factors, int n,
                                                const Divisors<S> &divisors, double harmless)

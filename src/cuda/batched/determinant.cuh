@@ -24,7 +24,7 @@ template <class T> __device__ inline T normalised(T x, int &exponent)
     return x * scale;
 }
 
-// Delivers it times 2^exponent, of which each lane brings a share.
+// Delivers the determinant times 2^exponent, of which each lane brings a share.
 template <class S>
 __device__ inline void conclude_determinant(const ThreadCoords<S> &coords, SharedStorage<S> &shared, int n,
                                             int exponent, const determinant_sink &sink)

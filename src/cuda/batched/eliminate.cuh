@@ -18,7 +18,7 @@ template <class S, Method METHOD> struct Elimination {
     SharedStorage<S> &shared;
     const int rows, steps;
     Chunk<S> a[CHUNKS];
-    int position[ROWS]; // of each row after the swaps
+    int position[ROWS]; // where each row is after the swaps
 
     // Takes the matrices out of the tile, which is free again afterwards.
     __device__ Elimination(const ThreadCoords<S> &coords, SharedStorage<S> &shared, int rows, int cols, bool conjugated)
@@ -175,7 +175,7 @@ template <class S, Method METHOD> struct Elimination {
             update<1>(weights, panel, METHOD == Method::LU ? CHUNKS - panel : CHUNKS);
     }
 
-    // These two return how often they have rotated.
+    // Eliminates in a group of one warp. Like run_in_turns, it returns how often it has rotated the chunks.
     __device__ int run_alone()
     {
         int panel = 0;

@@ -18,7 +18,7 @@ template <class T> struct FactorJob {
     verdict_sink sink;
 };
 
-// A few columns of B at a time.
+// The tile of right-hand sides, which takes a few columns of B at a time.
 template <class S> using RhsTile = Tile<S, (S::WARPS > 4 ? S::WARPS : S::SIZE > 4 ? 4 : 2)>;
 
 template <class S> FactorJob<typename S::T> factor_job(const small_request &request)

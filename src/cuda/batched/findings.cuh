@@ -25,7 +25,7 @@ template <class T> struct FiniteWatch {
     }
 };
 
-// What a diagonal entry says about its matrix.
+// Lowers a matrix's finding if this diagonal entry is zero or not finite.
 template <class T> __device__ inline void inspect_pivot(int32_t &finding, T pivot, int index)
 {
     if (!is_finite(pivot) || pivot == T{})

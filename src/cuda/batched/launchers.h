@@ -10,7 +10,7 @@
 
 typedef enum small_goal { SMALL_FACTORS, SMALL_DETERMINANT, SMALL_SOLUTION } small_goal;
 
-/* What the goal doesn't use stays zero. */
+/* The fields that the goal doesn't use stay zero. */
 typedef struct small_request {
     small_goal goal;
     view a, b, out, pivots;

@@ -8,7 +8,7 @@
 namespace batched {
 
 template <class S> struct ScaleExponents {
-    scaling_search search[S::MEMBERS]; // only where some member's rows are scaled
+    scaling_search search[S::MEMBERS]; // set only where some member's rows are scaled
     int16_t of_row[S::SIZE][S::MEMBERS], of_col[S::SIZE][S::MEMBERS];
     bool scaled[S::MEMBERS], rows_scaled[S::MEMBERS], changed[S::MEMBERS];
 };

@@ -1,6 +1,6 @@
 /* Whole operations on small matrices, one or a batch, in a single launch and with no scratch memory.
  * The contracts are those of the fast paths in backend.h: each returns false, having done nothing, to decline.
- * Whether it does never depends on the count, so a member has the same bits in a batch as on its own. */
+ * Whether one declines never depends on the count, so a member has the same bits in a batch as on its own. */
 #ifndef CROUT_CUDA_BATCHED_SMALL_H
 #define CROUT_CUDA_BATCHED_SMALL_H
 

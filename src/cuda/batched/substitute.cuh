@@ -61,7 +61,7 @@ __device__ inline void substitute(const ThreadCoords<S> &coords, Tile<S> &tile, 
     }
 }
 
-// The right-hand sides are in the order of the factors' rows.
+// Solves with L and then U. The right-hand sides are in the order of the factors' rows.
 template <class S, int VECTORS>
 __device__ inline void solve_factored(const ThreadCoords<S> &coords, Tile<S> &factors, int n,
                                       const Divisors<S> &divisors, typename S::T (&x)[VECTORS][S::ROWS])
@@ -70,7 +70,8 @@ __device__ inline void solve_factored(const ThreadCoords<S> &coords, Tile<S> &fa
     substitute<Triangle::UPPER>(coords, factors, n, divisors, x);
 }
 
-// Takes the columns of B through `rhs`, where solve(width) turns them into those of X. The first are there already.
+// Takes the columns of B through `rhs`, where solve(width) turns them into those of X. The first tile is loaded
+// already.
 template <class S, int COLS, class Solve>
 __device__ inline void for_rhs_tiles(const ThreadCoords<S> &coords, Tile<S, COLS> &rhs, const Lines<typename S::T> &b,
                                      const Lines<typename S::T> &x, int n, int cols, Solve solve)

@@ -19,8 +19,8 @@ template <class T> struct Lines {
     char *data;
     int entry_stride, line_stride, batch_stride;
     int length, at_once; // a line's entries; the lines that are copied together
-    int pass_stride;     // from those to the next
-    int reciprocal;      // of the length, in 16-bit fixed point
+    int pass_stride;     // the bytes from those lines to the next ones
+    int reciprocal;      // the reciprocal of the length, in 16-bit fixed point
     bool along_rows, conjugated;
     bool fills_tile; // the members are as large as the tile's, and packed
 
@@ -105,8 +105,8 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
         }
     }
 
-    // The same for a full warp group whose members fill the tile: every offset is a constant, so an entry takes one
-    // instruction.
+    // The same visit for a full warp group whose members fill the tile: every offset is a constant, so an entry takes
+    // one instruction.
     template <bool BY_ROWS, class Action>
     __device__ void visit_packed(const ThreadCoords<S> &coords, const Lines<T> &lines, Action action)
     {
@@ -127,7 +127,7 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
                            outside[member * AREA + done * S::SIZE], 0, 0);
     }
 
-    // For an action that has no use for the row and the column.
+    // Takes the quicker of the two visits, for an action that has no use for the row and the column.
     template <class Action>
     __device__ void move(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col,
                          Action action)
@@ -178,7 +178,7 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
                   [&](int i) { reinterpret_cast<Pack<T> *>(this)[i] = reinterpret_cast<const Pack<T> *>(&other)[i]; });
     }
 
-    // Zeros fill what the matrices don't.
+    // Loads the matrices, and fills the rest of the tile with zeros.
     __device__ void load_padded(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols)
     {
         if (rows < S::SIZE || cols < COLS)

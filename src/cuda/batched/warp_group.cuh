@@ -31,7 +31,7 @@ template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, 
 template <class S> struct ThreadCoords {
     int group, thread, warp;
     int subwarp, lane;
-    int members; // none, for a warp group past the end of the batch
+    int members; // the members that this group has; none if it is past the end of the batch
     int64_t first_member;
     bool in_full_block;
 
@@ -56,7 +56,7 @@ template <class S> struct ThreadCoords {
 
     __device__ int row(int r) const { return lane + r * S::LANES; }
     __device__ int64_t member() const { return first_member + subwarp; }
-    // True for one subwarp for each member, and for one thread.
+    // Each member has one first subwarp, and in it one thread that leads.
     __device__ bool in_first_subwarp() const { return warp == 0 && subwarp < members; }
     __device__ bool leads() const { return in_first_subwarp() && lane == 0; }
 

@@ -70,7 +70,7 @@ struct Warp {
         unsigned mask;
         void *record;
         Combine combine;
-    } seats[WARP];
+    } arrivals[WARP];
 };
 
 struct Warpgroup : Meeting {

@@ -12,27 +12,27 @@ Warp &own_warp()
 // Ends the meeting at which `lane` waits, if all the live lanes of its mask are there.
 void try_to_end(Warp &warp, int lane)
 {
-    const auto &seat = warp.seats[lane];
-    const unsigned members = seat.mask & warp.live;
+    const auto &arrival = warp.arrivals[lane];
+    const unsigned members = arrival.mask & warp.live;
     if (members & ~warp.arrived)
         return;
     void *records[WARP] = {};
     for (int i = 0; i < WARP; i++)
         if (members >> i & 1) {
-            if (warp.seats[i].mask != seat.mask)
+            if (warp.arrivals[i].mask != arrival.mask)
                 return;
-            if (warp.seats[i].combine != seat.combine)
+            if (warp.arrivals[i].combine != arrival.combine)
                 fail("lanes %d and %d meet at different warp operations", i, lane);
-            records[i] = warp.seats[i].record;
+            records[i] = warp.arrivals[i].record;
         }
-    if (seat.combine)
-        seat.combine(records);
+    if (arrival.combine)
+        arrival.combine(records);
     warp.arrived &= ~members;
     ThreadList woken;
     const int flip = device().reversed ? WARP - 1 : 0;
     for (int i = 0; i < WARP; i++)
         if (members >> (i ^ flip) & 1)
-            woken.append(warp.seats[i ^ flip].thread);
+            woken.append(warp.arrivals[i ^ flip].thread);
     wake(woken);
 }
 
@@ -78,7 +78,7 @@ void meet_in_warp(unsigned mask, void *record, Combine combine)
     const int lane = running->number % WARP;
     if (!(mask >> lane & 1))
         fail("the mask %08x leaves out the calling lane", mask);
-    warp.seats[lane] = {running, mask, record, combine};
+    warp.arrivals[lane] = {running, mask, record, combine};
     warp.arrived |= 1u << lane;
     try_to_end(warp, lane);
     suspend("its warp");
