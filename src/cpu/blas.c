@@ -107,20 +107,20 @@ static bool blas_has_default_fp_mode(queue *q)
     return right;
 }
 
-/* Halves the product until its calls are short. Where the depth is cut doesn't depend on the number of threads. */
+/* Halves the product until its calls are short, and no further, since each call has to wake the BLAS's threads. */
 static void multiply_in_calls(view c, scalar alpha, view a, view b, scalar beta)
 {
     double multiply_adds = (double)c.rows * (double)c.cols * (double)a.cols;
     double calls = multiply_adds * nanoseconds_a_multiply_add(c.type) / MAX_CALL_NANOSECONDS;
     if (should_stop())
         return;
-    if (calls > 1 && a.cols > MAX_CALL_DEPTH) {
+    if (calls <= blas_threads()) {
+        call_gemm(c, alpha, a, b, beta);
+        (void)should_stop_after((int64_t)(multiply_adds * multiply_add_cost(c.type)));
+    } else if (a.cols > MAX_CALL_DEPTH) {
         int64_t half = round_up(a.cols / 2, CALL_STEP);
         multiply_in_calls(c, alpha, col_range(a, 0, half), row_range(b, 0, half), beta);
         multiply_in_calls(c, alpha, col_range(a, half, a.cols), row_range(b, half, b.rows), real_scalar(1));
-    } else if (calls <= blas_threads()) {
-        call_gemm(c, alpha, a, b, beta);
-        (void)should_stop_after((int64_t)(multiply_adds * multiply_add_cost(c.type)));
     } else if (c.rows > c.cols) {
         int64_t half = round_up(c.rows / 2, CALL_STEP);
         multiply_in_calls(row_range(c, 0, half), alpha, row_range(a, 0, half), b, beta);
