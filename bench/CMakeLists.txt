@@ -12,7 +12,7 @@ if(CROUT_HAS_CUDA AND TARGET CUDA::cublas AND TARGET CUDA::cusolver)
     target_sources(crout-bench PRIVATE gpu.c gpu_kernels.cu vendor.c)
     target_link_libraries(crout-bench PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
     # The checks' exact sums need each product rounded on its own.
-    target_compile_options(crout-bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+    target_compile_options(crout-bench PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;${gencode_flags}>")
 else()
     target_sources(crout-bench PRIVATE no_gpu.c)
 endif()

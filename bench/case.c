@@ -4,8 +4,10 @@
 #include <string.h>
 
 static const char *const PLACES[] = {"device", "host", "capped", "cpu", "auto", NULL};
-static const char *const VARIANTS[] = {"transposed", "rowmajor", "graded",   "nan",   "zero", "strict",
-                                       "checked",    "mixed",    "portable", "alone", NULL};
+static const char *const VARIANTS[] = {"transposed", "rowmajor", "graded", "nan",  "zero", "strict", "checked", "mixed",
+                                       "portable",   "alone",    "sm75",   "sm80", "sm89", "sm100",  "sm120",   NULL};
+static const crout_profile PROFILES[] = {CROUT_PROFILE_SM75, CROUT_PROFILE_SM80, CROUT_PROFILE_SM89,
+                                         CROUT_PROFILE_SM100, CROUT_PROFILE_SM120};
 static const char *const TYPES[] = {"f32", "f64", "c64", "c128", NULL};
 
 operation_traits traits_of(operation op)
@@ -81,9 +83,16 @@ static bool take_shape(const char **text, bench_case *c)
     return given == 1 || given == traits_of(c->operation).max_sizes;
 }
 
+crout_profile profile_of(const bench_case *c)
+{
+    unsigned profiles = c->variants / FIRST_PROFILE;
+    return profiles ? PROFILES[__builtin_ctz(profiles)] : CROUT_PROFILE_NONE;
+}
+
 static bool variants_fit(const bench_case *c)
 {
-    return !(c->variants & (TRANSPOSED | GRADED | ALL_NAN | ALL_ZERO) & ~traits_of(c->operation).own_variants);
+    return __builtin_popcount(c->variants / FIRST_PROFILE) <= 1 &&
+           !(c->variants & (TRANSPOSED | GRADED | ALL_NAN | ALL_ZERO) & ~traits_of(c->operation).own_variants);
 }
 
 bool parse_case(const char *name, bench_case *parsed)

@@ -21,7 +21,8 @@ enum variant {
     CHECKED = 1 << 6,
     MIXED = 1 << 7,
     PORTABLE = 1 << 8,
-    ALONE = 1 << 9, /* no peer is run */
+    ALONE = 1 << 9,          /* no peer is run */
+    FIRST_PROFILE = 1 << 10, /* and a bit for each of the others, in the order of crout_profile */
     DATA_VARIANTS = TRANSPOSED | ROW_MAJOR | GRADED | ALL_NAN | ALL_ZERO
 };
 
@@ -59,6 +60,8 @@ extern const listed_case CASE_LIST[];
 
 /* Returns whether `name` is that of a case. `parsed` keeps a pointer to it. */
 bool parse_case(const char *name, bench_case *parsed);
+
+crout_profile profile_of(const bench_case *c);
 
 static inline bool solves(const bench_case *c)
 {

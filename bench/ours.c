@@ -70,6 +70,7 @@ static void configure(const side *s)
     require(crout_set(s->context, CROUT_SETTING_CHECK, !!(c->variants & CHECKED)));
     require(crout_set(s->context, CROUT_SETTING_MIXED, !!(c->variants & MIXED)));
     require(crout_set(s->context, CROUT_SETTING_PORTABLE, !!(c->variants & PORTABLE)));
+    require(crout_set(s->context, CROUT_SETTING_PROFILE, profile_of(c)));
     if (c->place == ON_DEVICE)
         require(crout_set_stream(s->context, gpu_stream()));
 }

@@ -150,6 +150,10 @@ static void print_work(const session *s)
 {
     printf(", \"device\": ");
     print_device_name(s->statistics.device);
+    printf(", \"products\": [");
+    for (unsigned rest = s->methods; rest; rest &= rest - 1)
+        printf("%s\"%s\"", comma(rest != s->methods), crout_method_name(rest & -rest));
+    putchar(']');
     print_measure("copy_seconds", s->statistics.copy_seconds);
     print_measure("compute_seconds", compute_seconds(s));
     print_measure("gflops", s->statistics.operations / compute_seconds(s) / 1e9);
@@ -158,7 +162,17 @@ static void print_work(const session *s)
         print_reports(s);
 }
 
-static void print_devices(void)
+static void print_kernels(const session *s, int gpu)
+{
+    crout_kernel_info kernels;
+    if (crout_describe_kernels(s->context, gpu, &kernels) != CROUT_OK)
+        return;
+    print_text("kernels", kernels.code);
+    print_text("f32_products", crout_method_name(kernels.f32_method));
+    print_text("f64_products", crout_method_name(kernels.f64_method));
+}
+
+static void print_devices(const session *s)
 {
     int gpus = crout_gpu_count();
     if (gpus == 0)
@@ -172,9 +186,11 @@ static void print_devices(void)
         print_text(usable ? "name" : "problem", usable ? info.name : crout_last_error());
         if (usable)
             printf(", \"memory_bytes\": %" PRId64 ", \"processors\": %d", info.memory_bytes, info.processors);
-        if (usable && device != CROUT_CPU)
+        if (usable && device != CROUT_CPU) {
             printf(", \"capability\": \"%d.%d\", \"tuned\": %s", info.capability_major, info.capability_minor,
                    boolean(info.tuned));
+            print_kernels(s, device);
+        }
         putchar('}');
     }
     putchar(']');
@@ -202,7 +218,9 @@ void print_json(session *s)
     print_text("version", crout_version());
     print_notes(&s->notes);
     if (c && c->lists_devices) {
-        print_devices();
+        print_devices(s);
+        if (c->makes_table && s->written)
+            print_text("table", s->lines.bytes);
     } else if (s->computed || s->written) {
         print_text("type", crout_type_name(main_matrix(s).type));
         printf(", \"count\": %" PRId64, s->count);

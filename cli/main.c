@@ -16,7 +16,26 @@ static bool open_contexts(session *s)
            succeeded(s, crout_set(s->context, CROUT_SETTING_CHECK, !asks(r, OPTION_NO_CHECK))) &&
            succeeded(s, crout_set(s->context, CROUT_SETTING_MIXED, asks(r, OPTION_MIXED))) &&
            succeeded(s, crout_set(s->context, CROUT_SETTING_PORTABLE, asks(r, OPTION_PORTABLE))) &&
+           succeeded(s, crout_set(s->context, CROUT_SETTING_PROFILE, r->profile)) &&
            succeeded(s, crout_set(s->context, CROUT_SETTING_GPU_MEMORY, r->gpu_memory));
+}
+
+/* Returns whether there was a notice, such as that the driver has to compile the kernels. */
+static bool pass_on_notice(session *s)
+{
+    const char *notice = crout_gpu_notice();
+    if (notice)
+        note(s, "%s", notice);
+    return notice != NULL;
+}
+
+/* The notice comes before the wait if a GPU was named. Otherwise it isn't known until the work has looked for one. */
+static void run_command(session *s)
+{
+    bool told = pass_on_notice(s);
+    s->request.command->run(s);
+    if (!told)
+        (void)pass_on_notice(s);
 }
 
 static void run(session *s, int count, char **words)
@@ -29,7 +48,7 @@ static void run(session *s, int count, char **words)
         printf("crout %s\n", crout_version());
     } else {
         if (understood && parse_option_values(s) && check_destinations(s) && open_contexts(s))
-            r->command->run(s);
+            run_command(s);
         clear_progress();
         if (asks(r, OPTION_VERBOSE) && (s->computed || s->written))
             print_verbose(s);

@@ -11,6 +11,7 @@ void begin_work(session *s)
 crout_status end_work(session *s, crout_status status)
 {
     s->work_seconds += seconds_now();
+    s->methods = crout_last_methods(s->context);
     s->computed = status < CROUT_BAD_ARGUMENT && crout_get_statistics(s->context, &s->statistics) == CROUT_OK;
     return status;
 }

@@ -23,9 +23,8 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static int on_progress(const char *doing, double fraction_done, void *unused)
+void show_progress(const char *doing, double fraction_done)
 {
-    (void)unused;
     if (line.wanted && seconds_now() >= line.next_drawing) {
         if (fraction_done > 0)
             (void)fprintf(stderr, "\r%s %3.0f%%\033[K", doing, 100 * fraction_done);
@@ -34,6 +33,12 @@ static int on_progress(const char *doing, double fraction_done, void *unused)
         line.visible = true;
         line.next_drawing = seconds_now() + REDRAW_SECONDS;
     }
+}
+
+static int on_progress(const char *doing, double fraction_done, void *unused)
+{
+    (void)unused;
+    show_progress(doing, fraction_done);
     return deferred_signal != 0;
 }
 

@@ -14,6 +14,11 @@ static uint64_t next_bits(uint64_t *state)
     return bits ^ bits >> 31;
 }
 
+static int precision_of(int type)
+{
+    return is_single(type) ? 24 : 53;
+}
+
 static double next_number(uint64_t *state, uint64_t integers, int precision)
 {
     uint64_t bits = next_bits(state);
@@ -25,6 +30,18 @@ static double next_number(uint64_t *state, uint64_t integers, int precision)
     /* An odd multiple of the last place is exact in the type, so it never rounds to 1 or -1. */
     int64_t steps = INT64_C(1) << precision;
     return (double)(2 * (int64_t)(bits >> (64 - precision)) + 1 - steps) / (double)steps;
+}
+
+void fill_randomly(crout_view a, uint64_t *state, uint64_t integers)
+{
+    int64_t numbers = a.rows * a.cols * a.count * (is_complex(a.type) ? 2 : 1);
+    for (int64_t i = 0; i < numbers; i++) {
+        double value = next_number(state, integers, precision_of(a.type));
+        if (is_single(a.type))
+            ((float *)a.data)[i] = (float)value;
+        else
+            ((double *)a.data)[i] = value;
+    }
 }
 
 static bool option_number(session *s, option_id id, uint64_t min, uint64_t max, uint64_t *value)
@@ -40,13 +57,13 @@ static double at_least_one(uint64_t size)
 bool run_random(session *s)
 {
     const request *r = &s->request;
-    int type = r->reading[0].type ? r->reading[0].type : CROUT_F64, precision = is_single(type) ? 24 : 53;
+    int type = r->reading[0].type ? r->reading[0].type : CROUT_F64;
     uint64_t rows = 0, cols = 0, count = 1, state = 0, integers = 0;
     if (!parse_integer(s, "ROWS", r->operands[0], 0, MAX_ENTRIES, &rows) ||
         !parse_integer(s, "COLS", r->operands[r->operand_count - 1], 0, MAX_ENTRIES, &cols) ||
         !option_number(s, OPTION_MEMBERS, 0, MAX_ENTRIES, &count) ||
         !option_number(s, OPTION_SEED, 0, UINT64_MAX, &state) ||
-        !option_number(s, OPTION_INTEGERS, 1, UINT64_C(1) << precision, &integers))
+        !option_number(s, OPTION_INTEGERS, 1, UINT64_C(1) << precision_of(type), &integers))
         return false;
     if (at_least_one(rows) * at_least_one(cols) * at_least_one(count) > (double)MAX_ENTRIES)
         return stop(s, CROUT_BAD_ARGUMENT,
@@ -55,14 +72,6 @@ bool run_random(session *s)
     s->count = (int64_t)count;
     if (!make_result(s, type, (int64_t)rows, (int64_t)cols, asks(r, OPTION_MEMBERS) ? 3 : 2))
         return false;
-
-    uint64_t numbers = rows * cols * count * (is_complex(type) ? 2 : 1);
-    for (uint64_t i = 0; i < numbers; i++) {
-        double value = next_number(&state, integers, precision);
-        if (is_single(type))
-            ((float *)s->result.view.data)[i] = (float)value;
-        else
-            ((double *)s->result.view.data)[i] = value;
-    }
+    fill_randomly(s->result.view, &state, integers);
     return write_result(s);
 }

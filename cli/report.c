@@ -39,6 +39,9 @@ static void print_device(const session *s)
         (void)fprintf(stderr, "device          cpu (%s)\n", info.name);
     else
         (void)fprintf(stderr, "device          cuda:%d (%s)\n", device, info.name);
+    for (unsigned rest = s->methods; rest; rest &= rest - 1)
+        (void)fprintf(stderr, "%s%s%s", rest == s->methods ? "products        " : ", ", crout_method_name(rest & -rest),
+                      rest & (rest - 1) ? "" : "\n");
 }
 
 static void print_time(const char *doing, double seconds, const char *after)

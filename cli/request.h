@@ -20,6 +20,7 @@ typedef enum option_id {
     OPTION_MIXED,
     OPTION_STRICT,
     OPTION_PORTABLE,
+    OPTION_PROFILE,
     OPTION_GPU_MEMORY,
     OPTION_SKIP_ROWS,
     OPTION_SKIP_COLS,
@@ -66,6 +67,7 @@ typedef struct command {
     pivots_use pivots;   /* what becomes of the file that --pivots names */
     bool needs_triangle; /* --upper or --lower must be given */
     bool lists_devices;  /* --json reports the devices in place of a result */
+    bool makes_table;    /* and the text of the result as "table" */
     reaction if_singular, if_nearly_singular, if_growth;
     const char *result_name; /* what warnings call the result; NULL for "result" */
 } command;
@@ -81,7 +83,7 @@ typedef struct request {
 
     const char *output; /* NULL for standard output */
     crout_format format;
-    int device;
+    int device, profile;
     int64_t gpu_memory;
     unsigned triangle; /* flags for crout_solve_triangular */
     crout_read_options reading[MAX_OPERANDS];

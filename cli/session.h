@@ -32,6 +32,7 @@ struct session {
 
     bool computed, written;
     crout_statistics statistics;
+    unsigned methods; /* the CROUT_METHOD_ flags of the work */
     double read_seconds, work_seconds, write_seconds;
     double residual; /* NaN unless measured */
 
@@ -39,7 +40,7 @@ struct session {
     int exit_code;
     char message[1400];
     text_buffer notes; /* the notes and warnings, a line each, kept for --json */
-    text_buffer lines; /* the result of det, rcond and info */
+    text_buffer lines; /* the result of det, rcond, info and bench */
 };
 
 static inline bool is_complex(int type)
@@ -75,6 +76,7 @@ void note(session *s, const char *format, ...) __attribute__((format(printf, 2, 
 
 double seconds_now(void);
 void watch_progress(crout_context *context, bool may_show);
+void show_progress(const char *doing, double fraction_done);
 void clear_progress(void);
 /* Between these two calls, SIGINT, SIGTERM or SIGHUP cancels the work, and ends the program only after the clean-up. */
 void defer_signals(void);
@@ -139,5 +141,11 @@ bool run_det(session *s);
 bool run_rcond(session *s);
 bool run_random(session *s);
 bool run_info(session *s);
+bool run_bench(session *s);
+
+/* Adds what the info command prints to the session's lines. */
+void describe_devices(session *s);
+/* Fills packed matrices with numbers uniform in (-1, 1) or, unless `integers` is 0, with integers below that. */
+void fill_randomly(crout_view a, uint64_t *state, uint64_t integers);
 
 #endif

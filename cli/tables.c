@@ -27,6 +27,8 @@ const command commands[] = {
     {"random", "ROWS [COLS]", "entries uniform in (-1, 1)", "crout random 4096 --seed 7 -o A.npy", 1, 2,
      .options = RANDOM_OPTIONS, .run = run_random},
     {"info", "", "the version and the devices", "crout info", 0, 0, .run = run_info, .lists_devices = true},
+    {"bench", "", "checked timings of this GPU beside the CPU", "crout bench -o timings.md", 0, 0, .run = run_bench,
+     .lists_devices = true, .makes_table = true},
     {0}};
 
 const option options[OPTION_COUNT] = {
@@ -39,8 +41,9 @@ const option options[OPTION_COUNT] = {
     [OPTION_FORCE] = {"--force", NULL, NULL, "write a result despite near singularity or pivot growth"},
     [OPTION_NO_CHECK] = {"--no-check", NULL, NULL, "don't scale, estimate the condition or refine"},
     [OPTION_MIXED] = {"--mixed", NULL, NULL, "solve with f32 factors, refined to f64 accuracy"},
-    [OPTION_STRICT] = {"--strict", NULL, NULL, "keep f32 and c64 products to IEEE multiply-adds"},
+    [OPTION_STRICT] = {"--strict", NULL, NULL, "keep products to IEEE multiply-adds"},
     [OPTION_PORTABLE] = {"--portable", NULL, NULL, "use the kernels that run on every GPU"},
+    [OPTION_PROFILE] = {"--profile", NULL, "NAME", "act as another card: sm75, sm80, sm89, sm100 or sm120"},
     [OPTION_GPU_MEMORY] = {"--gpu-memory", NULL, "SIZE", "hold at most this on the GPU, such as 512M or 8G"},
     [OPTION_SKIP_ROWS] = {"--skip-rows", NULL, "N[,N]", "skip lines at the top of text files (or of A, and of B)"},
     [OPTION_SKIP_COLS] = {"--skip-cols", NULL, "N[,N]", "skip cells at the start of their rows"},

@@ -25,6 +25,9 @@ static const choice formats[] = {{"npy", CROUT_FORMAT_NPY},
 static const choice separators[] = {
     {"comma", ','}, {",", ','},     {"semicolon", ';'}, {";", ';'}, {"tab", '\t'}, {"\t", '\t'}, {"bar", '|'},
     {"|", '|'},     {"space", ' '}, {" ", ' '},         {0}};
+static const choice profiles[] = {{"sm75", CROUT_PROFILE_SM75},   {"sm80", CROUT_PROFILE_SM80},
+                                  {"sm89", CROUT_PROFILE_SM89},   {"sm100", CROUT_PROFILE_SM100},
+                                  {"sm120", CROUT_PROFILE_SM120}, {0}};
 static const choice marks[] = {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}, {0}};
 
 static bool refuse_value(session *s, option_id id, const char *expected)
@@ -61,8 +64,8 @@ static int device_asked(session *s)
     uint64_t number = 0;
     if (text && strncmp(text, "cuda:", 5) == 0)
         return parse_integer(s, "the N of --device cuda:N", text + 5, 0, INT32_MAX, &number) ? (int)number : CROUT_CPU;
-    /* Finding the default GPU starts the driver, which the other choices shouldn't wait for. */
-    if (text && strcasecmp(text, "cuda") == 0)
+    /* Finding the default GPU starts the driver, which the other choices shouldn't wait for. A profile means a GPU. */
+    if (text ? strcasecmp(text, "cuda") == 0 : asks(&s->request, OPTION_PROFILE))
         return crout_default_gpu();
     const choice devices[] = {{"auto", CROUT_AUTO}, {"cpu", CROUT_CPU}, {0}};
     return text ? chosen(s, OPTION_DEVICE, devices, "auto, cpu, cuda or cuda:N") : CROUT_AUTO;
@@ -120,6 +123,7 @@ bool parse_option_values(session *s)
     r->output = output && strcmp(output, "-") != 0 ? output : NULL;
     r->format = chosen(s, OPTION_FORMAT, formats, "npy, mtx, csv, tsv or text");
     r->device = device_asked(s);
+    r->profile = chosen(s, OPTION_PROFILE, profiles, "sm75, sm80, sm89, sm100 or sm120");
     r->gpu_memory = gpu_memory_asked(s);
     r->triangle = triangle_asked(s);
     for (int i = 0; i < MAX_OPERANDS; i++)

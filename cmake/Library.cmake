@@ -6,6 +6,7 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/Files.cmake)
+include(cmake/ProfileCode.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/api/*.c src/dispatch/*.c src/streaming/*.c src/checking/*.c
     src/algorithms/*.c src/backend/*.c src/base/*.c src/cpu/*.c)
@@ -28,6 +29,14 @@ set_source_files_properties(${cpu_instances} PROPERTIES COMPILE_OPTIONS $<$<CONF
 if(CROUT_HAS_CUDA)
     target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources})
     target_include_directories(crout_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    target_compile_options(crout_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${gencode_flags}>")
+    set_property(SOURCE src/cuda/arch/code.c APPEND PROPERTY COMPILE_DEFINITIONS "BUILT_CODE=${built_code}")
+    if(CROUT_PROFILE_CODE)
+        # From sm_80 on, only the kernels that use the tensor cores or TMA have source paths of their own.
+        add_profile_code(75 "\\.cu$" -gencode=arch=compute_75,code=sm_90)
+        add_profile_code(80 "/(gemm|trsm)/" -gencode=arch=compute_80,code=sm_90)
+        set_property(SOURCE src/cuda/arch/code.c APPEND PROPERTY COMPILE_DEFINITIONS PROFILE_CODE_FOR=90)
+    endif()
     get_target_property(cuda_runtime CUDA::cudart_static IMPORTED_LOCATION)
 elseif(CROUT_CUDA STREQUAL "EMULATED")
     include(tests/emulator/Emulator.cmake)

@@ -138,7 +138,7 @@ typedef struct crout_device_info {
     int64_t memory_bytes;
     int32_t capability_major, capability_minor;
     int32_t processors; /* multiprocessors, or threads on the CPU */
-    int32_t tuned;      /* 1 if it gets the tuned kernels, 0 if the portable ones */
+    int32_t tuned;      /* 1 if it gets the kernels for its own architecture, 0 if an older one's */
     int64_t reserved[8];
 } crout_device_info;
 
@@ -163,13 +163,24 @@ CROUT_API void crout_context_free(crout_context *context);
 /* What crout_set can change. */
 typedef enum crout_setting {
     CROUT_SETTING_DEVICE = 1,   /* where host data is worked on; default CROUT_AUTO */
-    CROUT_SETTING_STRICT = 2,   /* 1: f32 and c64 products keep to IEEE multiply-adds; default 0 */
+    CROUT_SETTING_STRICT = 2,   /* 1: products keep to IEEE multiply-adds; default 0 */
     CROUT_SETTING_CHECK = 3,    /* scale, estimate the condition, refine. 0, 1, or the default -1: on host data only */
     CROUT_SETTING_MIXED = 4,    /* 1: f64 and c128 solves try single-precision factors first; default 0 */
     CROUT_SETTING_PORTABLE = 5, /* 1: use the kernels that run on every GPU; default 0 */
-    CROUT_SETTING_GPU_MEMORY =
-        6 /* the most bytes that the context, or a graph, may hold on a GPU; default 0, no limit */
+    CROUT_SETTING_GPU_MEMORY = 6, /* the most bytes that the context, or a graph, may hold on a GPU; 0 is no limit */
+    CROUT_SETTING_PROFILE = 7     /* a crout_profile; default CROUT_PROFILE_NONE */
 } crout_setting;
+
+/* A profile holds a GPU to another card's instructions, limits and plans, so that it can stand in for that card. A GPU
+ * that can't do so gives CROUT_NO_DEVICE when it is used. */
+typedef enum crout_profile {
+    CROUT_PROFILE_NONE = 0,
+    CROUT_PROFILE_SM75 = 75,   /* Turing: the T4 */
+    CROUT_PROFILE_SM80 = 80,   /* Ampere: the A100 */
+    CROUT_PROFILE_SM89 = 89,   /* Ada: the RTX 4090 */
+    CROUT_PROFILE_SM100 = 100, /* Blackwell: the B200 */
+    CROUT_PROFILE_SM120 = 120  /* Blackwell: the RTX 5090 */
+} crout_profile;
 
 /* Changes a setting for the context's later calls. */
 CROUT_API crout_status crout_set(crout_context *context, crout_setting setting, int64_t value);
@@ -178,6 +189,30 @@ CROUT_API crout_status crout_get(crout_context *context, crout_setting setting, 
 /* `stream` is a cudaStream_t, or NULL for the default stream. It applies to its own GPU, or if it is a default one to
  * all, and is ordered after the context's earlier work there. */
 CROUT_API crout_status crout_set_stream(crout_context *context, void *stream);
+
+/* A device's speeds in large products, estimated from its data sheet. CROUT_AUTO and the plans go by these. */
+typedef struct crout_rates {
+    double f32_operations, f64_operations; /* real ones per second; complex types reach the same */
+    double transfer_bytes;                 /* per second to or from host memory; infinite for the CPU */
+    int64_t reserved[8];
+} crout_rates;
+
+/* Estimates the rates of a GPU, or of CROUT_CPU, under the context's settings. This takes none of the GPU's memory. */
+CROUT_API crout_status crout_estimate_rates(crout_context *context, int device, crout_rates *rates);
+
+/* The kernels that a GPU gets. The words are for people to read. */
+typedef struct crout_kernel_info {
+    char code[64];                   /* such as "machine code for sm_80" */
+    char panels[64];                 /* where LU's panels are factored, such as "in a cooperative grid" */
+    uint32_t f32_method, f64_method; /* the CROUT_METHOD_ flag of large products */
+    int64_t reserved[32];
+} crout_kernel_info;
+
+/* Describes the kernels that a GPU gets under the context's settings. This starts CUDA on that GPU. */
+CROUT_API crout_status crout_describe_kernels(crout_context *context, int device, crout_kernel_info *info);
+/* A sentence for the user if the driver has to compile the kernels, or if the driver or the card is too old; else NULL.
+ * It starts nothing, so it is NULL until some call has looked for a GPU. */
+CROUT_API const char *crout_gpu_notice(void);
 
 /* Called on the calling thread, about 20 times a second, during long work on host data or files. It returns nonzero to
  * cancel. */
@@ -203,6 +238,19 @@ typedef struct crout_statistics {
 
 /* Reads a context's statistics. */
 CROUT_API crout_status crout_get_statistics(crout_context *context, crout_statistics *statistics);
+
+/* The ways in which a GPU multiplies matrices. */
+enum {
+    CROUT_METHOD_PLAIN = 1,      /* IEEE multiply-adds in the entries' own precision */
+    CROUT_METHOD_FP64_CORES = 2, /* IEEE multiply-adds on the FP64 tensor cores */
+    CROUT_METHOD_F16_CORES = 4,  /* single precision, emulated on the f16 tensor cores under a guard */
+    CROUT_METHOD_INT8_CORES = 8  /* emulated on the int8 tensor cores under a guard */
+};
+
+/* The flags of all the methods that the products in a context's last operation took. It is 0 for the CPU. */
+CROUT_API unsigned crout_last_methods(crout_context *context);
+/* A few words for one of those flags, such as "int8 tensor cores". */
+CROUT_API const char *crout_method_name(unsigned method);
 
 /* ---- Memory ---- */
 

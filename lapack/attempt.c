@@ -95,9 +95,29 @@ static int working_device(void)
     return works_on_cpu() ? CROUT_CPU : device >= 0 ? device : crout_default_gpu();
 }
 
+static double seconds_at(crout_rates rates, crout_type type, double m, double n, double k)
+{
+    bool is_single = type == CROUT_F32 || type == CROUT_C64, is_complex = type == CROUT_C64 || type == CROUT_C128;
+    double operations = (is_complex ? 8 : 2) * m * n * k,
+           bytes = (m * k + k * n + m * n) * (double)crout_type_size(type);
+    return operations / (is_single ? rates.f32_operations : rates.f64_operations) + bytes / rates.transfer_bytes;
+}
+
+/* A card with slow FP64 or a slow link can lose to the CPU at any size. If the rates can't be had, the attempt will
+ * say why. */
+static bool cpu_is_faster(crout_type type, int m, int n, int k)
+{
+    workspace *w = chosen_device() == CROUT_AUTO && environment()->threshold > 0 ? own_workspace() : NULL;
+    crout_rates cpu, gpu;
+    return w && crout_estimate_rates(w->context, CROUT_CPU, &cpu) == CROUT_OK &&
+           crout_estimate_rates(w->context, crout_default_gpu(), &gpu) == CROUT_OK &&
+           seconds_at(cpu, type, m, n, k) <= seconds_at(gpu, type, m, n, k);
+}
+
 bool is_passed_on(routine r, int m, int n, int k)
 {
-    if ((is_large(m, n, k) && !inside_crout && has_device(m, n, k)) || !system_routine(r))
+    if ((is_large(m, n, k) && !inside_crout && has_device(m, n, k) && !cpu_is_faster(r.type, m, n, k)) ||
+        !system_routine(r))
         return false;
     count_call(r, PASSED_ON);
     return true;

@@ -92,3 +92,20 @@ crout_status crout_get_statistics(crout_context *context, crout_statistics *stat
     }
     return CROUT_OK;
 }
+
+unsigned crout_last_methods(crout_context *context)
+{
+    context = context_or_default(context);
+    return context ? context->methods : 0;
+}
+
+const char *crout_method_name(unsigned method)
+{
+    switch (method) {
+    case CROUT_METHOD_PLAIN: return "plain multiply-adds";
+    case CROUT_METHOD_FP64_CORES: return "FP64 tensor cores";
+    case CROUT_METHOD_F16_CORES: return "f16 tensor cores";
+    case CROUT_METHOD_INT8_CORES: return "int8 tensor cores";
+    default: return "unknown";
+    }
+}

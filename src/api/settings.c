@@ -26,6 +26,15 @@ static crout_status require_range(crout_setting setting, int64_t value, int64_t 
                 (int)setting, (long long)least, (long long)most);
 }
 
+static crout_status require_profile(int64_t value)
+{
+    if (value == CROUT_PROFILE_NONE || value == CROUT_PROFILE_SM75 || value == CROUT_PROFILE_SM80 ||
+        value == CROUT_PROFILE_SM89 || value == CROUT_PROFILE_SM100 || value == CROUT_PROFILE_SM120)
+        return CROUT_OK;
+    return fail(CROUT_BAD_ARGUMENT, "value is %lld, but setting %d is 0, 75, 80, 89, 100 or 120", (long long)value,
+                CROUT_SETTING_PROFILE);
+}
+
 crout_status crout_set(crout_context *context, crout_setting setting, int64_t value)
 {
     if (!(context = context_or_default(context)))
@@ -45,6 +54,9 @@ crout_status crout_set(crout_context *context, crout_setting setting, int64_t va
     } else if (setting == CROUT_SETTING_GPU_MEMORY) {
         if ((status = require_range(setting, value, 0, INT64_MAX)) == CROUT_OK)
             context->gpu_memory = (size_t)value;
+    } else if (setting == CROUT_SETTING_PROFILE) {
+        if ((status = require_profile(value)) == CROUT_OK)
+            context->settings.profile = (int)value;
     } else {
         status = unknown(setting);
     }
@@ -66,6 +78,8 @@ crout_status crout_get(crout_context *context, crout_setting setting, int64_t *v
         *value = context->check;
     else if (setting == CROUT_SETTING_GPU_MEMORY)
         *value = (int64_t)context->gpu_memory;
+    else if (setting == CROUT_SETTING_PROFILE)
+        *value = context->settings.profile;
     else
         return unknown(setting);
     return CROUT_OK;

@@ -19,9 +19,12 @@ typedef struct lu_primitives {
     lu_tuning (*tune)(queue *q, view a);
     /* The most columns that factor_panel takes of a matrix with this type, height and count. */
     int64_t (*panel_width)(queue *q, view a);
+    /* Takes and prepares the scratch memory through which the blocks of A's panels talk, or returns NULL. It serves
+     * one factorisation, whose panels all have different offsets. */
+    void *(*take_mailbox)(queue *q, view a);
     /* P A = L U in place, for no more columns than rows. Pivots are stored plus `offset`; moves count from 0.
      * The pivot is the first entry with the largest |re| + |im|, NaN counting as largest. */
-    void (*factor_panel)(queue *q, view panel, view pivots, int64_t offset, view moves);
+    void (*factor_panel)(queue *q, view panel, view pivots, int64_t offset, view moves, void *mailbox);
     /* Finds the moves that some of factor_panel's pivots, less `offset`, amount to. */
     void (*compose_moves)(queue *q, view pivots, int64_t offset, view moves);
     /* Makes those moves, as LAPACK's laswp makes the swaps. */

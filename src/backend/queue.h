@@ -4,6 +4,7 @@
 #ifndef CROUT_BACKEND_QUEUE_H
 #define CROUT_BACKEND_QUEUE_H
 
+#include "backend/speeds.h"
 #include "base/progress.h"
 #include "base/view.h"
 
@@ -16,6 +17,7 @@ typedef enum stream_role { STREAM_MAIN, STREAM_SOON, STREAM_URGENT, STREAM_COUNT
 
 typedef struct settings {
     bool strict, check, mixed, portable;
+    int profile;
     /* For tests: no fast paths, and blocks of at most this size, so that small matrices go through every branch.
      * Host data also gets only a fraction of the GPU memory that it could use. */
     int64_t shrunk_block;
@@ -43,6 +45,7 @@ typedef struct queue {
     int device;
     crout_status status;
     struct settings settings;
+    device_speeds speeds; /* a GPU's, under those settings */
     stream_role stream;
     bool streams_busy; /* other streams have work that must get its turn, so no kernel should hold the whole device */
     bool capturing;    /* the queue records work in a CUDA graph, and lives as long as that graph */
@@ -50,6 +53,7 @@ typedef struct queue {
     bool has_device_data; /* the caller's matrices are on the GPU, so `waits` may depend on where the reports are */
     const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
+    unsigned methods;     /* the CROUT_METHOD_ flags of the products in this call */
     struct progress progress;
     struct scratch scratch;
 } queue;

@@ -47,6 +47,12 @@ static int64_t leaf_size(queue *q, int type)
     return CPU_BLOCK;
 }
 
+static void *take_no_mailbox(queue *q, view a)
+{
+    (void)q, (void)a;
+    return NULL;
+}
+
 static lu_tuning tune_lu(queue *q, view a)
 {
     (void)q;
@@ -89,6 +95,7 @@ static const trsm_primitives trsm = {
 static const lu_primitives cpu_lu = {
     .tune = tune_lu,
     .panel_width = panel_width,
+    .take_mailbox = take_no_mailbox,
     .factor_panel = cpu_factor_panel,
     .compose_moves = cpu_compose_moves,
     .move_rows = cpu_move_rows,

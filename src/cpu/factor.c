@@ -180,8 +180,9 @@ bool cpu_factor(queue *q, view a, view pivots)
     return true;
 }
 
-void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves)
+void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves, void *mailbox)
 {
+    (void)mailbox;
     factor_batch(q, panel, pivots, offset);
     if (queue_ok(q))
         cpu_compose_moves(q, pivots, offset, moves);

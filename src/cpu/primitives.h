@@ -16,7 +16,7 @@ void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 void cpu_solve_leaf(queue *q, view lower, bool unit, view b);
 bool cpu_substitute(queue *q, view lower, bool unit, view b);
 bool cpu_factor(queue *q, view a, view pivots);
-void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves);
+void cpu_factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves, void *mailbox);
 
 void cpu_compose_moves(queue *q, view pivots, int64_t offset, view moves);
 void cpu_move_rows(queue *q, view a, view moves);

@@ -38,9 +38,24 @@ crout_status cuda_describe(int device, crout_device_info *info)
     return no_device();
 }
 
-int cuda_max_fused_order(int type)
+crout_status cuda_describe_kernels(int device, settings s, crout_kernel_info *info)
 {
-    return 0;
+    return no_device();
+}
+
+device_speeds cuda_speeds(int device, settings s)
+{
+    return (device_speeds){0};
+}
+
+bool cuda_has_looked(void)
+{
+    return true;
+}
+
+const char *cuda_notice(void)
+{
+    return NULL;
 }
 
 crout_status cuda_allocate(int device, size_t bytes, void **memory)

@@ -15,8 +15,14 @@ int cuda_default_device(void);
 /* Whether this process has worked on a GPU and still can, so that start-up has been paid for. */
 bool cuda_started(void);
 crout_status cuda_describe(int device, crout_device_info *info);
-/* The order of the largest matrices that are factored in one launch. */
-int cuda_max_fused_order(int type);
+/* Fills in what the settings give on this GPU. */
+crout_status cuda_describe_kernels(int device, settings s, crout_kernel_info *info);
+/* The GPU's speeds under the settings. This makes no context on it. */
+device_speeds cuda_speeds(int device, settings s);
+/* Whether the driver has been started, so that asking about GPUs costs nothing more. */
+bool cuda_has_looked(void);
+/* The sentence of crout_gpu_notice, or NULL. */
+const char *cuda_notice(void);
 
 /* ---- Memory ---- */
 

@@ -22,6 +22,7 @@ crout_status context_enter(crout_context *context, int device, queue **q)
             scratch_trim(*q);
     }
     (*q)->progress = (progress){0};
+    (*q)->methods = 0;
     return CROUT_OK;
 }
 

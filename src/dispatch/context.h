@@ -17,6 +17,7 @@ struct crout_context {
     progress listener;
     unsigned long long calls;
     crout_statistics statistics;
+    unsigned methods; /* of the last operation */
     queue cpu;
     cuda_handle gpus[MAX_GPUS];
     int gpu_end;         /* the handles from here on have had neither a call nor a stream of their own */

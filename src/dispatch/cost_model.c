@@ -1,10 +1,11 @@
-/* A model of each device's time, fitted to timings of an H100 and its 16 cores. */
+/* A model of each device's time. It is fitted to timings of an H100 and its 16 cores with AVX-512, and scaled by the
+ * speeds of the devices at hand. */
 #include "dispatch/cost_model.h"
 
 #include "algorithms/product.h"
+#include "cpu/kernels.h"
 #include "cpu/pool.h"
 #include "cpu/small.h"
-#include "streaming/rates.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,9 @@ enum {
 static const double STARTUP_SECONDS = 0.38, MIN_GPU_CALL_SECONDS = 30e-6, STREAMED_STEP_SECONDS = 50e-6;
 static const double SLOW_BYTE_SECONDS = 4e-11, STAGED_BYTES_PER_THREAD_SECOND = 5e9;
 static const double USEFUL_SHARE_OF_THREADS = 0.8, PRODUCT_SLOWDOWN = 1.4;
+
+/* How many times as long the CPU's arithmetic takes with narrower vectors. */
+static const double VECTOR_SLOWDOWNS[SET_COUNT] = {[SET_PORTABLE] = 4, [SET_AVX2] = 1.6, [SET_AVX512] = 1};
 
 typedef struct kernel_costs {
     double byte;      /* on one thread */
@@ -95,7 +99,7 @@ static double cpu_seconds(workload w)
 {
     bool in_lanes = w.order <= MAX_EDGE_IN_LANES;
     kernel_costs kernel = in_lanes ? w.fit->cpu.in_lanes : w.fit->cpu.larger;
-    double serial = w.operations * w.fit->cpu.operation;
+    double serial = w.operations * w.fit->cpu.operation * VECTOR_SLOWDOWNS[chosen_instruction_set()];
     if (w.fit == &PRODUCT && w.order >= MIN_SLOWED_PRODUCT_ORDER)
         serial *= PRODUCT_SLOWDOWN;
     serial += w.bytes * kernel.byte * (w.fit == &PRODUCT ? 1 : fmin(1, MAX_MEMORY_BOUND_ORDER / w.order));
@@ -108,14 +112,21 @@ static double cpu_seconds(workload w)
     return fmin(serial, kernel.fork_join + serial / threads);
 }
 
-static double staged_bytes_per_second(void)
+device_speeds cpu_speeds(void)
 {
-    return fmin(PCIE_BYTES_PER_SECOND, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
+    double slowdown = PRODUCT_SLOWDOWN * VECTOR_SLOWDOWNS[chosen_instruction_set()];
+    double rate = fmax(1, USEFUL_SHARE_OF_THREADS * available_threads()) / (PRODUCT.cpu.operation * slowdown);
+    return (device_speeds){.products = {rate, rate / 2}, .plain = {rate, rate / 2}};
+}
+
+double staged_bytes_per_second(const device_speeds *gpu)
+{
+    return fmin(gpu->link_bytes, available_threads() * STAGED_BYTES_PER_THREAD_SECOND);
 }
 
 /* The time that a limit on the GPU's memory adds: more steps and, if a member doesn't fit, panels that are uploaded
  * again and again. */
-static double streaming_seconds(workload w, double limit)
+static double streaming_seconds(workload w, const device_speeds *gpu, double limit)
 {
     double entry = (double)entry_bytes(w.type), again = 0;
     if (w.bytes <= limit)
@@ -125,17 +136,26 @@ static double streaming_seconds(workload w, double limit)
         double uses_per_transfer = w.fit == &PRODUCT ? sqrt(limit / entry) / 4 : limit / entry / w.order / 1.2;
         again = multiply_adds * entry / uses_per_transfer;
     }
-    return again / staged_bytes_per_second() + (w.bytes + again) / (limit / 12) * STREAMED_STEP_SECONDS;
+    return again / staged_bytes_per_second(gpu) + (w.bytes + again) / (limit / 12) * STREAMED_STEP_SECONDS;
 }
 
-static double gpu_seconds(workload w, size_t limit)
+/* The time that the arithmetic takes beyond an H100's, which the fits hold already. */
+static double slower_arithmetic_seconds(workload w, const device_speeds *gpu, bool fused)
+{
+    double own = rate_for(fused ? gpu->plain : gpu->products, w.type);
+    double fitted = rate_for(fused ? H100_SPEEDS.plain : H100_SPEEDS.products, w.type);
+    return w.operations / (is_single(w.type) ? 1 : 2) * fmax(0, 1 / own - 1 / fitted);
+}
+
+static double gpu_seconds(workload w, const device_speeds *gpu, size_t limit)
 {
     bool checks_slowly = w.fit == &CHECKED_FACTORS && w.type != CROUT_F32 && w.order > MAX_QUICKLY_CHECKED_ORDER;
-    bool fused = w.order <= cuda_max_fused_order(w.type) && !checks_slowly;
+    bool fused = w.order <= gpu->max_fused_order[w.type] && !checks_slowly;
     double columns = w.order * w.fit->gpu.column;
-    double latency = w.fit->gpu.call + (fused ? columns / 2 : columns + w.fit->gpu.unfused);
-    double copies = w.bytes / staged_bytes_per_second() + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
-    return latency + copies + w.operations * w.fit->gpu.operation + (limit ? streaming_seconds(w, (double)limit) : 0);
+    double latency = w.fit->gpu.call + (fused ? columns / 2 : gpu->latency * (columns + w.fit->gpu.unfused));
+    double copies = w.bytes / staged_bytes_per_second(gpu) + fmin(w.bytes, SLOWLY_COPIED_BYTES) * SLOW_BYTE_SECONDS;
+    double arithmetic = w.operations * w.fit->gpu.operation + slower_arithmetic_seconds(w, gpu, fused);
+    return latency + copies + arithmetic + (limit ? streaming_seconds(w, gpu, (double)limit) : 0);
 }
 
 /* No one can know how many calls will follow, so the GPU is started once it would have paid for its start. A start may
@@ -150,17 +170,26 @@ static bool startup_has_paid(double saving)
     return has_paid;
 }
 
-double seconds_saved_on_gpu(const job *j, bool checked, size_t limit)
+double seconds_saved_on_gpu(const job *j, bool checked, const device_speeds *gpu, size_t limit)
 {
     if (j->operations == 0)
         return 0;
     workload w = workload_of(j, checked);
     double cpu = cpu_seconds(w);
-    return cpu < MIN_GPU_CALL_SECONDS ? 0 : cpu - gpu_seconds(w, limit);
+    return cpu < MIN_GPU_CALL_SECONDS ? 0 : cpu - gpu_seconds(w, gpu, limit);
 }
 
+/* Asking the driver about the card is a good part of the start, so until that has paid the card counts as an H100. */
 int fastest_device(const crout_context *context, const job *j)
 {
-    double saving = seconds_saved_on_gpu(j, context->check != 0, context->gpu_memory);
-    return saving > 0 && (cuda_started() || startup_has_paid(saving)) ? cuda_default_device() : CROUT_CPU;
+    bool checked = context->check != 0, has_looked = cuda_has_looked();
+    double saving = seconds_saved_on_gpu(j, checked, &H100_SPEEDS, context->gpu_memory);
+    if (saving <= 0 || (!has_looked && !startup_has_paid(saving)))
+        return CROUT_CPU;
+    int device = cuda_default_device();
+    if (device == CROUT_CPU)
+        return CROUT_CPU;
+    device_speeds speeds = cuda_speeds(device, context->settings);
+    saving = seconds_saved_on_gpu(j, checked, &speeds, context->gpu_memory);
+    return saving > 0 && (cuda_started() || !has_looked || startup_has_paid(saving)) ? device : CROUT_CPU;
 }

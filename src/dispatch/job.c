@@ -123,6 +123,7 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     }
     dispatch(context, q, j, where, &result);
     result.fraction = q->progress.fraction;
+    context->methods = q->methods;
     result.failure = context_leave(q);
     return result;
 }

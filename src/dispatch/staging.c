@@ -32,9 +32,9 @@ static int64_t depth_of_product(const job *j)
     return scalar_equals(j->alpha, 0) ? 0 : j->operands[0].view.cols;
 }
 
-static tile_plan plan_job_tiles(const job *j, settings s, size_t budget)
+static tile_plan plan_job_tiles(const job *j, settings s, const device_speeds *gpu, size_t budget)
 {
-    return plan_tiles(j->operands[2].view, depth_of_product(j), !scalar_equals(j->beta, 0), s, budget);
+    return plan_tiles(j->operands[2].view, depth_of_product(j), !scalar_equals(j->beta, 0), s, gpu, budget);
 }
 
 /* The smallest budget for a job whose members don't fit the GPU one by one, or SIZE_MAX if it can't be streamed. */
@@ -42,7 +42,7 @@ static size_t min_streaming_budget(const job *j, settings s)
 {
     view a = j->operands[0].view;
     if (j->operation->streaming == STREAMED_BY_TILES)
-        return plan_job_tiles(j, s, 0).bytes;
+        return plan_job_tiles(j, s, &H100_SPEEDS, 0).bytes;
     bool streams = is_all_on_host(j) && j->operation->streaming != NEVER_STREAMED;
     return streams ? min_host_queue_budget(a.type, a.rows, s) : SIZE_MAX;
 }
@@ -89,8 +89,8 @@ static bool is_nearly_full(const transfer_pipeline *transfers)
 static bool is_better_left_to_cpu(const transfer_pipeline *transfers, const job *j, size_t whole, size_t limit)
 {
     bool is_short = transfers->budget < whole && transfers->budget != limit;
-    if (is_short &&
-        (transfers->budget == 0 || seconds_saved_on_gpu(j, transfers->gpu->settings.check, transfers->budget) <= 0))
+    if (is_short && (transfers->budget == 0 || seconds_saved_on_gpu(j, transfers->gpu->settings.check,
+                                                                    &transfers->gpu->speeds, transfers->budget) <= 0))
         return true;
     return (is_short || works_in_place(j)) && is_nearly_full(transfers);
 }
@@ -111,7 +111,7 @@ static void refuse(const transfer_pipeline *transfers, const job *j, size_t limi
 /* Returns false if no tiles fit. */
 static bool perform_by_tiles(transfer_pipeline *transfers, const job *j)
 {
-    tile_plan plan = plan_job_tiles(j, transfers->gpu->settings, transfers->budget);
+    tile_plan plan = plan_job_tiles(j, transfers->gpu->settings, &transfers->gpu->speeds, transfers->budget);
     view a = col_range(j->operands[0].view, 0, depth_of_product(j)), b = row_range(j->operands[1].view, 0, a.cols);
     if (plan.bytes <= transfers->budget)
         multiply_by_tiles(transfers, plan, j->operands[2].view, j->alpha, broadcast(a, j->count),

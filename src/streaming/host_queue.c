@@ -30,7 +30,8 @@ size_t min_host_queue_budget(int type, int64_t rows, settings s)
 {
     /* The budget must also hold the tiles of a residual, which is a product in double precision. */
     view widest = shaped(is_complex(type) ? CROUT_C128 : CROUT_F64, rows, rows, 1, false);
-    return (size_t)larger((int64_t)min_slab_budget(type, rows, s), (int64_t)plan_tiles(widest, rows, true, s, 0).bytes);
+    return (size_t)larger((int64_t)min_slab_budget(type, rows, s),
+                          (int64_t)plan_tiles(widest, rows, true, s, &H100_SPEEDS, 0).bytes);
 }
 
 static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, scalar beta)
@@ -40,7 +41,8 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
         cpu_table(q)->gemm->multiply(q, c, alpha, a, b, beta);
     } else {
         multiply_by_tiles(transfers,
-                          plan_tiles(c, a.cols, !scalar_equals(beta, 0), transfers->gpu->settings, transfers->budget),
+                          plan_tiles(c, a.cols, !scalar_equals(beta, 0), transfers->gpu->settings,
+                                     &transfers->gpu->speeds, transfers->budget),
                           c, alpha, a, b, beta);
     }
     adopt_gpu_status(q);

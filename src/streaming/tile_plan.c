@@ -1,7 +1,6 @@
 /* A search over the ways to cut a product's three sides. The one with the least estimated time that fits wins. */
 #include "streaming/tile_plan.h"
 
-#include "streaming/rates.h"
 #include "streaming/transfers.h"
 
 #include <math.h>
@@ -14,13 +13,16 @@ enum {
         1 << 20 /* entries of C in half a wave of the kernel's tiles, which is what the last wave leaves idle */
 };
 
-static const double STEP_SECONDS = 30e-6, PANEL_BYTES_PER_SECOND = 1e12;
+static const double STEP_SECONDS = 30e-6;
+/* A product reads its panels, and may write them and read them again in another form. */
+static const double PANEL_PASSES = 2.7;
 
 typedef struct search {
     int type;
     int64_t rows, cols, depth;
     bool reads_c;
     settings settings;
+    const device_speeds *gpu;
     size_t budget;
     tile_plan best;
 } search;
@@ -53,13 +55,12 @@ static double seconds_of(const search *s, tile_plan p)
     double down = (double)tile_count(s->rows, p.rows), across = (double)tile_count(s->cols, p.cols);
     double panels = (double)tile_count(s->depth, p.depth), rows = (double)s->rows / down,
            cols = (double)s->cols / across;
-    double entry = (double)entry_bytes(s->type), depth = (double)s->depth,
-           entry_seconds = entry / PCIE_BYTES_PER_SECOND;
+    double entry = (double)entry_bytes(s->type), depth = (double)s->depth, entry_seconds = entry / s->gpu->link_bytes;
     /* The seconds that one tile takes: to transfer its parts of A, B and C, and to compute. */
     double a = rows * depth * entry_seconds, b = depth * cols * entry_seconds, c = rows * cols * entry_seconds;
     double work = multiply_add_cost(s->type) * (rows * cols + IDLE_ENTRIES) * (depth + panels * START_DEPTH) /
-                      gpu_operations_per_second(s->type, s->settings) +
-                  (rows + cols) * depth * entry / PANEL_BYTES_PER_SECOND;
+                      rate_for(s->gpu->products, s->type) +
+                  (rows + cols) * depth * entry * PANEL_PASSES / s->gpu->memory_bytes;
     double c_up = s->reads_c ? c : 0;
     double first = fmax(a + b + c_up, work), later = fmax(fmax((p.keeps_a ? 0 : a) + b + c_up, work), c);
     double unhidden = fmin(a + b, work) / panels + fmin(c_up, work) + c;
@@ -84,7 +85,7 @@ static void consider(search *s, tile_plan p)
         s->best = p;
 }
 
-tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t budget)
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, const device_speeds *gpu, size_t budget)
 {
     /* Only A's panels can be kept, so the product is transposed if that makes A the smaller operand. */
     tile_plan p = {.is_transposed = c.rows > c.cols};
@@ -94,6 +95,7 @@ tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_
                 depth,
                 reads_c,
                 chosen,
+                gpu,
                 budget,
                 .best = {.bytes = SIZE_MAX, .seconds = INFINITY}};
     for (p.rows = larger(1, s.rows); p.rows > 0; p.rows = shorter_side(&s, s.rows, p.rows))

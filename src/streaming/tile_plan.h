@@ -16,7 +16,8 @@ typedef struct tile_plan {
     double seconds;
 } tile_plan;
 
-/* Plans for one member of C. Returns the fastest plan within `budget` bytes or, if there is none, the smallest. */
-tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, size_t budget);
+/* Plans for one member of C. Returns the fastest plan within `budget` bytes or, if there is none, the smallest,
+ * which is the same at any speeds. */
+tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, const device_speeds *gpu, size_t budget);
 
 #endif

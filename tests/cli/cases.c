@@ -99,6 +99,11 @@ const shell_case piped_cases[] = {
     {"crout inv 'a\"b' --json", 2, "{\"status\": \"bad file\", \"exit_code\": 2, \"message\": \"a\\\\\"b: no such*",
      "?*"},
     {"crout info && crout info --json", 0, "crout [0-9]*\ncpu: *\ncuda*\"devices\": \\[{\"device\": \"cpu\"*", ""},
+    {"crout bench --device cpu", 0,
+     "```\ncrout *```\n\n| Work |*| Product | f32 |*| LU | f64 |*| Batch of solves | f64 | 16 (* | right |\n", ""},
+    {"crout det 2 --profile sm86", 2, "", "*--profile is 'sm86', but must be sm75, sm80*"},
+    {"crout det 2 --profile sm75 --device cpu", 0, "2\n", ""},
+    {"CUDA_VISIBLE_DEVICES=-1 crout det 2 --profile sm89", 3, "", "*no GPU 0*"},
     {"printf 'x,y\\n1,2\\n' >a.csv; crout convert a.csv", 0, "1 2\n", "crout: a.csv: skipped the heading*"},
 
     /* Usage */

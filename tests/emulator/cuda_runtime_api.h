@@ -38,6 +38,7 @@ typedef enum cudaError {
     cudaErrorHostMemoryAlreadyRegistered = 712,
     cudaErrorHostMemoryNotRegistered = 713,
     cudaErrorLaunchFailure = 719,
+    cudaErrorCooperativeLaunchTooLarge = 720,
     cudaErrorNotSupported = 801,
     cudaErrorStreamCaptureUnsupported = 900,
     cudaErrorStreamCaptureInvalidated = 901,
@@ -61,6 +62,7 @@ typedef struct cudaDeviceProp {
     size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, memPitch;
     int major, minor, multiProcessorCount, warpSize, maxThreadsPerBlock, maxThreadsPerMultiProcessor;
     int regsPerBlock, regsPerMultiprocessor, l2CacheSize, clusterLaunch, asyncEngineCount, integrated;
+    int memoryBusWidth, cooperativeLaunch;
 } cudaDeviceProp;
 
 enum cudaDeviceAttr {
@@ -76,6 +78,8 @@ enum cudaDeviceAttr {
     cudaDevAttrMaxSharedMemoryPerMultiprocessor,
     cudaDevAttrMaxSharedMemoryPerBlockOptin,
     cudaDevAttrClusterLaunch,
+    cudaDevAttrClockRate,
+    cudaDevAttrMemoryClockRate,
     cudaDevAttrComputeMode,
     cudaDevAttrPageableMemoryAccess,
     cudaDevAttrSingleToDoublePrecisionPerfRatio
@@ -150,6 +154,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCapture
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, void *nodes, size_t *count); /* only counts them */
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 /* The counts must be 1, and the flags of the last 0. */
 cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy, unsigned count,
@@ -201,6 +206,7 @@ typedef struct dim3 {
 
 typedef enum cudaLaunchAttributeID {
     cudaLaunchAttributeIgnore,
+    cudaLaunchAttributeCooperative,
     cudaLaunchAttributeClusterDimension,
     cudaLaunchAttributeProgrammaticStreamSerialization,
     cudaLaunchAttributePriority
@@ -212,7 +218,7 @@ typedef struct cudaLaunchAttribute {
         struct {
             unsigned x, y, z;
         } clusterDim;
-        int programmaticStreamSerializationAllowed, priority;
+        int programmaticStreamSerializationAllowed, priority, cooperative;
     } val;
 } cudaLaunchAttribute;
 

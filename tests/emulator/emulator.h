@@ -33,7 +33,8 @@ int cluster_size();
 
 // Aborts, naming the block and the thread.
 [[noreturn]] void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void require_capability(int least, const char *feature); // 80 for 8.0
+int capability(); // 80 for 8.0
+void require_capability(int least, const char *feature);
 void require_alignment(const void *pointer, size_t bytes, const char *access);
 void note_previous_kernel_awaited();
 

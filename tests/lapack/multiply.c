@@ -1,5 +1,6 @@
 /* usage: crout-lapack-multiply M N K [no-system | LIBRARY...]
  * Loads the libraries privately, multiplies two matrices of ones with cblas_dgemm, and prints an entry. */
+#include "crout.h"
 #include "routines.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,7 @@ void *dlopen(const char *file, int mode)
     return hides_libraries && !(mode & RTLD_NOLOAD) ? NULL : next(file, mode);
 }
 
-/* These two stand in for the library's, which would start the driver. */
+/* These three stand in for the library's, which would start the driver. */
 int crout_default_gpu(void)
 {
     const char *current = getenv("CURRENT_GPU");
@@ -29,6 +30,16 @@ int crout_gpu_count(void)
         return crout_default_gpu() + 1;
     (void)fputs("no GPU\n", stderr);
     return 0;
+}
+
+crout_status crout_estimate_rates(crout_context *context, int device, crout_rates *rates)
+{
+    (void)context;
+    const char *f64 = device == CROUT_CPU ? "1e11" : getenv("GPU_F64_RATE"), *link = getenv("GPU_LINK_RATE");
+    *rates = (crout_rates){.f32_operations = 1e13,
+                           .f64_operations = f64 ? strtod(f64, NULL) : 1e13,
+                           .transfer_bytes = link && device != CROUT_CPU ? strtod(link, NULL) : 1e13};
+    return CROUT_OK;
 }
 
 int main(int count, char **words)

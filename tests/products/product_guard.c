@@ -1,5 +1,5 @@
 /* Awkward input through the split product's kernels: what its guard lets pass, repairs, and leaves to be redone. */
-#include "cuda/gemm/split.h"
+#include "cuda/gemm/multiply_split.h"
 #include "cuda/runtime/stream.h"
 #include "products/direct.h"
 

@@ -1,6 +1,7 @@
 /* Every kernel and tile, whatever the planner would choose: edges, layouts, split-K, busy streams and short memory. */
 #include "cuda/gemm/multiply_split.h"
 #include "cuda/primitives.h"
+#include "cuda/runtime/stream.h"
 #include "products/direct.h"
 
 /* Draws a size near a multiple of the tile's side, and often one that allows 16-byte copies. */
@@ -88,10 +89,12 @@ TEST(split_tiles, ON_CUDA)
         FOR_EACH (s, single_types) {
             if (!begin_case(60, "split"))
                 continue;
+            queue *q = case_queue();
             int side = SPLIT_LINES >> s, split_k = round % 6 == 5 ? 3 : 1;
-            int64_t rows = draw_side(side), cols = draw_side(side), depth = split_k * (SPLIT_MIN_DEPTH + draw_side(40));
+            int64_t rows = draw_side(side), cols = draw_side(side),
+                    depth = split_k * (split_min_depth(cuda_target(q)) + draw_side(40));
             product_trial t = random_product(single_types[s], rows, cols, depth, round % 4 == 2 ? 2 : 1);
-            expect_plan_works(case_queue(), &t, (product_plan){METHOD_SPLIT, TILE_LARGE, split_k});
+            expect_plan_works(q, &t, (product_plan){METHOD_SPLIT, TILE_LARGE, split_k});
         }
 }
 
@@ -164,6 +167,6 @@ TEST(no_memory_means_another_kernel, ON_CUDA)
 {
     if (begin_case(60, "instead of split-K"))
         try_without_memory(CROUT_F64, 8, 20000);
-    if (gpu_has(SPLIT_PRODUCT_NEEDS) && begin_case(1024, "instead of the split product"))
+    if (gpu_has(SPLIT_WGMMA_NEEDS) && begin_case(1024, "instead of the split product"))
         try_without_memory(CROUT_F32, 1536, 512);
 }

@@ -18,11 +18,11 @@ static product_method fastest_method(const launch_target *target, int type, bool
 {
     if (is_single(type) && strict)
         return METHOD_PLAIN;
-    if (is_single(type) && target_has(target, SPLIT_PRODUCT_NEEDS))
+    if (is_single(type) && target_has(target, SPLIT_PRODUCT_NEEDS) && target->rates.split_by_mma > target->rates.fp32)
         return METHOD_SPLIT;
     if (type == CROUT_F64 && target_has(target, TMA_PRODUCT_NEEDS))
         return METHOD_TMA;
-    return target_has(target, MMA_PRODUCT_NEEDS) ? METHOD_MMA : METHOD_PLAIN;
+    return prefers_fp64_mma(target, type) ? METHOD_MMA : METHOD_PLAIN;
 }
 
 TEST(large_products_get_the_fastest_method_that_is_allowed, ON_CUDA | ON_CUDA_PORTABLE)
@@ -60,7 +60,7 @@ TEST(no_plan_needs_what_its_architecture_lacks, ON_CUDA)
             continue;
         queue *q = case_queue();
         /* Nothing is launched, and the queue describes its target anew when it is next entered. */
-        ((launch_target *)cuda_target(q))->capabilities = architectures[a];
+        ((launch_target *)cuda_target(q))->capabilities &= architectures[a];
         for (int round = 0; round < 800; round++) {
             int64_t scale = round % 4 < 2 ? 1 : 32;
             product p = product_shaped(draw_type(), scale * draw_size(512), scale * draw_size(512),
@@ -74,7 +74,7 @@ TEST(shallow_updates_are_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
 {
     for (int round = 0; round < 40; round++)
         if (begin_case(1, "update")) {
-            int64_t depth = draw_between(1, SPLIT_MIN_DEPTH - 1);
+            int64_t depth = draw_between(1, 95);
             product p = product_shaped(draw_type(), draw_size(30000), draw_size(30000), depth, round % 2);
             product_plan plan = plan_product(case_queue(), p, true);
             EXPECT(plan.method != METHOD_SPLIT && plan.split_k == 1);

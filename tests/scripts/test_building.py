@@ -15,6 +15,7 @@ class Building(ScratchTest):
     def setUp(self):
         super().setUp()
         self.copy("scripts/demo", "scripts/package", "scripts/lib/setup.sh", "scripts/lib/wheel.sh")
+        self.copy("scripts/lib/toolchain.sh")
         self.write("scripts/packages/build.txt", "")
         self.write("scripts/packages/files.txt", "")
         self.program("bin/cmake", CMAKE)
@@ -35,10 +36,18 @@ class Building(ScratchTest):
         self.assertIn("--build build --target crout_cli", self.read("calls"))
         self.assertNotIn("CROUT_CUDA", self.read("calls"))
 
-    def test_packages_are_for_every_gpu(self):
-        for coverage, folder in (("all", "build"), ("some", "build/every-gpu")):
-            with self.subTest(coverage):
-                self.write("build/CMakeCache.txt", f"CROUT_GPU_COVERAGE:INTERNAL={coverage}\n")
-                self.call("scripts/package", "jar")
-                self.assertIn(f"--build {folder} --target crout_jar", self.read("calls"))
-        self.assertRegex(self.read("calls"), "-B build/every-gpu .*-DCROUT_CUDA_CODE=all")
+    def test_packages_are_for_every_gpu_and_an_old_glibc(self):
+        self.program("bin/micromamba", 'echo "$*" >>calls; mkdir -p "$5/include"')
+        self.program("bin/objdump", "echo GLIBC_2.2.5; echo GLIBC_2.28")
+        self.call("scripts/package", "jar")
+        self.assertIn("sysroot_linux-64=2.28", self.read("calls"))
+        self.assertRegex(self.read("calls"), "-B build/packages .*conda-linux-gnu-g.*-DCROUT_CUDA_CODE=all")
+        self.assertIn("--build build/packages --target crout_jar", self.read("calls"))
+
+        self.program("bin/objdump", "echo GLIBC_2.4; echo GLIBC_2.34")
+        self.assertIn("needs glibc 2.34", self.call("scripts/package", "jar", status=1))
+
+    def test_packages_can_take_the_build_as_it_is(self):
+        self.write("build/CMakeCache.txt", "CROUT_GPU_COVERAGE:INTERNAL=some\n")
+        self.assertIn("not for every GPU", self.call("scripts/package", "--as-built", "jar"))
+        self.assertIn("--build build --target crout_jar", self.read("calls"))

@@ -157,6 +157,9 @@ TEST(null_results_and_bad_settings, ON_CPU)
     expect_refusal(crout_set(ctx, (crout_setting)0, 0), "setting");
     expect_refusal(crout_set(ctx, CROUT_SETTING_STRICT, 2), "setting");
     expect_refusal(crout_set(ctx, CROUT_SETTING_GPU_MEMORY, -1), "setting");
+    expect_refusal(crout_set(ctx, CROUT_SETTING_PROFILE, 86), "75, 80, 89");
+    expect_refusal(crout_estimate_rates(ctx, CROUT_CPU, NULL), "NULL");
+    expect_refusal(crout_describe_kernels(ctx, CROUT_CPU, &(crout_kernel_info){0}), "GPU");
     expect_refusal(crout_allocate(CROUT_CPU, CROUT_F32, 1, 1, 1, NULL), "NULL");
     expect_refusal(crout_allocate(CROUT_CPU, CROUT_F32, -1, 1, 1, &made), "negative");
     expect_refusal(crout_allocate(CROUT_CPU, CROUT_F32, INT64_MAX, INT64_MAX, 4, &made), "overflow");

@@ -11,6 +11,7 @@ TEST(settings_have_their_defaults_and_keep_values, ON_CPU)
                                 {CROUT_SETTING_CHECK, -1, 1},
                                 {CROUT_SETTING_MIXED, 0, 1},
                                 {CROUT_SETTING_PORTABLE, 0, 1},
+                                {CROUT_SETTING_PROFILE, 0, CROUT_PROFILE_SM89},
                                 {CROUT_SETTING_GPU_MEMORY, 0, 1LL << 40}};
     crout_context *context = NULL;
     if (!expect_ok(crout_context_create(CROUT_AUTO, &context)))

@@ -26,6 +26,7 @@ static const char usage[] =
     "usage: crout-tests [OPTION]... [PART OF A TEST'S NAME]...\n"
     "  --on LIST      cpu, cpu-shrunk, cpu-streamed, cuda, cuda-host, cuda-portable, cuda-shrunk, cuda-streamed,\n"
     "                 or gpu for the last five\n"
+    "  --profile N    hold the GPU to a profile: 75, 80, 89, 100 or 120\n"
     "  --small        a few small cases of each test, for sanitizers and the emulator\n"
     "  --huge         only the tests that fill a large GPU\n"
     "  --except PART  leave out the tests with this in their name\n"
@@ -45,6 +46,7 @@ void apply_configuration(crout_context *context)
     crout_set(context, CROUT_SETTING_MIXED, 0);
     crout_set(context, CROUT_SETTING_PORTABLE, config->flag == ON_CUDA_PORTABLE);
     crout_set(context, CROUT_SETTING_GPU_MEMORY, 0);
+    crout_set(context, CROUT_SETTING_PROFILE, suite.profile);
     crout_set_progress(context, NULL, NULL);
     context_shrink_blocks(context, config->shrunk_block);
     use_stand_in(context, config->flag == ON_CPU_STREAMED);
@@ -105,6 +107,11 @@ static bool take_option(int option, const char *text)
     case 'm': suite.size_limit = number; break;
     case 'c': suite.only_case = number; break;
     case 'S': suite.seed = (uint64_t)number; break;
+    case 'P':
+        suite.profile = (int)number;
+        if (crout_set(NULL, CROUT_SETTING_PROFILE, number) != CROUT_OK)
+            return false;
+        break;
     case 'p': suite.patience = (unsigned)number; break;
     default: return false;
     }
@@ -117,7 +124,7 @@ bool parse_suite_options(int argc, char **argv)
         {"on", 1, NULL, 'o'},       {"small", 0, NULL, 's'},    {"huge", 0, NULL, 'H'}, {"except", 1, NULL, 'x'},
         {"sample", 1, NULL, 'n'},   {"max-size", 1, NULL, 'm'}, {"case", 1, NULL, 'c'}, {"seed", 1, NULL, 'S'},
         {"patience", 1, NULL, 'p'}, {"verbose", 0, NULL, 'v'},  {"list", 0, NULL, 'l'}, {"resume", 1, NULL, 'r'},
-        {"help", 0, NULL, 'h'},     {NULL, 0, NULL, 0}};
+        {"profile", 1, NULL, 'P'},  {"help", 0, NULL, 'h'},     {NULL, 0, NULL, 0}};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (!take_option(option, optarg)) {
             fputs(usage, stderr);

@@ -36,6 +36,7 @@ typedef struct suite_options {
     unsigned configurations;
     uint64_t seed;
     int64_t sample, size_limit, only_case; /* each -1 unless given */
+    int profile;                           /* of every context */
     unsigned patience;                     /* seconds for a case, or 0 */
     bool verbose, list;
     char **filters;

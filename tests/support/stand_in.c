@@ -119,7 +119,7 @@ void use_stand_in(crout_context *context, bool used)
         return;
     /* Each case starts with no memory, so that sanitizers see its sizes and its allocations can fail. */
     scratch_free_all(&own.queue);
-    own.queue = (queue){.backend = &cpu_backend, .device = CROUT_CPU};
+    own.queue = (queue){.backend = &cpu_backend, .device = CROUT_CPU, .speeds = H100_SPEEDS};
     for (int i = 0; i < PINNED_BUFFERS; i++) {
         host_release(own.buffers[i].memory);
         own.buffers[i] = (scratch_slot){0};

@@ -34,6 +34,7 @@ typedef struct elimination {
     queue *q;
     view a, pivots;
     view block_moves, strip_moves;
+    void *mailbox;
     factor_use use;
     struct upper_inverse *inverse; /* or NULL */
 } elimination;
@@ -99,7 +100,7 @@ static void factor_strip(const elimination *e, span strip, view moves)
     int64_t panel = block_size(q, q->backend->lu->panel_width(q, columns));
     if (width(strip) <= panel) {
         q->backend->lu->factor_panel(q, columns, row_range(e->pivots, strip.first, strip.end), strip.first,
-                                     row_range(moves, 0, width(strip)));
+                                     row_range(moves, 0, width(strip)), e->mailbox);
         return;
     }
     int64_t step = round_up(divide_up(width(strip), 4), panel);
@@ -218,14 +219,17 @@ static void factor_with_look_ahead(const elimination *e)
 static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, upper_inverse *inverse)
 {
     int mark = scratch_mark(q);
-    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), use, inverse};
+    elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), NULL, use, inverse};
     stage first = stage_from(&e, 0);
-    if (first.columns.end == a.cols) {
-        factor_block(&e, first);
-    } else {
+    bool looks_ahead = first.columns.end != a.cols;
+    if (looks_ahead)
         e.block_moves = scratch_integers(q, pivots.rows, 2, a.count);
+    if (queue_ok(q))
+        e.mailbox = q->backend->lu->take_mailbox(q, a);
+    if (looks_ahead)
         factor_with_look_ahead(&e);
-    }
+    else
+        factor_block(&e, first);
     scratch_release(q, mark);
 }
 

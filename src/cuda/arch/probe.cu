@@ -25,13 +25,13 @@ extern "C" cudaError_t probe_loaded_architecture(int *architecture)
 
 extern "C" cudaError_t probe_max_cluster(launch_target *target)
 {
-    if (const cudaError_t error = lift_limits<idle>(target); error != cudaSuccess)
+    if (const cudaError_t error = copy_for<idle>(target).lift_limits(target); error != cudaSuccess)
         return error;
 
     // Asking for all of the shared memory makes each block fill a multiprocessor, whatever its number of threads.
     constexpr int THREADS = 256;
     const cudaLaunchConfig_t config{
-        dim3(MAX_CLUSTER_BLOCKS), dim3(THREADS), size_t(target->shared_bytes), nullptr, nullptr, 0};
+        dim3(MAX_CLUSTER_BLOCKS), dim3(THREADS), size_t(target->real.block_shared), nullptr, nullptr, 0};
     const cudaError_t error = cudaOccupancyMaxPotentialClusterSize(&target->max_cluster, idle, &config);
     target->max_cluster = int(larger(1, smaller(target->max_cluster, MAX_CLUSTER_BLOCKS)));
     return error;

@@ -4,28 +4,19 @@
 
 #include "backend/queue.h"
 #include "cuda/arch/capabilities.h"
+#include "cuda/arch/rates.h"
 
-#include <cuda_runtime_api.h>
-
-enum { MAX_CLUSTER_BLOCKS = 16 };
-
-/* The speeds from which plans estimate their time. They are never measured at run time, so that bits repeat. */
-typedef struct gpu_rates {
-    double multiply_adds;       /* real ones per microsecond, on one multiprocessor */
-    double split_multiply_adds; /* the same in the split product */
-    double memory_bytes;        /* per microsecond, for the whole device */
-    double launch_time;         /* the microseconds that one more kernel costs */
-    double split_start_time;    /* the microseconds of the split product's first and last kernel, at their shortest */
-} gpu_rates;
-
+/* Under a profile, all but `device` and `real` describe the card that the profile stands for. */
 typedef struct launch_target {
     cudaStream_t stream;
     int device;
+    int architecture;      /* the ARCH_ number of the code to run */
+    bool in_profile_code;  /* whether that is the build's profile code, rather than what the driver chose */
+    unsigned capabilities; /* the GPU_ flags that the card and that code both have, and the settings allow */
     int multiprocessors;
-    int shared_bytes;      /* the most that one block may ask for */
-    int max_cluster;       /* in blocks that each fill a multiprocessor; 1 without GPU_CLUSTERS */
-    unsigned capabilities; /* the GPU_ flags that the device and the loaded code both have, and the settings allow */
-    bool dependent_launch; /* whether a kernel may start while the one before it is still running */
+    int max_cluster; /* in blocks that each fill a multiprocessor; 1 without GPU_CLUSTERS */
+    int max_grid;    /* the same for a cooperative launch; 0 without those */
+    multiprocessor_limits limits, real;
     gpu_rates rates;
 } launch_target;
 
@@ -34,14 +25,24 @@ static inline bool target_has(const launch_target *target, unsigned needs)
     return HAS_ALL(target->capabilities, needs);
 }
 
+/* Whether work in this type belongs on the FP64 tensor cores. Single precision does only where they are as fast as the
+ * FP32 units and those are short of issue slots, as on an H100. */
+static inline bool prefers_fp64_mma(const launch_target *target, int type)
+{
+    return target_has(target, GPU_FP64_MMA) && (!is_single(type) || target->rates.fp64_mma >= target->rates.issue);
+}
+
 BEGIN_C_LINKAGE
 
-/* Describes the current device. The target has no stream yet. */
-cudaError_t describe_target(int device, launch_target *target);
-/* Takes away the capabilities that the settings forbid. */
-void hold_to_settings(launch_target *target, settings s);
-/* Whether the target can run every kernel. */
-bool has_tuned_kernels(const launch_target *target);
+/* The target of a card that runs code for this architecture. It has no device or stream yet. */
+launch_target target_for(const gpu_card *card, int architecture);
+/* Describes the current device, which is `device` and has this data sheet. */
+cudaError_t describe_target(int device, const gpu_card *card, launch_target *target);
+/* Holds a device's target to the profile, if any, and to the capabilities that the settings allow. Gives
+ * CROUT_NO_DEVICE and a sentence if the device can't run the profile. */
+crout_status hold_to_settings(launch_target *target, const gpu_card *card, settings s);
+/* The dynamic shared memory to ask for, so that no more blocks are resident than on the profile's card. */
+size_t held_shared_bytes(const launch_target *target, int threads, size_t fixed_bytes, size_t dynamic_bytes);
 
 END_C_LINKAGE
 

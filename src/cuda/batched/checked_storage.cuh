@@ -6,8 +6,9 @@
 
 namespace batched {
 
-// Residuals read a large matrix from global memory again, since a copy would leave too few warp groups resident.
-template <class S> constexpr bool KEEPS_ORIGINAL = sizeof(Tile<S>) <= 48 << 10;
+// Residuals read a large matrix from global memory again, since a copy would leave too few warp groups resident, or
+// not fit a Turing card at all.
+template <class S> constexpr bool KEEPS_ORIGINAL = sizeof(Tile<S>) <= 28 << 10;
 
 // Only a solve is given memory from `rhs` on.
 template <class S> struct CheckedStorage {

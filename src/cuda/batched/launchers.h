@@ -21,7 +21,8 @@ typedef struct small_request {
 
 BEGIN_C_LINKAGE
 
-int largest_small_size(int type);
+/* The largest order that launch_small_factor is sure to factor on this target. */
+int largest_small_size(const launch_target *target, int type);
 
 cudaError_t launch_small_factor(const launch_target *target, const small_request *request);
 cudaError_t launch_small_checked(const launch_target *target, const small_request *request);

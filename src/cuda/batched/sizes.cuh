@@ -3,8 +3,6 @@
 
 #include "cuda/batched/warp_group.cuh"
 
-#include <algorithm>
-
 namespace batched {
 
 template <class... Shapes> struct ShapeList {
@@ -22,11 +20,6 @@ template <class T> constexpr auto shapes_for()
     else
         return ShapeList<Shape<T, 2, 2, 1, 96, 2>, Shape<T, 4, 2, 1, 128, 2>, Shape<T, 16, 1, 1, 128, 2>,
                          Shape<T, 32, 1, 2, 128, 2>, Shape<T, 32, 2, 8, 128, 2>>{};
-}
-
-template <class... Shapes> constexpr int largest_of(ShapeList<Shapes...>)
-{
-    return std::max({Shapes::SIZE...});
 }
 
 // Calls `launcher` with the first shape that holds `size`.

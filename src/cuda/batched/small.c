@@ -52,8 +52,8 @@ bool cuda_small_factor(queue *q, view a, view pivots)
 
 int64_t cuda_small_panel_size(queue *q, view a)
 {
-    /* A panel can't decline as the fast paths do, so the largest fused kernel must be sure to fit. */
-    return target_has(cuda_target(q), GPU_LARGE_SHARED) && is_addressable(a) ? largest_small_size(a.type) : 0;
+    /* A panel can't decline as the fast paths do, so its fused kernel must be sure to fit. */
+    return is_addressable(a) ? largest_small_size(cuda_target(q), a.type) : 0;
 }
 
 void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset)

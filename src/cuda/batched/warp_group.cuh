@@ -112,7 +112,7 @@ template <class S, auto Kernel, class Job>
 cudaError_t launch_groups(const launch_target *target, int64_t count, size_t group_bytes, const Job &job)
 {
     const Grid grid{divide_up(count, S::GROUPS * S::MEMBERS), S::BLOCK, S::GROUPS * group_bytes};
-    if (grid.shared_bytes > size_t(target->shared_bytes) || grid.blocks > INT32_MAX)
+    if (grid.shared_bytes > size_t(target->limits.block_shared) || grid.blocks > INT32_MAX)
         return cudaErrorNotSupported;
     return launch<Kernel>(target, grid, job, int(group_bytes));
 }

@@ -2,6 +2,7 @@
 // edges. A line is a row of A or a column of B.
 // Neighbouring threads follow whichever direction is closer in memory, 16 bytes each where alignment allows. The host
 // settles all of that in a few numbers, so one compiled kernel serves every layout.
+// Turing lacks cp.async, so there a slab waits in registers until it is needed, or the next one is started.
 #pragma once
 
 #include "cuda/gemm/problem.cuh"
@@ -53,18 +54,64 @@ template <class T, int LINES, int DEPTH, int THREADS> struct CopyPattern {
 template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     using Pattern = CopyPattern<T, LINES, DEPTH, THREADS>;
     static constexpr int PACK = Pattern::PACK, PACKED_PASSES = LINES * DEPTH / (THREADS * PACK);
+    using Packed = std::conditional_t<PACK == 1, T, Pack<T>>;
 
     const Pattern &pattern;
     const char *from;
     int to;
     int passes, last_passes; // the passes inside the operand, in a whole slab and in a ragged one
 
+#if COMPILED_WITH(GPU_CP_ASYNC)
     template <class Piece> __device__ void copy(T *&target, const char *&source, int inside) const
     {
 #pragma unroll
         for (int pass = 0; pass < PACKED_PASSES; pass++, target += pattern.pass_in_slab, source += pattern.pass_bytes)
             copy_async(reinterpret_cast<Piece *>(target), reinterpret_cast<const Piece *>(source), pass < inside);
     }
+
+    __device__ void start(T *target, const char *source, int inside)
+    {
+        if (PACK == 1 || pattern.width_log > 0) {
+            copy<Packed>(target, source, inside);
+        } else {
+#pragma unroll 1 // unrolled, both branches would become one long run of predicated instructions
+            for (int done = 0; done < PACK * PACKED_PASSES; done += PACKED_PASSES)
+                copy<T>(target, source, inside - done);
+        }
+    }
+#else
+    struct alignas(sizeof(Packed)) Held {
+        T entries[PACK];
+    } held[PACKED_PASSES];
+    T *held_for = nullptr;
+
+    // Calls visit(pass, the registers for that pass).
+    template <class Visit> __device__ void each_pass(Visit visit)
+    {
+        if (PACK == 1 || pattern.width_log > 0) {
+#pragma unroll
+            for (int pass = 0; pass < PACKED_PASSES; pass++)
+                visit(pass, held[pass]);
+        } else {
+#pragma unroll
+            for (int pass = 0; pass < PACK * PACKED_PASSES; pass++)
+                visit(pass, held[pass / PACK].entries[pass % PACK]);
+        }
+    }
+
+    __device__ void start(T *target, const char *source, int inside)
+    {
+        land();
+        each_pass([&](int pass, auto &piece) {
+            using Piece = std::remove_reference_t<decltype(piece)>;
+            piece = Piece{};
+            if (pass < inside)
+                piece = *reinterpret_cast<const Piece *>(source);
+            source += pattern.pass_bytes;
+        });
+        held_for = target;
+    }
+#endif
 
   public:
     __device__ Loader(const Pattern &pattern, unsigned member, int64_t first_line, int64_t full_depth)
@@ -89,16 +136,20 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     __device__ void load_next(T *slab, int whole_left)
     {
         const int inside = whole_left > 0 ? passes : whole_left == 0 ? last_passes : 0;
-        T *target = slab + to;
-        const char *source = from;
+        start(slab + to, from, inside);
         from += pattern.slab_bytes;
-        if (PACK == 1 || pattern.width_log > 0) {
-            copy<std::conditional_t<PACK == 1, T, Pack<T>>>(target, source, inside);
-        } else {
-#pragma unroll 1 // unrolled, both branches would become one long run of predicated instructions
-            for (int done = 0; done < PACK * PACKED_PASSES; done += PACKED_PASSES)
-                copy<T>(target, source, inside - done);
-        }
+    }
+
+    // Writes the slab that waits in registers, if any. It must come before a wait for the last slab that was started.
+    __device__ void land()
+    {
+#if !COMPILED_WITH(GPU_CP_ASYNC)
+        if (held_for)
+            each_pass([&](int pass, auto &piece) {
+                *reinterpret_cast<decltype(&piece)>(held_for + pass * pattern.pass_in_slab) = piece;
+            });
+        held_for = nullptr;
+#endif
     }
 };
 
@@ -115,10 +166,11 @@ template <class Tile, class T = typename Tile::Entry> struct LoaderProblem : Pro
     }
 };
 
-template <auto Kernel, class Tile> cudaError_t launch_tiles(const launch_target *target, const product &p)
+template <auto Kernel, class Tile, class... Arguments>
+cudaError_t launch_tiles(const launch_target *target, const product &p, Arguments... arguments)
 {
     const LoaderProblem<Tile> problem(p);
-    return launch<Kernel>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem);
+    return launch<Kernel>(target, {problem.tiles.count, Tile::THREADS, Tile::SHARED_BYTES}, problem, arguments...);
 }
 
 // Loads both operands of one tile.
@@ -145,18 +197,53 @@ template <class Tile> class TileLoader {
         b.load_next(stage + Tile::A_SIZE, whole_steps - step);
     }
 
+    __device__ void land() { a.land(), b.land(); }
+};
+
+// The same for a block whose threads all both load and multiply, with the stages that they go through in turn.
+template <class Tile> class BlockLoader : public TileLoader<Tile> {
+    using T = typename Tile::Entry;
+    T *const stages = dynamic_shared<T>();
+    int offset = 0;
+
+    template <int PENDING> __device__ void await()
+    {
+        this->land();
+        await_copies<PENDING>();
+        __syncthreads();
+    }
+
+  public:
+    using TileLoader<Tile>::TileLoader;
+
+    __device__ T *stage() const { return stages + offset; }
+
     // Starts a step's copies as one cp.async group, which is empty past the last step.
     __device__ void load(int step, T *stage)
     {
-        if (step < steps)
-            copy(step, stage);
+        if (step < this->steps)
+            this->copy(step, stage);
         commit_copies();
     }
 
-    __device__ void fill(T *stages)
+    // Awaits the previous kernel, starts to load every stage and perhaps C, and returns when the first stage is there.
+    template <class Epilogue> __device__ void fill(Epilogue &early)
     {
+        await_previous_kernel();
 #pragma unroll 1
         for (int step = 0; step < Tile::STAGES; step++)
             load(step, stages + step * Tile::STAGE_SIZE);
+        if constexpr (Tile::READS_C_FIRST)
+            early.read();
+        await<Tile::STAGES - 1>();
+    }
+
+    // Waits for the next stage, and returns the one that every thread has now finished with.
+    __device__ T *advance()
+    {
+        T *const spent = stage();
+        await<Tile::STAGES - 2>();
+        offset = offset == (Tile::STAGES - 1) * Tile::STAGE_SIZE ? 0 : offset + Tile::STAGE_SIZE;
+        return spent;
     }
 };

@@ -39,7 +39,7 @@ __device__ void produce_tile(const LoaderProblem<Tile> &p, TilePlace place, Pipe
         loader.copy(step, dynamic_shared<typename Tile::Entry>() + pipeline.stage * Tile::STAGE_SIZE);
         arrive_after_copies(&pipeline.full());
         if (!Tile::READS_C_FIRST && step == prefetch_step)
-            prefetch_tile(p, place);
+            p.prefetch_tile(place, Tile::ROWS, Tile::COLS);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "cuda/gemm/epilogue.cuh"
 #include "cuda/gemm/loader.cuh"
 #include "cuda/ptx/mma.cuh"
-#include "cuda/ptx/tma.cuh"
 
 template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STAGES_, int RESIDENT_> struct MmaTile {
     using Entry = T;
@@ -28,15 +27,6 @@ template <class T, int ROWS_, int COLS_, int WARP_ROWS_, int WARP_COLS_, int STA
 };
 
 #if COMPILED_WITH(MMA_PRODUCT_NEEDS)
-
-// Prefetches a tile of C into L2. At least as many threads must call this as the tile has columns.
-template <class Tile> __device__ void prefetch_tile(const LoaderProblem<Tile> &p, TilePlace place)
-{
-    const int64_t top = int64_t(place.down) * Tile::ROWS, col = int64_t(place.across) * Tile::COLS + threadIdx.x;
-    if (p.combination.reads_c && p.c.row_stride == 1 && threadIdx.x < Tile::COLS && col < p.c.cols)
-        tma_prefetch(&p.c.member(place.member)(top, col),
-                     part_inside(top, Tile::ROWS, p.c.rows) * int(sizeof(typename Tile::Entry)));
-}
 
 // Flips a sign with an integer instruction, which leaves the FP64 units to the products.
 __device__ inline double flipped(double x, int sign_bit)

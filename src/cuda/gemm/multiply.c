@@ -29,8 +29,12 @@ static bool multiply_whole(queue *q, product p, product_plan plan)
         cuda_check(q, launch_mma_product(target, &p, plan.tile, plan_schedule(q, p, plan)), "multiplying");
         break;
     case METHOD_TMA: multiply_with_tma(q, p, plan_schedule(q, p, plan)); break;
-    case METHOD_SPLIT: return multiply_split(q, p);
+    case METHOD_SPLIT:
+        if (!multiply_split(q, p))
+            return false;
+        break;
     }
+    q->methods |= method_flag(plan.method);
     return true;
 }
 
@@ -75,8 +79,10 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
 
 static void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
-    if (cuda_multiply_small(q, c, alpha, a, b, beta))
+    if (cuda_multiply_small(q, c, alpha, a, b, beta)) {
+        q->methods |= CROUT_METHOD_PLAIN;
         return;
+    }
     product p = oriented_product((product){c, a, b, alpha, beta, 0});
     if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
         multiply_by_plan(q, p, plan_product(q, p, false));

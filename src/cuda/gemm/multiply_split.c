@@ -13,10 +13,27 @@ typedef struct extent {
     int64_t count, rows, cols, depth;
 } extent;
 
-bool split_applies(queue *q, product p)
+int split_min_depth(const launch_target *target)
 {
-    return target_has(cuda_target(q), SPLIT_PRODUCT_NEEDS) && !q->settings.strict && is_single(p.c.type) &&
-           p.a.cols >= SPLIT_MIN_DEPTH;
+    return target_has(target, SPLIT_WGMMA_NEEDS) ? 96 : target_has(target, GPU_HALF_MMA_K16) ? 128 : 160;
+}
+
+bool split_applies(const launch_target *target, int type, int64_t depth, bool strict)
+{
+    return target_has(target, SPLIT_PRODUCT_NEEDS) && !strict && is_single(type) && depth >= split_min_depth(target);
+}
+
+cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
+                                 schedule_plan scheduling)
+{
+    return target_has(target, SPLIT_WGMMA_NEEDS) ? launch_split_wgmma(target, p, space, scheduling)
+                                                 : launch_split_mma(target, p, space);
+}
+
+cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space)
+{
+    bool by_mma = target_has(target, MMA_PIPELINE_NEEDS) && prefers_fp64_mma(target, p->c.type);
+    return (by_mma ? launch_split_redo_mma : launch_split_redo_plain)(target, p, space);
 }
 
 static product piece_of(product p, extent first, extent size)

@@ -13,7 +13,6 @@ enum {
     MIN_SLICE_DEPTH = 128,
     MAX_SPLIT_K_MEMBERS = 64,
     MAX_SPLIT_K_WAVES = 4,
-    SPLIT_TILE_START = 100, /* what a split tile's start and end cost, as so much more depth */
     /* Blocks share their loads where C has more rows than these. */
     SPLIT_MULTICAST_ABOVE = 1024,
     TMA_MULTICAST_ABOVE = 4096,
@@ -28,14 +27,29 @@ typedef struct tile_costs {
 } tile_costs;
 
 static const tile_costs COSTS[][TILE_SIZES] = {
-    [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}},
+    [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}, {0.90, 0.90, 60}},
     [METHOD_MMA] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
-    [METHOD_TMA] = {[TILE_HUGE] = {1.0, 1.0, 36}}};
+    [METHOD_TMA] = {[TILE_HUGE] = {1.0, 1.0, 36}},
+    [METHOD_SPLIT] = {[TILE_LARGE] = {1.0, 1.0, 100}}};
+
+/* The share of its kernel's rate that a whole large product reaches. */
+static const double CALL_SHARE = 0.9, SPLIT_CALL_SHARE = 0.8;
 
 typedef struct candidate {
     product_plan plan;
     double time;
 } candidate;
+
+unsigned method_flag(product_method method)
+{
+    switch (method) {
+    case METHOD_PLAIN: return CROUT_METHOD_PLAIN;
+    case METHOD_MMA:
+    case METHOD_TMA: return CROUT_METHOD_FP64_CORES;
+    case METHOD_SPLIT: break;
+    }
+    return CROUT_METHOD_F16_CORES;
+}
 
 static double real_multiply_adds(int type)
 {
@@ -64,19 +78,27 @@ static tile_shape shape_of(product_plan plan, int type)
     return (tile_shape){side, side};
 }
 
+/* The multiply-adds per microsecond of one multiprocessor. What a kernel loses on an H100, where the units can take an
+ * instruction at every clock, is time spent on other things, so it weighs less where the units are slower. */
+static double kernel_rate(const launch_target *target, int type, product_method method, double share)
+{
+    const gpu_rates *rates = &target->rates;
+    if (method == METHOD_SPLIT)
+        return target_has(target, SPLIT_WGMMA_NEEDS) ? rates->split_by_wgmma : rates->split_by_mma;
+    double peak = method != METHOD_PLAIN ? rates->fp64_mma : is_single(type) ? rates->fp32 : rates->fp64;
+    return 1 / (1 / peak + (1 / share - 1) / rates->issue);
+}
+
 /* The time that the multiprocessor with the most tiles spends on them. */
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
-    const gpu_rates *rates = &cuda_target(q)->rates;
     tile_shape tile = shape_of(plan, p.c.type);
     double tiles = (double)divide_up(tile_count(p.c, tile) * plan.split_k, cuda_target(q)->multiprocessors);
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
            depth = (double)divide_up(p.a.cols, plan.split_k);
-    if (plan.method == METHOD_SPLIT)
-        return tiles * per_depth * (depth + SPLIT_TILE_START) / rates->split_multiply_adds;
     tile_costs costs = COSTS[plan.method][plan.tile];
     double share = costs.crowded - (costs.crowded - costs.alone) / (tiles * tiles);
-    return tiles * per_depth * (depth + costs.start) / (rates->multiply_adds * share);
+    return tiles * per_depth * (depth + costs.start) / kernel_rate(cuda_target(q), p.c.type, plan.method, share);
 }
 
 bool sums_in_scratch(product p, product_plan plan)
@@ -136,21 +158,54 @@ static bool tma_applies(product p)
            has_aligned_columns(p.b) && has_aligned_columns(p.c);
 }
 
+/* The method that takes any product. The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
+static product_method general_method(const launch_target *target, int type, bool strict)
+{
+    return prefers_fp64_mma(target, type) && !(strict && is_single(type)) ? METHOD_MMA : METHOD_PLAIN;
+}
+
+static tile_size largest_tile(const launch_target *target, product_method method, int type)
+{
+    if (method == METHOD_PLAIN)
+        return type == CROUT_F32 ? TILE_HUGE : TILE_LARGE;
+    return target_has(target, MMA_PIPELINE_NEEDS) ? TILE_HUGE : TILE_MEDIUM;
+}
+
 product_plan plan_product(queue *q, product p, bool with_scratch)
 {
     const launch_target *target = cuda_target(q);
-    /* The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
-    bool plain = !target_has(target, MMA_PRODUCT_NEEDS) || (q->settings.strict && is_single(p.c.type));
-    product_method method = plain ? METHOD_PLAIN : METHOD_MMA;
-    tile_size max_tile = plain ? TILE_LARGE : target_has(target, MMA_PIPELINE_NEEDS) ? TILE_HUGE : TILE_MEDIUM;
+    int type = p.c.type;
+    product_method method = general_method(target, type, q->settings.strict);
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
-    for (tile_size size = TILE_THIN; size <= max_tile; size++)
-        consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
+    for (tile_size size = TILE_THIN; size <= largest_tile(target, method, type); size++)
+        if (method != METHOD_PLAIN || size != TILE_MEDIUM || type == CROUT_F32) /* the others have no such tile */
+            consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
     if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols >= MIN_TMA_DEPTH && tma_applies(p))
         consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, &best);
-    if (with_scratch && split_applies(q, p))
+    if (with_scratch && split_applies(target, type, p.a.cols, q->settings.strict))
         consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
     return best.plan;
+}
+
+static double rate_by(const launch_target *target, int type, product_method method)
+{
+    double share = method == METHOD_SPLIT ? 1 : COSTS[method][largest_tile(target, method, type)].crowded;
+    double whole_call = method == METHOD_SPLIT ? SPLIT_CALL_SHARE : CALL_SHARE;
+    return 2e6 * whole_call * target->multiprocessors * kernel_rate(target, type, method, share);
+}
+
+product_method large_product_method(const launch_target *target, int type, bool strict)
+{
+    product_method general = general_method(target, type, strict);
+    if (split_applies(target, type, SPLIT_MAX_DEPTH, strict) &&
+        rate_by(target, type, METHOD_SPLIT) > rate_by(target, type, general))
+        return METHOD_SPLIT;
+    return type == CROUT_F64 && target_has(target, TMA_PRODUCT_NEEDS) ? METHOD_TMA : general;
+}
+
+double large_product_rate(const launch_target *target, int type, bool strict)
+{
+    return rate_by(target, type, large_product_method(target, type, strict));
 }
 
 schedule_plan plan_schedule(queue *q, product p, product_plan plan)

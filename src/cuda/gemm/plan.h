@@ -7,6 +7,9 @@
 
 typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT } product_method;
 
+/* Its CROUT_METHOD_ flag. */
+unsigned method_flag(product_method method);
+
 typedef struct product_plan {
     product_method method;
     tile_size tile;  /* the plain and the mma method have several */
@@ -19,6 +22,10 @@ product oriented_product(product p);
 /* Returns the fastest plan or, unless `with_scratch`, the fastest that needs no scratch memory. The choice depends on
  * shapes, layouts, settings and the device, but never on values or timings. */
 product_plan plan_product(queue *q, product p, bool with_scratch);
+
+/* The method of a large product with aligned operands, and its real operations per second. */
+product_method large_product_method(const launch_target *target, int type, bool strict);
+double large_product_rate(const launch_target *target, int type, bool strict);
 
 schedule_plan plan_schedule(queue *q, product p, product_plan plan);
 

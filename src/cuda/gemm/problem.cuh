@@ -3,6 +3,7 @@
 
 #include "cuda/gemm/schedule.cuh"
 #include "cuda/launch.cuh"
+#include "cuda/ptx/prefetch.cuh"
 
 // A real factor touches each part alone, so that an Inf in one doesn't become a NaN in the other.
 template <class T> __device__ inline T scaled(T factor, T x)
@@ -47,6 +48,14 @@ template <class T> struct Problem {
     }
 
     __device__ int64_t depth(unsigned member) const { return a.cols - (member == c.count - 1 ? shortfall : 0); }
+
+    // Prefetches a tile of C into L2. At least as many threads must call this as the tile has columns.
+    __device__ void prefetch_tile(TilePlace place, int rows, int cols) const
+    {
+        const int64_t top = int64_t(place.down) * rows, col = int64_t(place.across) * cols + threadIdx.x;
+        if (combination.reads_c && c.row_stride == 1 && int(threadIdx.x) < cols && col < c.cols)
+            prefetch_to_l2(&c.member(place.member)(top, col), int(smaller(c.rows - top, rows) * sizeof(T)));
+    }
 };
 
 // How many of the `size` indices from `first` on lie below `end`.

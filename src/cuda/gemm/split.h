@@ -8,12 +8,12 @@
 
 #include "cuda/gemm/product.h"
 
-#define SPLIT_PRODUCT_NEEDS (TMA_CLUSTER_NEEDS | GPU_WGMMA | GPU_WARP_REDUCE | MMA_PIPELINE_NEEDS)
+#define SPLIT_PRODUCT_NEEDS GPU_HALF_MMA
+#define SPLIT_WGMMA_NEEDS (TMA_CLUSTER_NEEDS | GPU_WGMMA)
 
 enum {
-    SPLIT_LINES = 128,    /* the side of a tile, counting real and imaginary parts apart */
-    SPLIT_STEP = 64,      /* the depth of one pipeline stage, and of one sum inside the tensor cores */
-    SPLIT_MIN_DEPTH = 96, /* below this, the error bound has no room for the split */
+    SPLIT_LINES = 128, /* the side of a tile, counting real and imaginary parts apart */
+    SPLIT_STEP = 64,   /* the depth of one slab of the planes */
     SPLIT_MAX_DEPTH = 1 << 24
 };
 
@@ -29,11 +29,13 @@ BEGIN_C_LINKAGE
 /* Divides `memory` into those parts. With NULL, only the sizes are of use. */
 split_space split_space_in(void *memory, const product *p);
 
-/* The three kernels, in the order in which they run. */
+/* The three kernels run in this order. The second and the third have two forms each. */
 cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
-cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                 schedule_plan scheduling);
-cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space);
+cudaError_t launch_split_wgmma(const launch_target *target, const product *p, const split_space *space,
+                               schedule_plan scheduling);
+cudaError_t launch_split_mma(const launch_target *target, const product *p, const split_space *space);
+cudaError_t launch_split_redo_mma(const launch_target *target, const product *p, const split_space *space);
+cudaError_t launch_split_redo_plain(const launch_target *target, const product *p, const split_space *space);
 
 END_C_LINKAGE
 

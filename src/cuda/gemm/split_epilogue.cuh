@@ -1,4 +1,4 @@
-// The split product's epilogue. Each consumer warp has a band of a tile's columns: it guards their sums, repairs a few,
+// The split product's epilogue. Each warp has a band of a tile's columns: it guards their sums, repairs a few,
 // undoes the scales and updates C.
 //
 // Sums pass through shared memory eight columns at a time, so that each access to C is a run of whole rows whatever its
@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cuda/gemm/split_format.cuh"
-#include "cuda/ptx/tma.cuh"
+#include "cuda/ptx/warp.cuh"
 
 template <class T> struct SplitProblem : Problem<T> {
     Planes<T> planes_a, planes_b;
@@ -23,8 +23,6 @@ template <class T> struct alignas(16) EpilogueBuffer {
     static constexpr int COLS = 8;
     T sums[COLS][TILE_LINES<T> + Pack<T>::SIZE];
 };
-
-#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
 
 template <class T> class Band {
   public:
@@ -93,28 +91,28 @@ template <class T> class Band {
     // Whether the guard accepts every sum of the band unseen, and its scales are far from overflow and underflow.
     __device__ bool is_clear() const
     {
+        constexpr unsigned SIGN = 1u << 31;
         int large = row_scales[0].large, extreme = abs(col_scale.exponent);
 #pragma unroll
         for (const LineScale &scale : row_scales) {
             large = min(large, scale.large);
             extreme = max(extreme, abs(scale.exponent));
         }
-        const bool meet = large_entries_meet(large, __reduce_min_sync(ALL_LANES, col_scale.large), int(p.a.cols));
+        const bool meet = large_entries_meet(large, int(warp_min(col_scale.large ^ SIGN) ^ SIGN), int(p.a.cols));
         return __all_sync(ALL_LANES, meet && extreme <= MODERATE_EXPONENT);
     }
 
-    // The whole warp recomputes one entry of A B from the operands, in double precision.
+    // The whole warp recomputes one entry of A B from the operands, by plain multiply-adds.
     __device__ T recomputed(int row, int col) const
     {
         const Matrix<T> a = p.a.member(place.member), b = p.b.member(place.member);
-        Wide<T> sum{};
+        T sum{};
 #pragma unroll 8
         for (int depth = lane; depth < int(p.depth(place.member)); depth += WARP)
-            sum = multiply_add(converted<Wide<T>>(a.value(top() + row, depth)),
-                               converted<Wide<T>>(b.value(left() + col, depth)), sum);
+            sum = multiply_add(a.value(top() + row, depth), b.value(left() + col, depth), sum);
         for (int step = 1; step < WARP; step *= 2)
             sum = sum + from_lane(sum, lane ^ step);
-        return converted<T>(sum);
+        return sum;
     }
 
     // Guards and unscales a buffer's sums one by one. Returns the column at which the repairs ran out, or else `end`.
@@ -135,7 +133,7 @@ template <class T> class Band {
                 rejected |= unsigned(inside && !is_accepted(sums[i * WARP], of_rows[i], of_col, int(p.a.cols))) << i;
                 sums[i * WARP] = times_power_of_two(sums[i * WARP], of_rows[i].scale.exponent + of_col.scale.exponent);
             }
-            repairs += __reduce_add_sync(ALL_LANES, __popc(rejected));
+            repairs += warp_sum(__popc(rejected));
             if (repairs > MAX_REPAIRS)
                 return col;
             while (const unsigned lanes = __ballot_sync(ALL_LANES, rejected != 0)) {
@@ -151,6 +149,22 @@ template <class T> class Band {
     }
 
   public:
+    // Adds sums as the tensor cores leave them, with the band's lines on the left and the tile's rows on the right.
+    __device__ static void add(Sums &totals, const float (&sums)[64])
+    {
+        if constexpr (IS_COMPLEX<T>) {
+#pragma unroll
+            for (int i = 0; i < 16; i++) {
+                const int re_re = i / 2 * 8 + i % 2, re_im = re_re + 2, im_re = re_re + 4, im_im = re_re + 6;
+                totals[0][i] = totals[0][i] + T{sums[re_re] - sums[im_im], sums[re_im] + sums[im_re]};
+            }
+        } else {
+#pragma unroll
+            for (int i = 0; i < 64; i++)
+                totals[i / 2 % 2][i / 4 * 2 + i % 2] += sums[i];
+        }
+    }
+
     // Starts the reads that finish() needs, so that the tile's arithmetic hides them.
     __device__ Band(const SplitProblem<T> &p, TilePlace place, int band) : p(p), place(place), band(band)
     {
@@ -160,7 +174,7 @@ template <class T> class Band {
         col_scale = col_facts(lane % COLS).scale;
         read_old(0, first_old);
         if (p.combination.reads_c && lane >= EpilogueBuffer<T>::COLS && lane < cols())
-            tma_prefetch(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
+            prefetch_to_l2(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
     }
 
     __device__ void finish(const Sums &sums, EpilogueBuffer<T> &buffer) const
@@ -197,5 +211,3 @@ template <class T> class Band {
             p.undone[first_band(p.tiles, place) + band] = end < cols() ? COLS - end : 0;
     }
 };
-
-#endif

@@ -11,9 +11,11 @@
 constexpr int TOP_EXPONENT = 15;
 constexpr float TINY_ENTRY = 0x1p-2f, LARGE_ENTRY = 0x1p8f;
 
-// A stage's worth of one operand: the high plane, then the low one, in the form that ptx/wgmma.cuh describes.
+// A slab is a step's worth of a tile's lines, in two halves of the depth. In each half a line has 32 entries of the
+// high plane and then the same of the low one, with the swizzle that ptx/wgmma.cuh describes. A slice is 16 entries.
 // Of every 16 lines of a complex operand, 8 are real parts and 8 the imaginary parts that go with them.
-constexpr int LINE_BYTES = SPLIT_STEP * 2, PLANE_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * PLANE_BYTES;
+constexpr int SLICE_BYTES = 32, LOW_PLANE = 2 * SLICE_BYTES, LINE_BYTES = 2 * LOW_PLANE;
+constexpr int HALF_SLAB_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * HALF_SLAB_BYTES;
 template <class T> constexpr int TILE_LINES = IS_COMPLEX<T> ? SPLIT_LINES / 2 : SPLIT_LINES;
 
 // Each consumer warp computes a band of a tile's columns.
@@ -84,6 +86,23 @@ __device__ inline int64_t first_band(const TileOrder &tiles, TilePlace place)
 {
     return ((int64_t(place.member) * tiles.down + place.down) * tiles.across + place.across) * BANDS;
 }
+
+// Which of a tile's columns the guard has left undone. It converts to false if there are none.
+template <class T> struct UndoneColumns {
+    static constexpr int BAND_COLS = TILE_LINES<T> / BANDS;
+    uint64_t counts; // a byte for each band
+
+    __device__ UndoneColumns(const unsigned char *undone, const TileOrder &tiles, TilePlace place)
+        : counts(*reinterpret_cast<const uint64_t *>(undone + first_band(tiles, place)))
+    {
+    }
+
+    __device__ explicit operator bool() const { return counts != 0; }
+    __device__ bool operator()(unsigned col) const
+    {
+        return BAND_COLS - col % BAND_COLS <= (counts >> col / BAND_COLS * 8 & 255);
+    }
+};
 
 template <class Function> auto for_single_type(int type, Function function)
 {

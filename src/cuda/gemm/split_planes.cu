@@ -40,8 +40,6 @@ template <class S, class T = typename S::Entry> struct Operand {
     int64_t blocks() const { return strips * planes.count; }
 };
 
-#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
-
 constexpr int SPARE_BITS = 2;
 constexpr uint32_t INFINITY_BITS = 0x7f800000;
 
@@ -81,7 +79,7 @@ struct Tally {
     }
 };
 
-template <class Part> __device__ void store_halves(char *high_plane, Part part)
+template <class Part> __device__ void store_halves(char *slab, int high_piece, Part part)
 {
     Pack<__half2> high, low;
 #pragma unroll
@@ -91,8 +89,8 @@ template <class Part> __device__ void store_halves(char *high_plane, Part part)
         const float2 held = __half22float2(high.entries[pair]);
         low.entries[pair] = __floats2half2_rn(first - held.x, second - held.y);
     }
-    *reinterpret_cast<Pack<uint32_t> *>(high_plane) = reinterpret_cast<Pack<uint32_t> &>(high);
-    *reinterpret_cast<Pack<uint32_t> *>(high_plane + PLANE_BYTES) = reinterpret_cast<Pack<uint32_t> &>(low);
+    *reinterpret_cast<Pack<uint32_t> *>(slab + high_piece) = reinterpret_cast<Pack<uint32_t> &>(high);
+    *reinterpret_cast<Pack<uint32_t> *>(slab + (high_piece ^ LOW_PLANE)) = reinterpret_cast<Pack<uint32_t> &>(low);
 }
 
 // Splits a strip, and returns what was seen of this thread's line. With `guess`, first sets the line's `exponent`.
@@ -109,6 +107,8 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
     const auto load = [&](int slab) {
         if (slab < slabs)
             loader.load_next(stages + slab % S::STAGES * S::STAGE_SIZE, whole_slabs - slab);
+        else
+            loader.land();
         commit_copies();
     };
     // A piece takes every eighth entry of a step, which avoids bank conflicts. The order is the same in both operands.
@@ -119,6 +119,7 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
     for (int slab = 0; slab < S::STAGES - 1; slab++)
         load(slab);
     if (guess) {
+        loader.land();
         await_copies<0>();
         __syncthreads();
         unsigned largest = 0;
@@ -132,8 +133,8 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
 
     const int in_tile = int(first_line % TILE_LINES<T>) + line,
               row = IS_COMPLEX<T> ? in_tile / 8 * 16 + in_tile % 8 : in_tile;
-    char *const pieces = planes.slabs_of(planes.index(member, unsigned(first_line / TILE_LINES<T>))) +
-                         row * LINE_BYTES + (sharer % PIECE ^ row % 8) * 16;
+    char *const first_slab = planes.slabs_of(planes.index(member, unsigned(first_line / TILE_LINES<T>)));
+    const int place = sharer % PIECE / 4 * HALF_SLAB_BYTES + row * LINE_BYTES + (sharer % 4 ^ row % 8) * 16;
     const unsigned bits_per_step = (32u << 24) / planes.steps; // with 24 bits of fraction
     Tally tally;
 #pragma unroll 1
@@ -157,23 +158,20 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
             continue;
         tally.largest = max(tally.largest, largest);
         tally.occupied |= unsigned(largest != 0) << (step * bits_per_step >> 24);
-        char *const to = pieces + int64_t(step) * SLAB_BYTES;
+        char *const to = first_slab + int64_t(step) * SLAB_BYTES;
         if constexpr (IS_COMPLEX<T>) {
-            store_halves(to, [&](int e) { return piece[e].re; });
-            store_halves(to + 8 * LINE_BYTES, [&](int e) { return piece[e].im; });
+            store_halves(to, place, [&](int e) { return piece[e].re; });
+            store_halves(to + 8 * LINE_BYTES, place, [&](int e) { return piece[e].im; });
         } else {
-            store_halves(to, [&](int e) { return piece[e]; });
+            store_halves(to, place, [&](int e) { return piece[e]; });
         }
     }
     tally.gather<S::SHARERS>();
     return tally;
 }
 
-#endif
-
 template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(const Operand<S> a, const Operand<S> b)
 {
-#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
     const unsigned blocks_of_a = a.strips * unsigned(a.planes.count);
     const Operand<S> x = blockIdx.x < blocks_of_a ? a : b;
     const unsigned strip = blockIdx.x - (blockIdx.x < blocks_of_a ? 0 : blocks_of_a), member = strip / x.strips;
@@ -194,9 +192,6 @@ template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(co
     if (threadIdx.x % S::SHARERS == 0)
         x.planes.facts_of(x.planes.index(member, 0))[first_line + threadIdx.x / S::SHARERS] =
             tally.facts(exponent, int(x.depth));
-#else
-    __trap();
-#endif
 }
 
 template <class S> cudaError_t launch_strips(const launch_target *target, const product &p, const split_space &space)

@@ -131,7 +131,8 @@ extern "C" cudaError_t launch_move_rows(const launch_target *target, view a, vie
     // A block takes up to a cache line of each row, but less rather than leave multiprocessors idle or overrun shared
     // memory.
     int width_bits = 0;
-    for (int64_t wider = 2 * entry_bytes(a.type); wider <= 128 && wider * moves.rows <= 64 << 10; wider *= 2)
+    for (int64_t wider = 2 * entry_bytes(a.type);
+         wider <= 128 && wider * moves.rows <= smaller(64 << 10, target->limits.total_shared / 2); wider *= 2)
         if (wider <= 32 || a.cols * a.count * entry_bytes(a.type) / wider >= target->multiprocessors)
             width_bits++;
     const int slabs = int(divide_up(a.cols, 1 << width_bits));

@@ -4,16 +4,29 @@
 
 #include "cuda/arch/target.h"
 
-/* How a panel is spread over the registers of one cluster. */
+/* How a panel is spread over the registers of its blocks. */
 typedef struct panel_shape {
     int width, rows_per_thread, threads;
     int64_t blocks;
+    bool in_grid; /* whether the blocks form a cooperative grid, rather than a cluster */
 } panel_shape;
+
+/* The arguments of the back end's factor_panel. */
+typedef struct panel_request {
+    view panel, pivots, moves;
+    int64_t offset;
+    void *mailbox;
+} panel_request;
 
 enum {
     PANEL_THREADS = 256,
     SENDS_PER_WARP = 4, /* a warp sends to so many blocks, and a cluster has a multiple of that */
     MAX_PANEL_ROWS_PER_THREAD = 16,
+    MIN_GRID_THREADS = 128,
+    MAX_GRID_BLOCKS = 32,
+    /* Each block of a grid has mail for so many columns, of so many 8-byte words each. */
+    MAIL_ROUNDS = 4,
+    MAIL_WORDS = 96,
     GLOBAL_PANEL_WIDTH = 8
 };
 
@@ -22,8 +35,8 @@ BEGIN_C_LINKAGE
 /* Returns the most columns of a register panel, or 0 if a thread can't hold so many rows. */
 int max_panel_width(int type, int rows_per_thread);
 size_t panel_shared_bytes(int type, panel_shape shape);
-cudaError_t launch_register_panel(const launch_target *target, panel_shape shape, view panel, view pivots,
-                                  int64_t offset, view moves);
+cudaError_t launch_cluster_panel(const launch_target *target, panel_shape shape, const panel_request *request);
+cudaError_t launch_grid_panel(const launch_target *target, panel_shape shape, const panel_request *request);
 size_t global_panel_scratch_bytes(view panel);
 cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
 

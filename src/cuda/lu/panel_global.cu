@@ -1,6 +1,6 @@
 // Factors a narrow panel of any height where it lies, in global memory. A column takes two launches: the whole grid
 // eliminates the column before and nominates pivots, then one block picks among them and swaps. This is for panels
-// that don't fit in the registers of a cluster, or of a block where there are no clusters. The panel is narrow because
+// that don't fit in registers, or whose cooperative grid can't be had. The panel is best kept narrow, because
 // each step reads and writes all of the columns to its right.
 #include "cuda/launch.cuh"
 #include "cuda/lu/launchers.h"
@@ -30,16 +30,19 @@ __global__ void __launch_bounds__(THREADS)
     const bool below = row >= col && row < a.rows;
     if (below && col > 0) {
         const T multiplier = pivot_divisor(a(col - 1, col - 1)).divide(a(row, col - 1));
-        T entries[GLOBAL_PANEL_WIDTH];
+#pragma unroll 1
+        for (int first = col; first < a.cols; first += GLOBAL_PANEL_WIDTH) {
+            T entries[GLOBAL_PANEL_WIDTH];
 #pragma unroll
-        for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
-            if (col + k < a.cols)
-                entries[k] = multiply_add(-multiplier, a(col - 1, col + k), a(row, col + k));
+            for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
+                if (first + k < a.cols)
+                    entries[k] = multiply_add(-multiplier, a(col - 1, first + k), a(row, first + k));
+#pragma unroll
+            for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
+                if (first + k < a.cols)
+                    a(row, first + k) = entries[k];
+        }
         a(row, col - 1) = multiplier;
-#pragma unroll
-        for (int k = 0; k < GLOBAL_PANEL_WIDTH; k++)
-            if (col + k < a.cols)
-                a(row, col + k) = entries[k];
     }
     if (col == a.cols)
         return;

@@ -1,7 +1,7 @@
 // The rows of a panel that one thread keeps in its registers, and their elimination.
 #pragma once
 
-#include "cuda/lu/panel_exchange.cuh"
+#include "cuda/lu/panel_offers.cuh"
 
 namespace register_panel {
 
@@ -81,7 +81,7 @@ template <class T, int WIDTH, int ROWS> struct Rows {
     }
 
     // Leaves column j of L or U in `finished`, a row every `stride` entries.
-    __device__ void eliminate(const Pivot<T, WIDTH> &pivot, int j, T *finished, int stride)
+    __device__ void eliminate(const Pivot<T> &pivot, int j, T *finished, int stride)
     {
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {

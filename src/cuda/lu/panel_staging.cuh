@@ -6,12 +6,14 @@
 
 namespace register_panel {
 
+constexpr int STAGED_PITCH = WARP + 1;
+
 // 32 rows of the panel in shared memory, by columns. Passing through here lets either layout move in whole lines.
 template <class T, int WIDTH> struct Staged {
-    static constexpr int PITCH = WARP + 1, ROWS_AT_ONCE = WARP / WIDTH;
-    T entries[WIDTH * PITCH];
+    static constexpr int PITCH = STAGED_PITCH, ROWS_AT_ONCE = WARP / WIDTH;
+    T *entries; // with room for the panel's own columns, which may be fewer than WIDTH
 
-    __device__ void fetch(const Matrix<T> &a, int top, int lane)
+    __device__ void fetch(const Matrix<T> &a, int top, int lane) const
     {
         const int row = a.along_rows ? lane / WIDTH : lane, col = a.along_rows ? lane % WIDTH : 0;
         const int rows_left = int(a.rows) - top - row;
@@ -40,7 +42,7 @@ template <class T, int WIDTH> struct Staged {
 #pragma unroll
                 for (int e = 0; e < BATCH; e++) {
                     const int owner = (first + e) * ROWS_AT_ONCE + lane / WIDTH;
-                    values[e] = entries[lane % WIDTH * PITCH + owner];
+                    values[e] = entries[min(lane % WIDTH, cols - 1) * PITCH + owner];
                     rows[e] = from_lane(position, owner);
                 }
 #pragma unroll
@@ -51,7 +53,7 @@ template <class T, int WIDTH> struct Staged {
                 T *to = &a(position, first);
 #pragma unroll
                 for (int e = 0; e < BATCH; e++)
-                    values[e] = entries[(first + e) * PITCH + lane];
+                    values[e] = entries[min(first + e, cols - 1) * PITCH + lane];
 #pragma unroll
                 for (int e = 0; e < BATCH; e++, to += a.col_stride)
                     if ((position >= 0) & (first + e < cols))

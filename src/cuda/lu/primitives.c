@@ -20,7 +20,22 @@ static int64_t panel_width(queue *q, view a)
     return a.rows <= cuda_small_panel_size(q, a) ? a.rows : choose_panel_shape(cuda_target(q), a).width;
 }
 
-static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves)
+/* Returns false, having done nothing, if a grid has no mailbox, or if fewer multiprocessors are to be had than the
+ * device says, as under MPS. */
+static bool factor_in_registers(queue *q, panel_shape shape, const panel_request *request)
+{
+    if (shape.blocks == 0 || (shape.in_grid && !request->mailbox))
+        return false;
+    cudaError_t error = (shape.in_grid ? launch_grid_panel : launch_cluster_panel)(cuda_target(q), shape, request);
+    if (error == cudaErrorCooperativeLaunchTooLarge) {
+        (void)cudaGetLastError();
+        return false;
+    }
+    cuda_check(q, error, "factoring a panel");
+    return true;
+}
+
+static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view moves, void *mailbox)
 {
     const launch_target *target = cuda_target(q);
     panel_shape shape = choose_panel_shape(target, panel);
@@ -29,16 +44,23 @@ static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view
         compose_moves(q, pivots, offset, moves);
         return;
     }
-    if (shape.blocks > 0) {
-        cuda_check(q, launch_register_panel(target, shape, panel, pivots, offset, moves), "factoring a panel");
+    if (factor_in_registers(q, shape, &(panel_request){panel, pivots, moves, offset, mailbox}))
         return;
-    }
     int mark = scratch_mark(q);
     void *candidates = scratch_take(q, global_panel_scratch_bytes(panel));
     if (candidates &&
         cuda_check(q, launch_global_panel(target, panel, pivots, offset, candidates), "factoring a panel"))
         compose_moves(q, pivots, offset, moves);
     scratch_release(q, mark);
+}
+
+static void *take_mailbox(queue *q, view a)
+{
+    size_t bytes = cuda_panel_mailbox_bytes(q, a);
+    view words = shaped(CROUT_I32, (int64_t)(bytes / sizeof(int32_t)), 1, 1, false);
+    if (bytes > 0 && (words.data = scratch_try(q, bytes)))
+        cuda_elementwise.fill(q, words, real_scalar(0));
+    return words.data;
 }
 
 static void move_rows(queue *q, view a, view moves)
@@ -59,6 +81,7 @@ static void permute_rows(queue *q, view out, view in, view order, bool backwards
 const lu_primitives cuda_lu = {
     .tune = cuda_tune_lu,
     .panel_width = panel_width,
+    .take_mailbox = take_mailbox,
     .factor_panel = factor_panel,
     .compose_moves = compose_moves,
     .move_rows = move_rows,

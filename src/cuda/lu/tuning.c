@@ -4,6 +4,14 @@
 #include "cuda/batched/small.h"
 #include "cuda/runtime/stream.h"
 
+#include <math.h>
+#include <stdlib.h> /* EXPERIMENT */
+static int knob(const char *name, int otherwise)
+{
+    const char *t = getenv(name);
+    return t ? atoi(t) : otherwise;
+} /* EXPERIMENT */
+
 enum {
     MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
     MAX_SIZE_WITHOUT_LOOK_AHEAD = 512,
@@ -11,11 +19,24 @@ enum {
     WIDE_STRIPS_ABOVE = 10000,
     MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
     MAX_SIZE_WITH_IDLE_TIME = 8000,
+    MAX_STRETCH = 4,
     SMALL_PANEL_THREADS = 128,
+    MIN_PANEL_WIDTH = 4,
+    FEW_GRID_BLOCKS = 16,
     WARP_THREADS = 32
 };
 
-static int64_t outer_block(int64_t size)
+/* The thresholds are an H100's. A column's update takes n^2 operations and its pivot a fixed time, so on a card with
+ * slower products a size counts for more. */
+static double stretch_of(const queue *q, int type)
+{
+    double slowdown = rate_for(H100_SPEEDS.products, type) / rate_for(q->speeds.products, type) / q->speeds.latency;
+    if (knob("X_STRETCH", 0))
+        return knob("X_STRETCH", 0) / 10.0; /* EXPERIMENT */
+    return slowdown < 1.5 ? 1 : fmin(sqrt(slowdown), MAX_STRETCH);
+}
+
+static int64_t outer_block(double size)
 {
     return size > 24000 ? 1024 : size > 10000 ? 512 : size > 4096 ? 256 : 128;
 }
@@ -26,42 +47,86 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     if (a.rows <= cuda_small_panel_size(q, a))
         return (lu_tuning){size, size, false, false};
     bool many = a.count >= MANY_MEMBERS;
-    return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(size),
-                       many || a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
-                       many || size >= MIN_SIZE_BY_ROWS, !many && size <= MAX_SIZE_WITH_IDLE_TIME};
+    double stretch = stretch_of(q, a.type), stretched = stretch * (double)size;
+    return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(stretched),
+                       many || stretch * (double)a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
+                       many || size >= MIN_SIZE_BY_ROWS, !many && stretched <= MAX_SIZE_WITH_IDLE_TIME};
 }
 
-static panel_shape shape_with(view a, int rows_per_thread, int max_threads)
+static bool has_room(const launch_target *target, view a, panel_shape shape)
+{
+    return shape.width <= max_panel_width(a.type, shape.rows_per_thread) &&
+           panel_shared_bytes(a.type, shape) <= (size_t)target->limits.block_shared;
+}
+
+/* Returns a shape without blocks if this one doesn't fit. */
+static panel_shape in_cluster(const launch_target *target, view a, int width, int rows_per_thread, int max_threads)
 {
     int64_t threads = divide_up(a.rows, rows_per_thread), blocks = divide_up(threads, max_threads);
     blocks = blocks > 1 ? round_up(blocks, SENDS_PER_WARP) : 1;
-    return (panel_shape){max_panel_width(a.type, rows_per_thread), rows_per_thread,
-                         (int)round_up(divide_up(threads, blocks), WARP_THREADS), blocks};
-}
-
-static bool fits(const launch_target *target, view a, panel_shape shape)
-{
-    return shape.width > 0 &&
-           shape.blocks <= smaller(target->max_cluster, shape.threads / WARP_THREADS * SENDS_PER_WARP) &&
-           panel_shared_bytes(a.type, shape) <= (size_t)target->shared_bytes;
+    panel_shape shape = {width, rows_per_thread, (int)round_up(divide_up(threads, blocks), WARP_THREADS), blocks,
+                         false};
+    bool fits = blocks <= smaller(target->max_cluster, shape.threads / WARP_THREADS * SENDS_PER_WARP) &&
+                has_room(target, a, shape);
+    return fits ? shape : (panel_shape){0};
 }
 
 /* A single block saves the trip between blocks at each column. Failing that, small blocks agree on a pivot soonest. */
+static panel_shape best_in_cluster(const launch_target *target, view a, int width)
+{
+    bool many = a.count >= MANY_MEMBERS, is_widest = width == max_panel_width(a.type, 1);
+    panel_shape shape = {0};
+    if (a.rows <= (many ? 2 * PANEL_THREADS : SMALL_PANEL_THREADS))
+        shape = in_cluster(target, a, width, a.rows <= PANEL_THREADS ? 1 : 2, PANEL_THREADS);
+    for (int rows_per_thread = 1;
+         rows_per_thread <= 2 && !shape.blocks && !many && is_widest && target->max_cluster > 1; rows_per_thread *= 2)
+        shape = in_cluster(target, a, width, rows_per_thread, SMALL_PANEL_THREADS);
+    for (int rows_per_thread = 1; rows_per_thread <= knob("X_SOLO", MAX_PANEL_ROWS_PER_THREAD) && !shape.blocks;
+         rows_per_thread *= 2)
+        shape = in_cluster(target, a, width, rows_per_thread, PANEL_THREADS);
+    return shape;
+}
+
+static int64_t max_grid_blocks(const launch_target *target, view a)
+{
+    /* A cluster of full size holds any panel that is worth a grid. */
+    if (target->max_cluster == MAX_CLUSTER_BLOCKS)
+        return 0;
+    return smaller(smaller(target->max_grid / a.count, MAX_GRID_BLOCKS), divide_up(a.rows, MIN_GRID_THREADS));
+}
+
+/* The smallest blocks of which a few will do, or else the largest. Each block must wait for a multiprocessor to come
+ * free, and adds to what the others poll. */
+static panel_shape best_in_grid(const launch_target *target, view a, int width)
+{
+    panel_shape best = {0};
+    for (int rows = MIN_GRID_THREADS; rows <= PANEL_THREADS * MAX_PANEL_ROWS_PER_THREAD; rows *= 2) {
+        int threads = (int)smaller(rows, PANEL_THREADS);
+        panel_shape shape = {width, rows / threads, threads, divide_up(a.rows, rows), true};
+        if (shape.blocks == 1 || !has_room(target, a, shape))
+            break;
+        if (shape.blocks <= max_grid_blocks(target, a))
+            best = shape;
+        if (best.blocks > 0 && best.blocks <= knob("X_FEW", FEW_GRID_BLOCKS))
+            break;
+    }
+    return best;
+}
+
 panel_shape choose_panel_shape(const launch_target *target, view a)
 {
-    int widest = max_panel_width(a.type, 1);
-    panel_shape solo = shape_with(a, a.rows <= PANEL_THREADS ? 1 : 2, PANEL_THREADS);
-    if (solo.blocks == 1 && (a.rows <= SMALL_PANEL_THREADS || a.count >= MANY_MEMBERS) && fits(target, a, solo))
-        return solo;
-    for (int rows_per_thread = 1; rows_per_thread <= 2 && a.count < MANY_MEMBERS; rows_per_thread *= 2) {
-        panel_shape small = shape_with(a, rows_per_thread, SMALL_PANEL_THREADS);
-        if (small.width == widest && fits(target, a, small))
-            return small;
+    for (int width = max_panel_width(a.type, 1); width >= MIN_PANEL_WIDTH; width /= 2) {
+        panel_shape shape = best_in_cluster(target, a, width);
+        if (shape.blocks > 0 || (shape = best_in_grid(target, a, width)).blocks > 0)
+            return shape;
     }
-    for (int rows_per_thread = 1; rows_per_thread <= MAX_PANEL_ROWS_PER_THREAD; rows_per_thread *= 2) {
-        panel_shape large = shape_with(a, rows_per_thread, PANEL_THREADS);
-        if (fits(target, a, large))
-            return large;
-    }
-    return (panel_shape){GLOBAL_PANEL_WIDTH, 0, 0, 0};
+    return (panel_shape){.width = GLOBAL_PANEL_WIDTH};
+}
+
+size_t cuda_panel_mailbox_bytes(queue *q, view a)
+{
+    const launch_target *target = cuda_target(q);
+    if (best_in_cluster(target, a, max_panel_width(a.type, 1)).blocks > 0)
+        return 0;
+    return (size_t)(max_grid_blocks(target, a) * a.count) * MAIL_ROUNDS * MAIL_WORDS * sizeof(uint64_t);
 }

@@ -1,4 +1,4 @@
-/* Block sizes and kernel shapes for LU, as measured on an H100. */
+/* Block sizes and kernel shapes for LU, as measured on an H100 and scaled to the card's rates and limits. */
 #ifndef CROUT_CUDA_LU_TUNING_H
 #define CROUT_CUDA_LU_TUNING_H
 
@@ -9,5 +9,7 @@ lu_tuning cuda_tune_lu(queue *q, view a);
 
 /* The shape has no blocks if a panel of this height doesn't fit in registers. */
 panel_shape choose_panel_shape(const launch_target *target, view a);
+/* The mailbox that is enough for every panel of this matrix. */
+size_t cuda_panel_mailbox_bytes(queue *q, view a);
 
 #endif

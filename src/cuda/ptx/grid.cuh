@@ -14,10 +14,10 @@ __device__ inline void await_previous_kernel()
 #endif
 }
 
-// The block's dynamic shared memory, aligned to 16 bytes.
+// The block's dynamic shared memory, aligned to 128 bytes.
 template <class T> __device__ inline T *dynamic_shared()
 {
-    extern __shared__ __align__(16) unsigned char dynamic_shared_bytes[];
+    extern __shared__ __align__(128) unsigned char dynamic_shared_bytes[];
     return reinterpret_cast<T *>(dynamic_shared_bytes);
 }
 

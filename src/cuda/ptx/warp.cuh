@@ -18,3 +18,14 @@ __device__ inline unsigned warp_min(unsigned value)
 {
     return ~warp_max(~value);
 }
+
+__device__ inline unsigned warp_sum(unsigned value)
+{
+#if COMPILED_WITH(GPU_WARP_REDUCE)
+    return __reduce_add_sync(~0u, value);
+#else
+    for (int step = 16; step > 0; step /= 2)
+        value += __shfl_xor_sync(~0u, value, step);
+    return value;
+#endif
+}

@@ -5,23 +5,7 @@
 // 128-byte swizzle: the 16-byte piece p of line l lies at place p ^ l % 8.
 #pragma once
 
-#include "cuda/ptx/grid.cuh"
-
-// A warp's 16 lines of the left operand, 16 deep.
-struct HalfFragment {
-    uint32_t pairs[4];
-};
-
-// Lane l passes the address of piece l / 16 of line l % 16.
-__device__ inline HalfFragment ldmatrix_x4(uint32_t address)
-{
-    HalfFragment f;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(f.pairs[0]), "=r"(f.pairs[1]), "=r"(f.pairs[2]), "=r"(f.pairs[3])
-                 : "r"(address)
-                 : "memory");
-    return f;
-}
+#include "cuda/ptx/half_mma.cuh"
 
 #define SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)

@@ -1,8 +1,7 @@
-/* Which GPUs there are, and which of them crout can use. Only describing a GPU creates a context on it. */
+/* Which GPUs there are, and which of them crout can use. Nothing here creates a context. */
 #include "base/error.h"
-#include "cuda/batched/launchers.h"
+#include "cuda/arch/code.h"
 #include "cuda/cuda.h"
-#include "cuda/runtime/compiled.h"
 #include "cuda/runtime/driver_symbol.h"
 #include "cuda/runtime/stream.h"
 #include "cuda/runtime/visit.h"
@@ -14,19 +13,22 @@
 
 enum { MIN_CAPABILITY = 75 };
 
-typedef enum usability { USABLE, TOO_OLD, NO_KERNELS, PROHIBITED } usability;
+typedef enum usability { USABLE, TOO_OLD, NO_KERNELS, PTX_TOO_NEW, PROHIBITED, SILENT } usability;
 
 static const char *const reasons[] = {
     [TOO_OLD] = "crout needs 7.5 or later",
-    [NO_KERNELS] = "this build has no kernels that it can load; build with -DCROUT_CUDA_CODE=all, or update the driver",
-    [PROHIBITED] = "its compute mode is set to prohibited"};
+    [NO_KERNELS] = "this build has no kernels that it can load; build with -DCROUT_CUDA_CODE=all",
+    [PTX_TOO_NEW] = "the driver is too old to compile this build's PTX for it; update the driver",
+    [PROHIBITED] = "its compute mode is set to prohibited",
+    [SILENT] = "the driver won't describe it"};
 
 driver_api driver;
 
 static int present_count;
 static cudaError_t start_error;
 static bool is_forked_child;
-static int capabilities[MAX_GPUS];
+static atomic_bool has_looked;
+static gpu_card cards[MAX_GPUS];
 static _Atomic usability usabilities[MAX_GPUS];
 
 static bool load(void *function_pointer, const char *name)
@@ -53,11 +55,11 @@ static int attribute_of(int device, enum cudaDeviceAttr attribute)
 
 static usability examine(int device)
 {
-    capabilities[device] = 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
-                           attribute_of(device, cudaDevAttrComputeCapabilityMinor);
-    if (capabilities[device] < MIN_CAPABILITY)
+    if (read_card(device, &cards[device]) != cudaSuccess)
+        return SILENT;
+    if (cards[device].capability < MIN_CAPABILITY)
         return TOO_OLD;
-    if (capabilities[device] < min_compiled_capability())
+    if (code_for(cards[device].capability).form == NO_CODE)
         return NO_KERNELS;
     return attribute_of(device, cudaDevAttrComputeMode) == cudaComputeModeProhibited ? PROHIBITED : USABLE;
 }
@@ -87,32 +89,56 @@ bool has_driver(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, start_driver);
+    atomic_store_explicit(&has_looked, true, memory_order_release);
     return present_count > 0;
+}
+
+static int driver_version(void)
+{
+    int version = 0;
+    (void)cudaDriverGetVersion(&version);
+    return version;
+}
+
+static bool is_driver_too_old(void)
+{
+    return start_error == cudaErrorInsufficientDriver && driver_version() > 0;
+}
+
+static void word_old_driver(char *text, size_t size)
+{
+    (void)snprintf(text, size, "the NVIDIA driver is for CUDA %d, but this build needs %d; update the driver",
+                   driver_version() / 1000, CUDART_VERSION / 1000);
+}
+
+static void word_unusable(int device, char *text, size_t size)
+{
+    (void)snprintf(text, size, "GPU %d can't be used: it has compute capability %d.%d, and %s", device,
+                   cards[device].capability / 10, cards[device].capability % 10, reasons[usabilities[device]]);
 }
 
 static crout_status explain_missing_driver(void)
 {
+    char sentence[SENTENCE_BYTES];
     static const char cure[] = "start the child anew, as with Python's \"spawn\" method, or use the CPU";
     if (is_forked_child)
         return fail(CROUT_NO_DEVICE, "this process was forked after CUDA had started, so it can't use CUDA; %s", cure);
-    int driver_version = 0, runtime_version = 0;
-    (void)cudaDriverGetVersion(&driver_version);
-    (void)cudaRuntimeGetVersion(&runtime_version);
     if (start_error == cudaErrorInitializationError)
         return fail(CROUT_NO_DEVICE, "the NVIDIA driver won't start; if this process was forked after using CUDA, %s",
                     cure);
-    if (driver_version == 0)
+    if (driver_version() == 0)
         return fail(CROUT_NO_DEVICE, "no NVIDIA driver was found");
-    if (start_error == cudaErrorInsufficientDriver)
-        return fail(CROUT_NO_DEVICE, "the NVIDIA driver is for CUDA %d, but this build needs %d; update the driver",
-                    driver_version / 1000, runtime_version / 1000);
-    return fail(CROUT_NO_DEVICE, "the NVIDIA driver says: %s", cudaGetErrorString(start_error));
+    if (!is_driver_too_old())
+        return fail(CROUT_NO_DEVICE, "the NVIDIA driver says: %s", cudaGetErrorString(start_error));
+    word_old_driver(sentence, sizeof sentence);
+    return fail(CROUT_NO_DEVICE, "%s", sentence);
 }
 
 static crout_status explain_unusable(int device)
 {
-    return fail(CROUT_NO_DEVICE, "GPU %d can't be used: it has compute capability %d.%d, and %s", device,
-                capabilities[device] / 10, capabilities[device] % 10, reasons[usabilities[device]]);
+    char sentence[SENTENCE_BYTES];
+    word_unusable(device, sentence, sizeof sentence);
+    return fail(CROUT_NO_DEVICE, "%s", sentence);
 }
 
 static int usable_count(void)
@@ -164,38 +190,43 @@ crout_status cuda_failure(cudaError_t error, const char *doing)
 
 crout_status cuda_probe(int device, launch_target *target)
 {
-    cudaError_t error = describe_target(device, target);
+    cudaError_t error = describe_target(device, &cards[device], target);
     if (error != cudaErrorNoKernelImageForDevice && error != cudaErrorUnsupportedPtxVersion &&
         error != cudaErrorInvalidDeviceFunction)
         return error == cudaSuccess ? CROUT_OK : cuda_failure(error, "starting the GPU");
     (void)cudaGetLastError();
-    /* Whether the driver can load a newer card's code shows only now. From here on the card isn't chosen again. */
-    usabilities[device] = NO_KERNELS;
+    /* Whether the driver can compile the PTX shows only now. From here on the card isn't chosen again. */
+    usabilities[device] = error == cudaErrorUnsupportedPtxVersion ? PTX_TOO_NEW : NO_KERNELS;
     return explain_unusable(device);
 }
 
-crout_status cuda_describe(int device, crout_device_info *info)
+const gpu_card *cuda_card(int device)
 {
-    struct cudaDeviceProp properties;
-    launch_target target = {0};
-    visit v;
-    cudaError_t error = cudaGetDeviceProperties(&properties, device);
-    if (error != cudaSuccess || (error = visit_device(device, &v)) != cudaSuccess)
-        return cuda_failure(error, "starting the GPU");
-    crout_status status = cuda_probe(device, &target);
-    end_visit(&v);
-    if (status != CROUT_OK)
-        return status;
-    (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
-    info->memory_bytes = (int64_t)properties.totalGlobalMem;
-    info->capability_major = properties.major;
-    info->capability_minor = properties.minor;
-    info->processors = target.multiprocessors;
-    info->tuned = has_tuned_kernels(&target);
-    return CROUT_OK;
+    return &cards[device];
 }
 
-int cuda_max_fused_order(int type)
+bool cuda_has_looked(void)
 {
-    return largest_small_size(type);
+    return atomic_load(&has_looked);
+}
+
+const char *cuda_notice(void)
+{
+    static _Thread_local char notice[SENTENCE_BYTES];
+    if (!cuda_has_looked() || is_forked_child)
+        return NULL;
+    int device = cuda_default_device();
+    if (device != CROUT_CPU && code_for(cards[device].capability).form == PTX_CODE)
+        (void)snprintf(
+            notice, sizeof notice,
+            "this build has no machine code for GPU %d (%s), so the driver compiles each kernel at its first "
+            "use and keeps it; that can take a minute",
+            device, cards[device].name);
+    else if (device == CROUT_CPU && present_count > 0)
+        word_unusable(0, notice, sizeof notice);
+    else if (device == CROUT_CPU && is_driver_too_old())
+        word_old_driver(notice, sizeof notice);
+    else
+        return NULL;
+    return notice;
 }

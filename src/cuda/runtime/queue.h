@@ -27,9 +27,9 @@ typedef struct transfer_resources {
 
 typedef struct cuda_queue {
     queue base;
-    uint64_t context_id; /* the CUDA context of the last call */
-    bool is_orphaned;    /* it is being closed after its CUDA context, which took the memory with it */
-    launch_target offered;
+    uint64_t context_id;         /* the CUDA context of the last call */
+    bool is_orphaned;            /* it is being closed after its CUDA context, which took the memory with it */
+    launch_target offered, held; /* what the device offers, and the same under the settings of the last call */
     launch_target targets[STREAM_COUNT];
     cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];

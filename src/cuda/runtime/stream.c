@@ -1,6 +1,7 @@
 /* Putting a call in the caller's stream, after the context's earlier work, and waiting for it. */
 #include "backend/listener.h"
 #include "cuda/runtime/queue.h"
+#include "cuda/speeds.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -124,6 +125,23 @@ static crout_status choose_queue(cuda_handle *h, int device, cuda_queue **chosen
     return c->base.status;
 }
 
+static crout_status adopt_settings(cuda_queue *c, settings s)
+{
+    settings before = c->base.settings;
+    bool is_known = c->held.multiprocessors > 0 && s.profile == before.profile && s.portable == before.portable &&
+                    s.strict == before.strict;
+    if (!is_known) {
+        launch_target held = c->offered;
+        crout_status status = hold_to_settings(&held, cuda_card(c->base.device), s);
+        if (status != CROUT_OK)
+            return status;
+        c->held = held;
+        c->base.speeds = speeds_of(&held, s);
+    }
+    c->base.settings = s;
+    return CROUT_OK;
+}
+
 crout_status cuda_enter(cuda_handle *h, int device, settings s, queue **q)
 {
     /* The device may have been named before a fork, or before its kernels failed to load. */
@@ -136,18 +154,17 @@ crout_status cuda_enter(cuda_handle *h, int device, settings s, queue **q)
     if (error != cudaSuccess)
         return cuda_failure(error, "starting the GPU");
     status = choose_queue(h, device, &c);
+    if (status == CROUT_OK)
+        status = adopt_settings(c, s);
     if (status != CROUT_OK) {
         end_visit(&v);
         return status;
     }
     c->visit = v;
-    c->base.settings = s;
     c->streams[STREAM_MAIN] = h->stream;
     for (int role = 0; role < STREAM_COUNT; role++) {
-        launch_target *target = &c->targets[role];
-        *target = c->offered;
-        target->stream = c->streams[role];
-        hold_to_settings(target, s);
+        c->targets[role] = c->held;
+        c->targets[role].stream = c->streams[role];
     }
     *q = &c->base;
     return CROUT_OK;

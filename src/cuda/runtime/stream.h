@@ -15,6 +15,8 @@ bool cuda_check(queue *q, cudaError_t error, const char *doing);
 /* The same status and sentence, without a queue. */
 crout_status cuda_failure(cudaError_t error, const char *doing);
 
+/* The data sheet of a usable GPU. */
+const gpu_card *cuda_card(int device);
 /* Describes the current device, which is `device`. One whose kernels don't load is unusable from then on. */
 crout_status cuda_probe(int device, launch_target *target);
 

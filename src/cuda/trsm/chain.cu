@@ -12,11 +12,11 @@ namespace {
 // A row's dot product is shared between PARTS threads.
 constexpr int THREADS = 256, PARTS = 8, ROWS_AT_ONCE = THREADS / PARTS;
 
-template <class T, int COLS> struct SharedStorage {
-    using Diagonal = Triangle<T, MAX_ROWS_PER_LANE<T>>;
+template <class T, int PER_LANE, int COLS> struct SharedStorage {
+    using Diagonal = Triangle<T, PER_LANE>;
     Diagonal diagonal;
     T known[2][COLS][Diagonal::SIZE];
-    T partial[COLS][PARTS][MAX_ROWS_PER_LANE<T>][WARP + 1];
+    T partial[COLS][PARTS][PER_LANE][WARP + 1];
     int ticket;
 };
 
@@ -47,13 +47,13 @@ template <class T> __device__ T collect(const T *box)
     return value;
 }
 
-template <class T, int COLS>
+template <class T, int PER_LANE, int COLS>
 __global__ void __launch_bounds__(THREADS, 1)
     solve_band(Matrix<T> lower, bool unit, Matrix<T> b, int groups, T *mailbox, const int32_t *skip)
 {
-    constexpr int PER_LANE = MAX_ROWS_PER_LANE<T>, SIZE = PER_LANE * WARP;
+    constexpr int SIZE = PER_LANE * WARP;
     constexpr int ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
-    auto &shared = *dynamic_shared<SharedStorage<T, COLS>>();
+    auto &shared = *dynamic_shared<SharedStorage<T, PER_LANE, COLS>>();
     const int thread = threadIdx.x, lane = thread % WARP, warp = thread / WARP;
     await_previous_kernel();
     if (skip && *skip)
@@ -124,14 +124,18 @@ __global__ void __launch_bounds__(THREADS, 1)
         }
 }
 
-template <class T, int COLS>
+// Bands are as deep as a leaf, or half of that where shared memory is short.
+template <class T, int COLS, int PER_LANE = MAX_ROWS_PER_LANE<T>>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view b, void *mailbox, const int32_t *skip)
 {
-    static_assert(sizeof(SharedStorage<T, COLS>) <= DEEP_LEAF_SHARED_BYTES);
+    constexpr size_t BYTES = sizeof(SharedStorage<T, PER_LANE, COLS>);
+    if constexpr (BYTES > MIN_SHARED_BYTES)
+        if (BYTES > size_t(target->limits.block_shared))
+            return solve<T, COLS, PER_LANE / 2>(target, lower, unit, b, mailbox, skip);
     const int groups = int(divide_up(b.cols, COLS));
-    const Grid grid{divide_up(b.rows, MAX_ROWS_PER_LANE<T> * WARP) * groups, THREADS, sizeof(SharedStorage<T, COLS>)};
-    return launch<solve_band<T, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
-                                       static_cast<T *>(mailbox), skip);
+    const Grid grid{divide_up(b.rows, PER_LANE * WARP) * groups, THREADS, BYTES};
+    return launch<solve_band<T, PER_LANE, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
+                                                 static_cast<T *>(mailbox), skip);
 }
 
 } // namespace

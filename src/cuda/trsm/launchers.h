@@ -4,18 +4,15 @@
 
 #include "cuda/arch/target.h"
 
-enum {
-    SHALLOW_LEAF = 32,                  /* the rows of a leaf where shared memory is short */
-    DEEP_LEAF_SHARED_BYTES = 128 << 10, /* what the chain needs for a deeper leaf on its diagonal */
-    CHAIN_GROUP_COLS = 4                /* the right-hand sides that one block of the chain takes */
-};
+/* The right-hand sides that one block of the chain takes. */
+enum { CHAIN_GROUP_COLS = 4 };
 
 BEGIN_C_LINKAGE
 
-int solve_leaf_size(const launch_target *target, int type);
+int solve_leaf_size(int type);
 /* Does the back end's move_and_solve; `moves` may be empty. */
 cudaError_t launch_solve_leaf(const launch_target *target, view lower, bool unit, view moves, view left, view right);
-/* Solves for one matrix in one launch, if leaves are deeper than SHALLOW_LEAF. `mailbox` has an entry more than B, and
+/* Solves for one matrix in one launch. `mailbox` has an entry more than B, and
  * all of its bits set. */
 cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b, void *mailbox,
                                const int32_t *skip);

@@ -73,7 +73,7 @@ template <class T> struct Passage {
 template <class Sums, class T>
 __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matrix<int> &moves, const Slabs<T> &slabs)
 {
-    auto *const strips = dynamic_shared<typename Sums::SharedStorage>();
+    auto *const strips = dynamic_shared<Strip<T>>();
     const int warp = from_lane(int(threadIdx.x / WARP), 0), depth = int(lower.rows);
     const int row = warp * STRIP_ROWS + threadIdx.x % STRIP_ROWS, own_row = row < depth ? row : -1;
     const bool swaps = moves.cols > 0;
@@ -138,21 +138,18 @@ template <class Sums>
 cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
 {
     using T = typename Sums::Entry;
+    static_assert(sizeof(Strip<T>) * MAX_ROWS_PER_LANE<T> * WARP / STRIP_ROWS <= MIN_SHARED_BYTES);
     const Slabs<T> slabs(left, right);
     const int warps = int(divide_up(lower.rows, STRIP_ROWS));
-    return launch<solve_slab<Sums>>(target,
-                                    {slabs.blocks(), warps * WARP, warps * sizeof(typename Sums::SharedStorage)},
-                                    Matrix<T>(lower), unit, Matrix<int>(moves), slabs);
+    return launch<solve_slab<Sums>>(target, {slabs.blocks(), warps * WARP, warps * sizeof(Strip<T>)}, Matrix<T>(lower),
+                                    unit, Matrix<int>(moves), slabs);
 }
 
 } // namespace
 
-extern "C" int solve_leaf_size(const launch_target *target, int type)
+extern "C" int solve_leaf_size(int type)
 {
-    return for_type(type, [&](auto zero) {
-        return target->shared_bytes >= DEEP_LEAF_SHARED_BYTES ? MAX_ROWS_PER_LANE<decltype(zero)> * WARP
-                                                              : int(SHALLOW_LEAF);
-    });
+    return for_type(type, [](auto zero) { return MAX_ROWS_PER_LANE<decltype(zero)> * WARP; });
 }
 
 extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower, bool unit, view moves, view left,
@@ -160,7 +157,7 @@ extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower
 {
     return for_type(lower.type, [&](auto zero) {
         using T = decltype(zero);
-        return (target_has(target, MmaSums<T>::NEEDS) ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit,
-                                                                                                 moves, left, right);
+        return (prefers_fp64_mma(target, lower.type) ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit,
+                                                                                                moves, left, right);
     });
 }

@@ -7,7 +7,8 @@
 
 static int64_t leaf_size(queue *q, int type)
 {
-    return solve_leaf_size(cuda_target(q), type);
+    (void)q;
+    return solve_leaf_size(type);
 }
 
 static void solve_leaf(queue *q, view lower, bool unit, view b)
@@ -19,9 +20,9 @@ static void solve_leaf(queue *q, view lower, bool unit, view b)
 /* Whether one launch beats recursion for solving with these right-hand sides. */
 static bool solve_in_one_launch(const launch_target *target, view b)
 {
-    int64_t leaf = solve_leaf_size(target, b.type);
+    int64_t leaf = solve_leaf_size(b.type);
     /* Each group of columns reads the whole triangle, so many of them are better served by products. */
-    return b.count == 1 && leaf > SHALLOW_LEAF && b.rows > 2 * leaf &&
+    return b.count == 1 && b.rows > 2 * leaf &&
            (b.cols <= CHAIN_GROUP_COLS ||
             (b.cols <= MAX_COPIED_SOLVE_COLUMNS &&
              divide_up(b.rows, leaf) * divide_up(b.cols, CHAIN_GROUP_COLS) <= 2 * target->multiprocessors));

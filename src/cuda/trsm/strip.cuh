@@ -5,6 +5,8 @@
 #include "cuda/ptx/grid.cuh"
 #include "cuda/ptx/mma.cuh"
 
+#include <cstddef>
+
 constexpr int STRIP_ROWS = 16;
 
 template <class T> using ByColumns = Pack<T>[STRIP_ROWS][STRIP_ROWS / Pack<T>::SIZE + 1];
@@ -97,11 +99,8 @@ template <class T> class PlainSums {
   public:
     using Entry = T;
     static constexpr unsigned NEEDS = 0;
-    struct SharedStorage : Strip<T> {
-        ByColumns<T> square;
-    };
 
-    __device__ explicit PlainSums(SharedStorage &own) : own(own)
+    __device__ explicit PlainSums(Strip<T> &own) : own(own)
     {
 #pragma unroll
         for (int i = 0; i < STRIP_ROWS; i++)
@@ -110,21 +109,25 @@ template <class T> class PlainSums {
 
     __device__ void subtract(const Square<T> &square, const Strip<T> &solved)
     {
-        square.store(own.square);
+        // The strip's own entries are in `sums` until it is solved, so their place is free.
+        static_assert(sizeof(ByColumns<T>) <= sizeof own.entries && offsetof(Strip<T>, entries) % 16 == 0);
+        auto &stored = reinterpret_cast<ByColumns<T> &>(own.entries);
+        square.store(stored);
 #pragma unroll 2
         for (int k = 0; k < STRIP_ROWS; k++)
-            subtract_column(sums, own.square, k, solved.entries[k][threadIdx.x % WARP], 0);
+            subtract_column(sums, stored, k, solved.entries[k][threadIdx.x % WARP], 0);
     }
 
     __device__ void take_column(T (&x)[STRIP_ROWS]) const
     {
+        __syncwarp();
 #pragma unroll
         for (int i = 0; i < STRIP_ROWS; i++)
             x[i] = sums[i];
     }
 
   private:
-    SharedStorage &own;
+    Strip<T> &own;
     T sums[STRIP_ROWS];
 };
 
@@ -132,10 +135,9 @@ template <class T> class PlainSums {
 template <class T> class MmaSums {
   public:
     using Entry = T;
-    using SharedStorage = Strip<T>;
     static constexpr unsigned NEEDS = GPU_FP64_MMA;
 
-    __device__ explicit MmaSums(SharedStorage &own) : own(own)
+    __device__ explicit MmaSums(Strip<T> &own) : own(own)
     {
 #pragma unroll
         for (int e = 0; e < 4 * ACROSS; e++) {
@@ -182,7 +184,7 @@ template <class T> class MmaSums {
 
   private:
     static constexpr int ACROSS = WARP / 8;
-    SharedStorage &own;
+    Strip<T> &own;
     double re[ACROSS][4], im[ACROSS][4];
 
     __device__ T &entry(int e) const

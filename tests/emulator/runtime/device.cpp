@@ -23,9 +23,17 @@ Device describe_device()
     made.count = std::min(from_environment("CROUT_EMULATOR_DEVICES", 1), MAX_DEVICES);
     made.capability = from_environment("CROUT_EMULATOR_CAPABILITY", 90);
     made.multiprocessors = from_environment("CROUT_EMULATOR_MULTIPROCESSORS", 8);
-    made.largest_cluster = made.capability >= 90 ? std::min(made.multiprocessors, MAX_BLOCKS) : 1;
-    made.shared_bytes = (made.capability >= 90 ? 227 : made.capability >= 80 ? 99 : 64) << 10;
+    made.granted_multiprocessors = from_environment("CROUT_EMULATOR_GRANTED_MULTIPROCESSORS", made.multiprocessors);
+    made.is_for_data_centres = made.capability == 80 || made.capability == 90 || made.capability == 100;
+    const int most_in_cluster = made.capability < 90 ? 1 : made.is_for_data_centres ? 16 : 8;
+    made.largest_cluster = std::min(made.granted_multiprocessors, most_in_cluster);
+    made.shared_bytes = (made.capability < 80        ? 64
+                         : !made.is_for_data_centres ? 99
+                         : made.capability == 80     ? 163
+                                                     : 227)
+                        << 10;
     made.memory_bytes = size_t(from_environment("CROUT_EMULATOR_MEGABYTES", 2048)) << 20;
+    made.driver_version = from_environment("CROUT_EMULATOR_DRIVER", CUDART_VERSION);
     made.reversed = from_environment("CROUT_EMULATOR_REVERSED", 0);
     made.reads_any_memory = from_environment("CROUT_EMULATOR_READS_ANY_MEMORY", 0);
     made.old_devices = from_environment("CROUT_EMULATOR_OLD_DEVICES", 0);
@@ -49,7 +57,9 @@ int attribute_of(const cudaDeviceProp &properties, cudaDeviceAttr attribute)
     case cudaDevAttrClusterLaunch: return properties.clusterLaunch;
     case cudaDevAttrComputeMode: return cudaComputeModeDefault;
     case cudaDevAttrPageableMemoryAccess: return device().reads_any_memory;
-    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return properties.major == 9 ? 2 : 32;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return device().is_for_data_centres ? 2 : 32;
+    case cudaDevAttrClockRate: return 1980000;
+    case cudaDevAttrMemoryClockRate: return 2619000;
     }
     fail("no device attribute %d", attribute);
 }
@@ -71,15 +81,21 @@ cudaError_t noted(cudaError_t error)
 
 cudaError_t check_device(int number)
 {
-    return noted(is_forked_child()                        ? cudaErrorInitializationError
-                 : device().count == 0                    ? cudaErrorNoDevice
-                 : number < 0 || number >= device().count ? cudaErrorInvalidDevice
-                                                          : cudaSuccess);
+    return noted(is_forked_child()                                        ? cudaErrorInitializationError
+                 : device().driver_version / 1000 < CUDART_VERSION / 1000 ? cudaErrorInsufficientDriver
+                 : device().count == 0                                    ? cudaErrorNoDevice
+                 : number < 0 || number >= device().count                 ? cudaErrorInvalidDevice
+                                                                          : cudaSuccess);
 }
 
 bool is_old(int number)
 {
     return device().old_devices >> number & 1;
+}
+
+int capability()
+{
+    return device().capability;
 }
 
 void require_capability(int least, const char *feature)
@@ -150,7 +166,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int number)
     properties->multiProcessorCount = device().multiprocessors;
     properties->warpSize = WARP;
     properties->maxThreadsPerBlock = MAX_THREADS;
-    properties->maxThreadsPerMultiProcessor = device().capability >= 80 ? 2048 : 1024;
+    properties->maxThreadsPerMultiProcessor = device().is_for_data_centres ? 2048
+                                              : device().capability >= 80  ? 1536
+                                                                           : 1024;
+    properties->memoryBusWidth = 5120;
+    properties->cooperativeLaunch = 1;
     properties->regsPerBlock = properties->regsPerMultiprocessor = 65536;
     properties->l2CacheSize = 4 << 20;
     properties->clusterLaunch = device().capability >= 90;
@@ -168,7 +188,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int num
 
 cudaError_t cudaDriverGetVersion(int *version)
 {
-    return cudaRuntimeGetVersion(version);
+    *version = device().driver_version;
+    return cudaSuccess;
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version)

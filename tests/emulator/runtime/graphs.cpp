@@ -150,6 +150,12 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable)
     return cudaSuccess;
 }
 
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, void *, size_t *count)
+{
+    *count = graph->nodes.size();
+    return cudaSuccess;
+}
+
 cudaError_t cudaGraphDestroy(cudaGraph_t graph)
 {
     delete graph;

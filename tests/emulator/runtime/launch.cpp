@@ -62,6 +62,12 @@ cudaError_t check_launch(const cudaLaunchConfig_t &config, const void *kernel)
         return cudaErrorInvalidConfiguration;
     if (config.dynamicSmemBytes > size_t(limits_of(kernel).shared_bytes))
         return cudaErrorInvalidValue;
+    if (find_attribute(config, cudaLaunchAttributeProgrammaticStreamSerialization) && device().capability < 90)
+        return cudaErrorNotSupported;
+    if (find_attribute(config, cudaLaunchAttributeCooperative))
+        return volume(grid) > uint64_t(std::min(device().granted_multiprocessors, MAX_BLOCKS))
+                   ? cudaErrorCooperativeLaunchTooLarge
+                   : cudaSuccess;
     const int size = cluster_size_of(config);
     return size < 1 || size > largest_cluster(kernel) || grid.x % size != 0 ? cudaErrorInvalidClusterSize : cudaSuccess;
 }
@@ -129,13 +135,12 @@ cudaError_t launch(const cudaLaunchConfig_t &config, const void *kernel, void (*
     const std::lock_guard lock(runtime_lock);
     if (const cudaError_t error = check_launch(config, kernel); error != cudaSuccess)
         return noted(error);
-    Launch made{config.gridDim,
-                config.blockDim,
-                cluster_size_of(config),
-                config.dynamicSmemBytes,
-                find_attribute(config, cudaLaunchAttributeProgrammaticStreamSerialization) != nullptr,
-                body,
-                std::vector<ArgumentBlock>(argument_bytes / ARGUMENT_ALIGNMENT + 1)};
+    Launch made{
+        config.gridDim, config.blockDim,
+        // A cooperative grid runs all at once, as a cluster does.
+        find_attribute(config, cudaLaunchAttributeCooperative) ? int(config.gridDim.x) : cluster_size_of(config),
+        config.dynamicSmemBytes, find_attribute(config, cudaLaunchAttributeProgrammaticStreamSerialization) != nullptr,
+        body, std::vector<ArgumentBlock>(argument_bytes / ARGUMENT_ALIGNMENT + 1)};
     memcpy(made.arguments.data(), arguments, argument_bytes);
     return enqueue(config.stream, [made]() mutable {
         run(made);

@@ -9,7 +9,9 @@
 namespace emulator {
 
 struct Device {
-    int count, capability, multiprocessors, largest_cluster, shared_bytes;
+    int count, capability, multiprocessors, largest_cluster, shared_bytes, driver_version;
+    int granted_multiprocessors; // to this process, which under MPS is fewer than the attribute says
+    bool is_for_data_centres;    // with fast FP64, and more shared memory and threads
     size_t memory_bytes;
     bool reversed, reads_any_memory;
     int old_devices; // a bit for each device that is too old for the kernels
@@ -27,7 +29,7 @@ char *map_guarded(size_t bytes);
 void unmap_guarded(char *memory, size_t bytes);
 bool is_poison(const char *from, const char *to);
 
-constexpr int WARP = 32, WARPGROUP = 128, MAX_THREADS = 1024, MAX_BLOCKS = 16, NAMED_BARRIERS = 16;
+constexpr int WARP = 32, WARPGROUP = 128, MAX_THREADS = 1024, MAX_BLOCKS = 32, NAMED_BARRIERS = 16;
 
 struct TaskGroups {
     std::vector<Task> tasks;

@@ -5,6 +5,7 @@
 
 inline void sync_cluster()
 {
+    emulator::require_capability(90, "a cluster");
     emulator::arrive_cluster();
     emulator::await_cluster();
 }

@@ -21,7 +21,7 @@ struct MmaOperands {
 
 inline void mma_m16n8k8(double (&sum)[4], const double (&a)[4], const double (&b)[2])
 {
-    emulator::require_capability(90, "mma_m16n8k8");
+    emulator::require_capability(80, "FP64 mma");
     MmaOperands mine{sum, a, b};
     emulator::in_warp(mine);
 }

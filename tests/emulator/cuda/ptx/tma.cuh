@@ -17,11 +17,6 @@ inline void fence_proxy_async()
 {
 }
 
-inline void tma_prefetch(const void *, int)
-{
-    emulator::require_capability(90, "tma_prefetch");
-}
-
 inline void tma_load_multicast(void *to, const void *from, int bytes, Mbarrier *barrier)
 {
     for (int rank = 0; rank < 2; rank++)

@@ -12,3 +12,8 @@ inline unsigned warp_min(unsigned value)
 {
     return __reduce_min_sync(~0u, value);
 }
+
+inline unsigned warp_sum(unsigned value)
+{
+    return __reduce_add_sync(~0u, value);
+}

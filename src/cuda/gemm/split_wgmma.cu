@@ -1,4 +1,4 @@
-// The second kernel of the split product: high times low, low times high and high times high, by wgmma.m64n128k16.
+// The second kernel of the split product on Hopper: high times low, low times high and high times high, by wgmma.
 //
 // One producer thread keeps the pipeline full with TMA loads, on into the next tile. Two consumer warpgroups take turns
 // at the tensor cores, each with half of B's lines in registers. Tensor cores truncate as they add, so the small terms
@@ -18,13 +18,13 @@ template <class T> struct SharedStorage {
     PipelineBarriers<STAGES> barriers;
 };
 
-#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
+#if COMPILED_WITH(SPLIT_WGMMA_NEEDS)
 
 template <class T>
 __device__ void produce_tile(const SplitProblem<T> &p, TilePlace place, const TmaCluster &cluster,
                              SharedStorage<T> &shared, Pipeline<STAGES> &pipeline)
 {
-    const unsigned down = min(place.down, unsigned(p.tiles.down) - 1), own_plane = cluster.rank() * PLANE_BYTES;
+    const unsigned down = min(place.down, unsigned(p.tiles.down) - 1), own_half = cluster.rank() * HALF_SLAB_BYTES;
     const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, down));
     const char *b = p.planes_b.slabs_of(p.planes_b.index(place.member, place.across));
 #pragma unroll 1
@@ -32,7 +32,7 @@ __device__ void produce_tile(const SplitProblem<T> &p, TilePlace place, const Tm
         pipeline.await_empty();
         pipeline.full().arrive_expecting(2 * SLAB_BYTES);
         if (cluster.size > 1)
-            tma_load_multicast(shared.stages[pipeline.stage][1] + own_plane, b + own_plane, PLANE_BYTES,
+            tma_load_multicast(shared.stages[pipeline.stage][1] + own_half, b + own_half, HALF_SLAB_BYTES,
                                &pipeline.full());
         else
             tma_load(shared.stages[pipeline.stage][1], b, SLAB_BYTES, &pipeline.full());
@@ -42,42 +42,27 @@ __device__ void produce_tile(const SplitProblem<T> &p, TilePlace place, const Tm
 
 __device__ void multiply_stage(float (&sums)[64], uint32_t a, int band)
 {
-    constexpr int SLICES = SPLIT_STEP / 16, SLICE_BYTES = 32;
+    constexpr int SLICES = SPLIT_STEP / 16;
     const int lane = threadIdx.x % WARP;
-    const uint32_t b = a + SLAB_BYTES + (band * 16 + lane % 16) * LINE_BYTES;
+    const uint32_t b = a + SLAB_BYTES + (band * 16 + lane % 16) * LINE_BYTES + (lane / 16 ^ lane % 8) * 16;
+    const auto of_a = [&](int slice) { return a + slice / 2 * HALF_SLAB_BYTES + slice % 2 * SLICE_BYTES; };
     HalfFragment high[SLICES], low[SLICES];
 #pragma unroll
     for (int slice = 0; slice < SLICES; slice++) {
-        const uint32_t piece = b + ((2 * slice + lane / 16) ^ lane % 8) * 16;
-        high[slice] = ldmatrix_x4(piece);
-        low[slice] = ldmatrix_x4(piece + PLANE_BYTES);
+        high[slice] = ldmatrix_x4((b ^ slice % 2 * SLICE_BYTES) + slice / 2 * HALF_SLAB_BYTES);
+        low[slice] = ldmatrix_x4((b ^ (LOW_PLANE + slice % 2 * SLICE_BYTES)) + slice / 2 * HALF_SLAB_BYTES);
     }
     wgmma_fence(sums);
 #pragma unroll
     for (int slice = 0; slice < SLICES; slice++)
-        wgmma_m64n128k16(sums, high[slice], a + PLANE_BYTES + slice * SLICE_BYTES, slice > 0);
+        wgmma_m64n128k16(sums, high[slice], of_a(slice) + LOW_PLANE, slice > 0);
 #pragma unroll
     for (int slice = 0; slice < SLICES; slice++)
-        wgmma_m64n128k16(sums, low[slice], a + slice * SLICE_BYTES, true);
+        wgmma_m64n128k16(sums, low[slice], of_a(slice), true);
 #pragma unroll
     for (int slice = 0; slice < SLICES; slice++)
-        wgmma_m64n128k16(sums, high[slice], a + slice * SLICE_BYTES, true);
+        wgmma_m64n128k16(sums, high[slice], of_a(slice), true);
     wgmma_commit_and_wait(sums);
-}
-
-template <class T> __device__ void add_to_totals(typename Band<T>::Sums &totals, const float (&sums)[64])
-{
-    if constexpr (IS_COMPLEX<T>) {
-#pragma unroll
-        for (int i = 0; i < 16; i++) {
-            const int re_re = i / 2 * 8 + i % 2, re_im = re_re + 2, im_re = re_re + 4, im_im = re_re + 6;
-            totals[0][i] = totals[0][i] + T{sums[re_re] - sums[im_im], sums[re_im] + sums[im_re]};
-        }
-    } else {
-#pragma unroll
-        for (int i = 0; i < 64; i++)
-            totals[i / 2 % 2][i / 4 * 2 + i % 2] += sums[i];
-    }
 }
 
 template <class T>
@@ -100,7 +85,7 @@ __device__ void consume_band(const SplitProblem<T> &p, TilePlace place, int band
         pipeline.await_full();
         multiply_stage(sums, shared_address(shared.stages[pipeline.stage]), band);
         cluster.release(pipeline);
-        add_to_totals<T>(totals, sums);
+        Band<T>::add(totals, sums);
     }
     own.finish(totals, shared.buffers[band]);
 }
@@ -109,9 +94,9 @@ __device__ void consume_band(const SplitProblem<T> &p, TilePlace place, int band
 
 template <class T>
 __global__ void __launch_bounds__(BANDS *WARP + WARPGROUP, 1)
-    split_product(const SplitProblem<T> p, const TmaCluster cluster)
+    split_by_wgmma(const SplitProblem<T> p, const TmaCluster cluster)
 {
-#if COMPILED_WITH(SPLIT_PRODUCT_NEEDS)
+#if COMPILED_WITH(SPLIT_WGMMA_NEEDS)
     SharedStorage<T> &shared = swizzle_aligned_shared<SharedStorage<T>>();
     Pipeline<STAGES> pipeline{shared.barriers};
     cluster.run<BANDS>(
@@ -124,13 +109,13 @@ __global__ void __launch_bounds__(BANDS *WARP + WARPGROUP, 1)
 
 } // namespace
 
-extern "C" cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
-                                            schedule_plan scheduling)
+extern "C" cudaError_t launch_split_wgmma(const launch_target *target, const product *p, const split_space *space,
+                                          schedule_plan scheduling)
 {
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
         const TmaCluster cluster(target, p->c, TILE_LINES<T>, scheduling);
-        return launch<split_product<T>>(target, cluster.grid<BANDS, SharedStorage<T>>(), problem, cluster);
+        return launch<split_by_wgmma<T>>(target, cluster.grid<BANDS, SharedStorage<T>>(), problem, cluster);
     });
 }
