@@ -108,6 +108,8 @@ bool parse_case(const char *name, bench_case *parsed)
             return false;
         parsed->variants |= 1U << variant;
     }
+    /* The int8 product needs memory that a cap takes away, which would hide what streaming alone costs. */
+    parsed->variants |= parsed->place == CAPPED ? STRICT : 0;
     int type = take_word(&text, TYPES);
     parsed->type = (crout_type)(CROUT_F32 + type);
     return type >= 0 && text[-1] == ',' && take_shape(&text, parsed) && take_number(&text, &parsed->count) == '\0' &&

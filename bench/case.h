@@ -14,7 +14,7 @@ typedef enum operation { ADD, COPY, MUL, TRSM, LU_SOLVE, LU, DET, SOLVE, INV } o
 enum variant {
     TRANSPOSED = 1 << 0, /* the first operand is transposed */
     ROW_MAJOR = 1 << 1,
-    GRADED = 1 << 2, /* operands that fail the split product's guard in every entry */
+    GRADED = 1 << 2, /* operands that fail an emulated product's guard in every entry */
     ALL_NAN = 1 << 3,
     ALL_ZERO = 1 << 4,
     STRICT = 1 << 5,

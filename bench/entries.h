@@ -60,9 +60,10 @@ ANYWHERE bool on_diagonal(const crout_view *a, int64_t index)
     return row_of(a, index) == col_of(a, index) && index % parts_of(a->type) == 0;
 }
 
-ANYWHERE double grading(int64_t line)
+ANYWHERE double grading(int type, int64_t line)
 {
-    return line == 0 ? 0x1p20 : line == 1 ? 0x1p-20 : 1;
+    double huge = has_floats(type) ? 0x1p20 : 0x1p100;
+    return line == 0 ? huge : line == 1 ? 1 / huge : 1;
 }
 
 ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int64_t index)
@@ -71,8 +72,8 @@ ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int6
     switch (kind) {
     case UNIFORM: return uniform;
     case HEAVY_DIAGONAL: return on_diagonal(a, index) ? uniform + 2 * sqrt((double)a->rows) : uniform;
-    case GRADED_COLUMNS: return uniform * grading(col_of(a, index));
-    case GRADED_ROWS: return uniform / grading(row_of(a, index));
+    case GRADED_COLUMNS: return uniform * grading(a->type, col_of(a, index));
+    case GRADED_ROWS: return uniform / grading(a->type, row_of(a, index));
     case IDENTITY: return on_diagonal(a, index);
     case ZEROS: return 0;
     case NANS: break;

@@ -21,6 +21,6 @@ function(add_profile_code capability pattern)
         DEPENDS ${name} $<TARGET_OBJECTS:${name}> COMMAND_EXPAND_LISTS VERBATIM)
     # One target makes the object, or each library's makefile would run the command at the same time.
     add_custom_target(${name}_merged DEPENDS ${merged})
-    add_dependencies(crout_objects ${name}_merged)
+    set(profile_targets ${profile_targets} ${name}_merged PARENT_SCOPE)
     set(objects ${objects} ${merged} PARENT_SCOPE)
 endfunction()

@@ -312,6 +312,11 @@ enum {
     CROUT_CONJUGATE = 32  /* its conjugate or, with both, its adjoint */
 };
 
+/* crout_mul_scaled for one triangle of a square C, as BLAS's gemmt, in about half the time. `flags` is CROUT_LOWER or
+ * CROUT_UPPER. The diagonal belongs to the triangle, and the entries outside it keep their values. */
+CROUT_API crout_status crout_mul_triangle(crout_context *context, unsigned flags, crout_scalar alpha, crout_view a,
+                                          crout_view b, crout_scalar beta, crout_view c);
+
 /* X with T X = B. `flags`: CROUT_LOWER or CROUT_UPPER, perhaps with CROUT_UNIT and CROUT_RIGHT. */
 CROUT_API crout_status crout_solve_triangular(crout_context *context, unsigned flags, crout_view t, crout_view b,
                                               crout_view x, crout_report *reports);

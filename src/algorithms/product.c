@@ -45,3 +45,33 @@ void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
     }
     multiply_watched(q, c, alpha, a, b, beta);
 }
+
+/* Halves a triangle, into two more and a rectangle, for as long as it would keep a listener waiting. */
+static void multiply_lower(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    double operations = operation_count(c, c.rows, c.cols, a.cols) / 2;
+    bool only_scales = a.cols == 0 || scalar_equals(alpha, 0);
+    if (!has_work(q, c) || (only_scales && scalar_equals(beta, 1)))
+        return;
+    if (c.rows == 1) {
+        multiply(q, c, alpha, a, b, beta);
+    } else if (!only_scales && !too_long_to_watch(q, operations)) {
+        q->backend->gemm->multiply_lower(q, c, alpha, a, b, beta);
+        advance(q, operations);
+    } else {
+        int64_t half = c.rows > 512 ? round_up(c.rows / 2, 128) : c.rows / 2;
+        quadrants out = split_diagonal(c, half);
+        halves in = split_rows(a, half);
+        multiply_lower(q, out.top_left, alpha, in.top, col_range(b, 0, half), beta);
+        multiply(q, out.bottom_left, alpha, in.bottom, col_range(b, 0, half), beta);
+        multiply_lower(q, out.bottom_right, alpha, in.bottom, col_range(b, half, b.cols), beta);
+    }
+}
+
+void multiply_triangle(queue *q, unsigned flags, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (flags & CROUT_UPPER)
+        multiply_lower(q, transposed(c), alpha, transposed(b), transposed(a), beta);
+    else
+        multiply_lower(q, c, alpha, a, b, beta);
+}

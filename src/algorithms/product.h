@@ -13,6 +13,9 @@ static inline double operation_count(view a, int64_t m, int64_t n, int64_t k)
 /* C = alpha A B + beta C */
 void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 
+/* The same for the triangle of a square C that `flags` names. */
+void multiply_triangle(queue *q, unsigned flags, view c, scalar alpha, view a, view b, scalar beta);
+
 /* C -= A B */
 static inline void subtract_product(queue *q, view c, view a, view b)
 {

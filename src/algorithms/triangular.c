@@ -61,20 +61,23 @@ static void solve_lower(queue *q, view l, bool unit, view b)
     solve_lower(q, part.bottom_right, unit, x.bottom);
 }
 
-/* C -= A B, where B is a trapezoid: its last columns form a lower triangle. */
+/* C -= A B, where B is a trapezoid: its last columns form a lower triangle. The rectangles that are cut from it are as
+ * deep as can be, and free of the zeros that an emulated product's guard would have to allow for. */
 static void subtract_trapezoid_product(queue *q, view c, view a, view b)
 {
-    int64_t shallowest = block_size(q, MIN_SPLIT_DEPTH);
-    if (b.rows < 2 * shallowest || b.cols > 4 * b.rows) {
+    int64_t shallowest = block_size(q, MIN_SPLIT_DEPTH), dense = b.cols - b.rows;
+    if (b.rows < 2 * shallowest && (b.rows < shallowest || dense < b.rows)) {
         subtract_product(q, c, a, b);
-        return;
+    } else if (dense >= shallowest) {
+        subtract_product(q, col_range(c, 0, dense), a, col_range(b, 0, dense));
+        subtract_trapezoid_product(q, col_range(c, dense, c.cols), a, col_range(b, dense, b.cols));
+    } else {
+        halves part = split_rows(b, round_up(b.rows / 2, shallowest));
+        int64_t nonzero = b.cols - part.bottom.rows;
+        subtract_trapezoid_product(q, col_range(c, 0, nonzero), col_range(a, 0, part.top.rows),
+                                   col_range(part.top, 0, nonzero));
+        subtract_trapezoid_product(q, c, col_range(a, part.top.rows, a.cols), part.bottom);
     }
-    halves part = split_rows(b, round_up(b.rows / 2, shallowest));
-    int64_t nonzero = b.cols - part.bottom.rows;
-
-    subtract_trapezoid_product(q, col_range(c, 0, nonzero), col_range(a, 0, part.top.rows),
-                               col_range(part.top, 0, nonzero));
-    subtract_trapezoid_product(q, c, col_range(a, part.top.rows, a.cols), part.bottom);
 }
 
 /* solve_lower for a trapezoid B, whose zeros stay zeros. */

@@ -43,6 +43,8 @@ typedef struct gemm_primitives {
     /* c = alpha a b + beta c, with alpha not 0. `c` is not read if beta is 0. Reversals common to two operands have
      * been undone, so negative strides are rare. */
     void (*multiply)(queue *q, view c, scalar alpha, view a, view b, scalar beta);
+    /* The same for the lower triangle of a square c, whose other entries are neither read nor written. */
+    void (*multiply_lower)(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 } gemm_primitives;
 
 /* Upper and right-hand solves arrive as lower ones on reversed and transposed views. */

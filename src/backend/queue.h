@@ -37,6 +37,7 @@ typedef struct scratch {
     scratch_slot slots[STREAM_COUNT][SCRATCH_DEPTH];
     int used[STREAM_COUNT];
     struct retired_slot *retired; /* outgrown slots that a graph's earlier launches point to */
+    size_t refused;               /* the least that a product has asked for in vain in this call, or 0 */
     size_t held, peak, limit;     /* bytes; a limit of 0 is none */
 } scratch;
 
@@ -72,6 +73,10 @@ void queue_fail(queue *q, crout_status status, const char *format, ...) __attrib
  * scratch_release with an earlier mark; work that is queued by then may still use it. */
 void *scratch_take(queue *q, size_t bytes); /* when memory is short, fails the queue and returns NULL */
 void *scratch_try(queue *q, size_t bytes);  /* when memory is short, only returns NULL */
+/* Optional scratch for one product, which may be large, and needs no release: it is good until the next call for any
+ * scratch. All of a stream's products share one slot, so that they don't each leave theirs behind. `most` bounds what
+ * that slot may grow to. Returns NULL when memory is short. */
+void *scratch_for_product(queue *q, size_t bytes, size_t most);
 /* Scratch memory for `shape`, from shaped() or shaped_like() and perhaps padded(). If the queue fails, the view is
  * empty. */
 view scratch_view(queue *q, view shape);

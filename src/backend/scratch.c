@@ -7,6 +7,8 @@ typedef struct retired_slot {
     struct retired_slot *next;
 } retired_slot;
 
+enum { PRODUCT_SLOT = SCRATCH_DEPTH - 1 };
+
 static void free_slot(queue *q, scratch_slot *slot)
 {
     if (slot->memory)
@@ -93,23 +95,28 @@ static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
     return fitting || vacate(q, next);
 }
 
+static bool make_room(queue *q, scratch_slot *slot, size_t bytes, size_t most)
+{
+    /* A graph keeps the slots that it outgrows, so they at least double, which bounds their sum. */
+    if (q->capturing && !q->scratch.limit && slot->bytes < bytes && bytes < 2 * slot->bytes)
+        (void)grow(q, slot, 2 * slot->bytes < most || most < bytes ? 2 * slot->bytes : most);
+    return slot->bytes >= bytes || grow(q, slot, bytes);
+}
+
 /* Optional scratch is released again at once, so it may have any slot that is large enough. So may a graph's scratch,
  * since a graph can't free a slot to make room. */
 static void *take_slot(queue *q, size_t bytes, bool optional)
 {
     scratch *s = &q->scratch;
     int *used = &s->used[q->stream];
-    if (!queue_ok(q) || *used == SCRATCH_DEPTH || bytes > PTRDIFF_MAX / 2)
+    if (!queue_ok(q) || *used == PRODUCT_SLOT || bytes > PTRDIFF_MAX / 2)
         return NULL;
     scratch_slot *slot = &s->slots[q->stream][*used];
     bytes = (size_t)round_up(larger((int64_t)bytes, 1), SLOT_STEP);
     size_t most = optional || q->capturing ? SIZE_MAX : bytes;
     if (s->limit && (bytes_in_use(s) + bytes > s->limit || !line_up_fitting_slot(q, bytes, most)))
         return NULL;
-    /* A graph keeps the slots that it outgrows, so they at least double, which bounds their sum. */
-    if (q->capturing && !s->limit && slot->bytes < bytes && bytes < 2 * slot->bytes)
-        (void)grow(q, slot, 2 * slot->bytes);
-    if (slot->bytes < bytes && !grow(q, slot, bytes))
+    if (!make_room(q, slot, bytes, SIZE_MAX))
         return NULL;
     ++*used;
     return slot->memory;
@@ -118,6 +125,26 @@ static void *take_slot(queue *q, size_t bytes, bool optional)
 void *scratch_try(queue *q, size_t bytes)
 {
     return take_slot(q, bytes, true);
+}
+
+void *scratch_for_product(queue *q, size_t bytes, size_t most)
+{
+    scratch *s = &q->scratch;
+    if (s->limit) {
+        int mark = scratch_mark(q);
+        void *memory = scratch_try(q, bytes);
+        scratch_release(q, mark);
+        return memory;
+    }
+    /* A refusal frees every idle slot and waits for the device, so it is risked only once for a size. */
+    scratch_slot *slot = &s->slots[q->stream][PRODUCT_SLOT];
+    bytes = (size_t)round_up((int64_t)bytes, SLOT_STEP);
+    if (!queue_ok(q) || (s->refused && bytes >= s->refused && bytes > slot->bytes))
+        return NULL;
+    if (make_room(q, slot, bytes, most))
+        return slot->memory;
+    s->refused = bytes;
+    return NULL;
 }
 
 void *scratch_take(queue *q, size_t bytes)

@@ -23,7 +23,8 @@ static inline double rate_for(operation_rates rates, int type)
     return is_single(type) ? rates.in_single : rates.in_double;
 }
 
-/* The card on which the models of time were fitted. Other cards' times are scaled from it. */
+/* The card on which the models of time were fitted, with double precision on its FP64 units. Other cards' times are
+ * scaled from it. */
 static const device_speeds H100_SPEEDS = {{194e12, 53e12}, {48e12, 24e12}, 2.7e12, 40e9, 1, {0, 128, 128, 128, 64}};
 
 #endif

@@ -83,7 +83,7 @@ static const elementwise_primitives elementwise = {
     .transpose = cpu_transpose,
 };
 
-static const gemm_primitives gemm = {.multiply = cpu_multiply};
+static const gemm_primitives gemm = {.multiply = cpu_multiply, .multiply_lower = cpu_multiply_lower};
 
 static const trsm_primitives trsm = {
     .leaf_size = leaf_size,

@@ -13,6 +13,7 @@ void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b);
 void cpu_transpose(queue *q, view a);
 
 void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
+void cpu_multiply_lower(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 void cpu_solve_leaf(queue *q, view lower, bool unit, view b);
 bool cpu_substitute(queue *q, view lower, bool unit, view b);
 bool cpu_factor(queue *q, view a, view pivots);

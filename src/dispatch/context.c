@@ -23,6 +23,7 @@ crout_status context_enter(crout_context *context, int device, queue **q)
     }
     (*q)->progress = (progress){0};
     (*q)->methods = 0;
+    (*q)->scratch.refused = 0;
     return CROUT_OK;
 }
 

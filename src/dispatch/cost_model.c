@@ -14,7 +14,8 @@ enum {
     MAX_MEMORY_BOUND_ORDER = 1024,  /* past this order, arithmetic hides more and more of the time spent on memory */
     MIN_SLOWED_PRODUCT_ORDER = 512, /* from here on, a product on the CPU takes PRODUCT_SLOWDOWN times as long */
     MAX_QUICKLY_CHECKED_ORDER = 64, /* past this, the fused kernels check and refine quickly only in f32 */
-    SLOWLY_COPIED_BYTES = 1 << 20   /* the start of a copy, which overlaps with nothing */
+    PLAIN_COLUMNS = 200, /* the panels and leaves do about this many columns' share of the work, without tensor cores */
+    SLOWLY_COPIED_BYTES = 1 << 20 /* the start of a copy, which overlaps with nothing */
 };
 
 static const double STARTUP_SECONDS = 0.38, MIN_GPU_CALL_SECONDS = 30e-6, STREAMED_STEP_SECONDS = 50e-6;
@@ -142,9 +143,11 @@ static double streaming_seconds(workload w, const device_speeds *gpu, double lim
 /* The time that the arithmetic takes beyond an H100's, which the fits hold already. */
 static double slower_arithmetic_seconds(workload w, const device_speeds *gpu, bool fused)
 {
-    double own = rate_for(fused ? gpu->plain : gpu->products, w.type);
-    double fitted = rate_for(fused ? H100_SPEEDS.plain : H100_SPEEDS.products, w.type);
-    return w.operations / (is_single(w.type) ? 1 : 2) * fmax(0, 1 / own - 1 / fitted);
+    double in_plain = fused ? 1 : w.fit == &PRODUCT ? 0 : fmin(1, PLAIN_COLUMNS / w.order);
+    double plain = 1 / rate_for(gpu->plain, w.type) - 1 / rate_for(H100_SPEEDS.plain, w.type);
+    double products = 1 / rate_for(gpu->products, w.type) - 1 / rate_for(H100_SPEEDS.products, w.type);
+    return w.operations / (is_single(w.type) ? 1 : 2) *
+           (in_plain * fmax(0, plain) + (1 - in_plain) * fmax(0, products));
 }
 
 static double gpu_seconds(workload w, const device_speeds *gpu, size_t limit)

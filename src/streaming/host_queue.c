@@ -133,8 +133,6 @@ static lu_tuning keep_direction(queue *q, view a)
     return tuning;
 }
 
-static const gemm_primitives streamed_gemm = {.multiply = multiply_somewhere};
-
 /* The GPU's queue counts the operations, so the CPU's steps only give its listener a turn. */
 static int poll_gpu_listener(const char *doing, double fraction, void *gpu)
 {
@@ -146,14 +144,15 @@ static int poll_gpu_listener(const char *doing, double fraction, void *gpu)
 void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side)
 {
     const backend *cpu = transfers->cpu->backend;
-    *h = (host_queue){*transfers->cpu, *cpu, *cpu->trsm, *cpu->lu, transfers, min_side};
+    *h = (host_queue){*transfers->cpu, *cpu, *cpu->gemm, *cpu->trsm, *cpu->lu, transfers, min_side};
+    h->gemm.multiply = multiply_somewhere;
     h->trsm.fast_substitute = substitute_somewhere;
     h->trsm.fast_trsm = decline_trsm;
     h->lu.tune = keep_direction;
     h->lu.fast_factor = factor_in_place_by_slabs;
     h->lu.fast_lu = lu_from_source;
     h->lu.fused = (fused_operations){solve_from_source, decline_inverse, determinant_from_source};
-    h->table.gemm = &streamed_gemm;
+    h->table.gemm = &h->gemm;
     h->table.trsm = &h->trsm;
     h->table.lu = &h->lu;
     h->base.backend = &h->table;

@@ -11,6 +11,7 @@
 typedef struct host_queue {
     queue base;
     backend table;
+    gemm_primitives gemm;
     trsm_primitives trsm;
     lu_primitives lu;
     transfer_pipeline *transfers;

@@ -37,7 +37,7 @@ product_trial place_product(wide_number alpha, wide a, wide b, wide_number beta,
     wide c =
         beta == 0 ? wide_filled(a.type, a.rows, b.cols, count, NAN) : uniform_matrix(a.type, a.rows, b.cols, count);
     view in_a = broadcast(input_of(a, inputs), count), in_b = broadcast(input_of(b, inputs), count);
-    product placed = {in_out_of(c, output), in_a, in_b, scalar_of(alpha), scalar_of(beta), 0};
+    product placed = {in_out_of(c, output), in_a, in_b, scalar_of(alpha), scalar_of(beta), .shortfall = 0};
     return (product_trial){alpha, beta, a, b, c, placed};
 }
 

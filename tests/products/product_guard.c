@@ -98,11 +98,12 @@ static outcome run_stages(const product *p, bool multicast)
     split_space space = split_space_in(gpu_case_memory(split_space_in(NULL, p).bytes), p);
     EXPECT(launch_split_planes(target, p, &space) == cudaSuccess);
     EXPECT(launch_split_product(target, p, &space, (schedule_plan){INT32_MAX, multicast}) == cudaSuccess);
-    unsigned char *undone = case_memory(space.undone_count);
-    gpu_read(undone, space.undone, space.undone_count);
-    for (size_t band = 0; band < space.undone_count; band++)
-        if (undone[band]) {
-            EXPECT(launch_split_redo(target, p, &space) == cudaSuccess);
+    size_t tiles = (size_t)(space.undone.down * space.undone.across);
+    uint64_t *undone = case_memory(tiles * sizeof *undone);
+    gpu_read(undone, space.undone.words, tiles * sizeof *undone);
+    for (size_t tile = 0; tile < tiles; tile++)
+        if (undone[tile]) {
+            EXPECT(launch_partial_product(target, p, space.undone, false) == cudaSuccess);
             return SOME_REDONE;
         }
     return NONE_REDONE;

@@ -76,7 +76,8 @@ TEST(tma_sums_keep_subnormals, ON_CUDA)
         return;
     wide tiny = wide_filled(CROUT_F64, 20, 20, 1, 0x1p-1070), one = wide_filled(CROUT_F64, 20, 20, 1, 1);
     view c = in_out_of(tiny, PADDED_COLS);
-    product p = {c, input_of(tiny, PADDED_COLS), input_of(one, PADDED_COLS), real_scalar(1), real_scalar(1), 0};
+    product p = {
+        c, input_of(tiny, PADDED_COLS), input_of(one, PADDED_COLS), real_scalar(1), real_scalar(1), .shortfall = 0};
     EXPECT(multiply_by_plan(case_queue(), p, (product_plan){METHOD_TMA, TILE_HUGE, 1}));
     expect_same_bits(fetched(c), wide_filled(CROUT_F64, 20, 20, 1, 21 * 0x1p-1070), "the sum");
 }

@@ -198,3 +198,34 @@ TEST(single_precision_errs_no_more_than_plain_sums, ON_CPU | ON_CUDA | ON_CUDA_P
         expect_within(ours / plain, 1.1, "the error over that of plain multiply-adds");
     }
 }
+
+TEST(into_one_triangle, ON_EACH_PLACE | ON_CUDA_PORTABLE)
+{
+    for (int round = 0; round < 80; round++) {
+        unsigned flags = round % 2 ? CROUT_LOWER : CROUT_UPPER;
+        if (!begin_case(1, "flags %u", flags))
+            continue;
+        int type = draw_type();
+        int64_t n = draw_size(smaller(case_size_limit(), 400)), depth = round % 8 ? draw_size(300) : 0,
+                count = round % 3 ? 1 : 3;
+        wide_number alpha = round % 7 ? draw_number(type) : 0, beta = round % 5 ? draw_number(type) : 0;
+        wide a = uniform_matrix(type, n, depth, count), b = uniform_matrix(type, depth, n, round % 6 ? count : 1);
+        wide c = beta == 0 ? wide_filled(type, n, n, count, NAN) : uniform_matrix(type, n, n, count);
+        view placed = in_out_of(c, ANY_LAYOUT);
+        if (expect_ok(crout_mul_triangle(ctx, flags, scalar_of(alpha), input_of(a, ANY_LAYOUT), input_of(b, ANY_LAYOUT),
+                                         scalar_of(beta), placed)))
+            expect_triangle_product(flags, alpha, a, b, beta, c, fetched(placed));
+    }
+}
+
+TEST(a_triangle_needs_a_square_and_a_side, ON_CPU)
+{
+    if (!begin_case(3, "refusals"))
+        return;
+    view a = input_of(uniform_matrix(CROUT_F64, 3, 3, 1), BY_ROWS), c = output_of(CROUT_F64, 3, 3, 1, BY_ROWS);
+    crout_scalar one = crout_real(1), zero = crout_real(0);
+    expect_refusal(crout_mul_triangle(ctx, 0, one, a, a, zero, c), "CROUT_LOWER");
+    expect_refusal(crout_mul_triangle(ctx, CROUT_LOWER | CROUT_UNIT, one, a, a, zero, c), "flags");
+    expect_refusal(crout_mul_triangle(ctx, CROUT_LOWER, one, a, col_range(a, 0, 2), zero, col_range(c, 0, 2)),
+                   "square");
+}

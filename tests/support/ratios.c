@@ -113,13 +113,30 @@ bool expect_triangular_solution(unsigned flags, wide_number alpha, wide t, wide 
     return expect_within(scaled_solution_ratio(t, alpha, b, x), RATIO_LIMIT, "|b - Tx| / (|T| |x| u)");
 }
 
+static bool is_outside(unsigned flags, int64_t row, int64_t col)
+{
+    return flags & CROUT_LOWER ? row < col : (flags & CROUT_UPPER) && row > col;
+}
+
 bool expect_product(wide_number alpha, wide a, wide b, wide_number beta, wide c, wide result)
+{
+    return expect_triangle_product(0, alpha, a, b, beta, c, result);
+}
+
+bool expect_triangle_product(unsigned flags, wide_number alpha, wide a, wide b, wide_number beta, wide c, wide result)
 {
     wide error = wide_residual(alpha, a, b, beta, c, result), sizes = wide_product(wide_moduli(a), wide_moduli(b));
     double allowance = (double)(a.cols + 16) * unit_roundoff(a.type) * (is_complex(a.type) ? 2 : 1);
     /* A term that underflows is off by up to half of the smallest subnormal. */
     double underflow = smallest_normal_of(a.type), alpha_size = modulus_of(alpha), beta_size = modulus_of(beta);
     FOR_EACH_ENTRY (result, i, j, m) {
+        if (is_outside(flags, i, j)) {
+            wide_number got = *at(result, i, j, m), old = *at(c, i, j, m);
+            if (got != old && !(isnan(creal(got)) && isnan(creal(old))))
+                return expect(false, "C(%d, %d) of member %d is outside the triangle, but has changed", (int)i, (int)j,
+                              (int)m);
+            continue;
+        }
         double size =
             alpha_size * creal(*at(sizes, i, j, m)) + (beta != 0 ? beta_size * modulus_of(*at(c, i, j, m)) : 0);
         double bound = allowance * (size + 2 * underflow), off = modulus_of(*at(error, i, j, m));

@@ -31,5 +31,7 @@ bool expect_triangular_solution(unsigned flags, wide_number alpha, wide t, wide 
 /* Each entry of `result` is within (k + 16) u (|alpha| |A| |B| + |beta| |C|) of alpha A B + beta C, twice that if
  * complex, barring underflow. */
 bool expect_product(wide_number alpha, wide a, wide b, wide_number beta, wide c, wide result);
+/* The same in the triangle that CROUT_LOWER or CROUT_UPPER names. Outside it, `result` has the bits of `c`. */
+bool expect_triangle_product(unsigned flags, wide_number alpha, wide a, wide b, wide_number beta, wide c, wide result);
 
 #endif

@@ -117,7 +117,7 @@ static lu_tuning tuning_from(queue *q, view a, int64_t column)
 {
     int64_t shrunk = q->settings.shrunk_block;
     if (shrunk)
-        return (lu_tuning){5 * shrunk, 2 * shrunk, true, a.count == 1};
+        return (lu_tuning){5 * shrunk, 2 * shrunk, true, a.count == 1, 3 * shrunk};
     return q->backend->lu->tune(q, split_diagonal(a, column).bottom_right);
 }
 
@@ -126,7 +126,9 @@ static stage stage_from(const elimination *e, int64_t first)
     span pivotal = {0, e->pivots.rows};
     if (first == pivotal.end)
         return (stage){{first, first}, first};
-    span columns = span_within(pivotal, first, tuning_from(e->q, e->a, first).outer_block);
+    lu_tuning tuning = tuning_from(e->q, e->a, first);
+    int64_t widest = tuning.first_block ? first + tuning.first_block : INT64_MAX;
+    span columns = span_within(pivotal, first, smaller(tuning.outer_block, widest));
     int64_t next_strip = columns.end < pivotal.end ? tuning_from(e->q, e->a, columns.end).inner_block : 0;
     return (stage){columns, smaller(columns.end + next_strip, pivotal.end)};
 }

@@ -6,11 +6,11 @@
 
 /* These are what the driver would say of each card, going by NVIDIA's data sheets. */
 static const gpu_card PROFILES[] = {
-    {"Tesla T4", 75, 40, 1590, 5001, 256, 32, {64 << 10, 64 << 10, 1024}, 1, true},
-    {"A100", 80, 108, 1410, 1593, 5120, 2, {163 << 10, 164 << 10, 2048}, 1, true},
-    {"GeForce RTX 4090", 89, 128, 2520, 10501, 384, 64, {99 << 10, 100 << 10, 1536}, 1, true},
-    {"B200", 100, 148, 1965, 3996, 7680, 2, {227 << 10, 228 << 10, 2048}, MAX_CLUSTER_BLOCKS, true},
-    {"GeForce RTX 5090", 120, 170, 2407, 14001, 512, 64, {99 << 10, 100 << 10, 1536}, 8, true}};
+    {"Tesla T4", 75, 40, 1590, 15360, 5001, 256, 32, {64 << 10, 64 << 10, 1024}, 1, true},
+    {"A100", 80, 108, 1410, 81920, 1593, 5120, 2, {163 << 10, 164 << 10, 2048}, 1, true},
+    {"GeForce RTX 4090", 89, 128, 2520, 24576, 10501, 384, 64, {99 << 10, 100 << 10, 1536}, 1, true},
+    {"B200", 100, 148, 1965, 184320, 3996, 7680, 2, {227 << 10, 228 << 10, 2048}, MAX_CLUSTER_BLOCKS, true},
+    {"GeForce RTX 5090", 120, 170, 2407, 32768, 14001, 512, 64, {99 << 10, 100 << 10, 1536}, 8, true}};
 
 const gpu_card *profile_card(int profile)
 {
@@ -33,6 +33,7 @@ cudaError_t read_card(int device, gpu_card *card)
         return error;
     *card = (gpu_card){.capability = 10 * known.major + known.minor,
                        .multiprocessors = known.multiProcessorCount,
+                       .memory_megabytes = (int)(known.totalGlobalMem >> 20),
                        .bus_bits = known.memoryBusWidth,
                        .limits = {(int)known.sharedMemPerBlockOptin, (int)known.sharedMemPerMultiprocessor,
                                   known.maxThreadsPerMultiProcessor},

@@ -18,7 +18,7 @@ typedef struct gpu_card {
     char name[64];
     int capability; /* such as 86 for 8.6 */
     int multiprocessors, megahertz;
-    int memory_megahertz, bus_bits;
+    int memory_megabytes, memory_megahertz, bus_bits;
     int fp64_ratio; /* how many times slower FP64 is than FP32 */
     multiprocessor_limits limits;
     int max_cluster;

@@ -34,7 +34,7 @@ static const struct throttled {
 enum { ISSUED_PER_CLOCK = 128, MAX_FAST_FP64_RATIO = 4, SPLIT_TERMS = 3 };
 
 /* The shares of the peak that an H100 keeps up: of its clock under load, of its bus, and of its tensor cores. */
-static const double CLOCK_SHARE = 0.888, BUS_SHARE = 0.805, MMA_SHARE = 0.75, WGMMA_SHARE = 0.766;
+static const double CLOCK_SHARE = 0.888, BUS_SHARE = 0.805, MMA_SHARE = 0.7, WGMMA_SHARE = 0.766;
 
 /* Whether `text` has one of the words, which spaces separate, as a whole word. */
 static bool has_any_word(const char *text, const char *words)
@@ -55,31 +55,37 @@ static struct throttled throttling_of(const gpu_card *card)
     return (struct throttled){"", 1, 1, 1};
 }
 
-static const struct generation *generation_of(const gpu_card *card)
+static const struct generation *generation_of(int capability)
 {
     size_t i = sizeof GENERATIONS / sizeof *GENERATIONS - 1;
-    while (i > 0 && GENERATIONS[i].capability > card->capability)
+    while (i > 0 && GENERATIONS[i].capability > capability)
         i--;
     return &GENERATIONS[i];
 }
 
+/* What mma.sync loses on an H100 is time spent on other things, so it weighs less where the tensor cores are slower. */
+static double kept_up_by_mma(double peak, double hoppers)
+{
+    return peak / (1 + (1 / MMA_SHARE - 1) * peak / hoppers);
+}
+
 gpu_rates rates_of(const gpu_card *card)
 {
-    const struct generation *units = generation_of(card);
+    const struct generation *units = generation_of(card->capability), *hopper = generation_of(90);
     struct throttled throttled = throttling_of(card);
     /* Some drivers of integrated GPUs give 0 for a clock or the bus. */
     double clocks = CLOCK_SHARE * (card->megahertz > 0 ? card->megahertz : 1000);
     double memory = BUS_SHARE * 2 * card->memory_megahertz * card->bus_bits / 8, link = units->link_gigabytes * 1e3;
     double fp64_ratio = (double)larger(larger(card->fp64_ratio, throttled.min_fp64_ratio), 1);
-    double split_clocks = clocks * throttled.half_share / SPLIT_TERMS;
     bool overlaps_launches = card->capability >= 90;
     return (gpu_rates){.issue = ISSUED_PER_CLOCK * clocks,
                        .fp32 = units->fp32 * clocks,
                        .fp64 = units->fp32 * clocks / fp64_ratio,
                        .fp64_mma = fp64_ratio <= MAX_FAST_FP64_RATIO ? units->fp64_mma * clocks : 0,
-                       .split_by_mma = MMA_SHARE * units->half_mma * split_clocks,
-                       .split_by_wgmma = WGMMA_SHARE * units->half_wgmma * split_clocks,
-                       .int8_mma = MMA_SHARE * units->int8_mma * clocks * throttled.int8_share,
+                       .split_by_mma = kept_up_by_mma(units->half_mma * throttled.half_share, hopper->half_mma) *
+                                       clocks / SPLIT_TERMS,
+                       .split_by_wgmma = WGMMA_SHARE * units->half_wgmma * throttled.half_share * clocks / SPLIT_TERMS,
+                       .int8_mma = kept_up_by_mma(units->int8_mma * throttled.int8_share, hopper->int8_mma) * clocks,
                        .int8_wgmma = WGMMA_SHARE * units->int8_wgmma * clocks * throttled.int8_share,
                        .memory_bytes = memory > link ? memory : link,
                        .link_bytes = link,

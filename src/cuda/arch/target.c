@@ -25,6 +25,7 @@ launch_target target_for(const gpu_card *card, int architecture)
     launch_target target = {.architecture = architecture,
                             .capabilities = CAPABILITIES[architecture_of(card->capability)],
                             .multiprocessors = card->multiprocessors,
+                            .memory_megabytes = card->memory_megabytes,
                             .max_cluster = card->max_cluster,
                             .max_grid = card->cooperative ? card->multiprocessors : 0,
                             .limits = card->limits,

@@ -13,7 +13,7 @@ typedef struct launch_target {
     int architecture;      /* the ARCH_ number of the code to run */
     bool in_profile_code;  /* whether that is the build's profile code, rather than what the driver chose */
     unsigned capabilities; /* the GPU_ flags that the card and that code both have, and the settings allow */
-    int multiprocessors;
+    int multiprocessors, memory_megabytes;
     int max_cluster; /* in blocks that each fill a multiprocessor; 1 without GPU_CLUSTERS */
     int max_grid;    /* the same for a cooperative launch; 0 without those */
     multiprocessor_limits limits, real;

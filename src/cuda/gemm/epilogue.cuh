@@ -4,9 +4,11 @@
 
 #include "cuda/gemm/problem.cuh"
 
-struct EveryColumn {
+// partial.cuh has the other answer to which of a tile's entries are wanted.
+struct EveryEntry {
+    static constexpr int sign = 0, offset = 0;
     __device__ explicit operator bool() const { return true; }
-    __device__ bool operator()(int) const { return true; }
+    __device__ bool has_column(int) const { return true; }
 };
 
 // Entry (i, j) lies Spread::row(i) and Spread::col(j) from the first, for i < Spread::ROWS and j < Spread::COLS.
@@ -15,11 +17,13 @@ template <class T, class Spread> class Epilogue {
     T *first;
     int rows_left;
     unsigned wanted = 0; // a bit for each column
+    int sign, offset;    // of the triangle, as seen from the first entry
     T old[Spread::COLS][Spread::ROWS];
 
     template <class Visit> __device__ void each_entry(int first_col, int end_col, Visit visit)
     {
-        if (wanted == (1u << Spread::COLS) - 1 && rows_left > Spread::row(Spread::ROWS - 1) && p.c.row_stride == 1) {
+        if (wanted == (1u << Spread::COLS) - 1 && rows_left > Spread::row(Spread::ROWS - 1) && p.c.row_stride == 1 &&
+            sign == 0) {
 #pragma unroll
             for (int j = first_col; j < end_col; j++) {
                 T *const column = first + Spread::col(j) * p.c.col_stride;
@@ -35,7 +39,7 @@ template <class T, class Spread> class Epilogue {
             const int rows = wanted >> j & 1 ? rows_left : 0;
 #pragma unroll
             for (int i = 0; i < Spread::ROWS; i++) {
-                if (Spread::row(i) < rows)
+                if (Spread::row(i) < rows && sign * (Spread::row(i) - Spread::col(j) + offset) >= 0)
                     visit(i, j, *entry);
                 entry += (Spread::row(i + 1) - Spread::row(i)) * p.c.row_stride;
             }
@@ -43,15 +47,18 @@ template <class T, class Spread> class Epilogue {
     }
 
   public:
-    // Leaves out the columns, counted from `col`, for which `wants` is false.
-    template <class Wants>
-    __device__ Epilogue(const Problem<T> &p, unsigned member, int64_t row, int64_t col, Wants wants)
-        : p(p), first(&p.c.member(member)(row, col)), rows_left(part_inside(row, Spread::row(Spread::ROWS), p.c.rows))
+    // The first entry is at (row, col) in the tile at (top, left).
+    template <class Wanted>
+    __device__ Epilogue(const Problem<T> &p, unsigned member, int64_t top, int64_t left, int row, int col,
+                        Wanted in_tile)
+        : p(p), first(&p.c.member(member)(top + row, left + col)),
+          rows_left(part_inside(top + row, Spread::row(Spread::ROWS), p.c.rows)), sign(in_tile.sign),
+          offset(in_tile.offset + row - col)
     {
-        const int cols_left = part_inside(col, Spread::col(Spread::COLS), p.c.cols);
+        const int cols_left = part_inside(left + col, Spread::col(Spread::COLS), p.c.cols);
 #pragma unroll
         for (int j = 0; j < Spread::COLS; j++)
-            wanted |= unsigned(Spread::col(j) < cols_left && wants(Spread::col(j))) << j;
+            wanted |= unsigned(Spread::col(j) < cols_left && in_tile.has_column(col + Spread::col(j))) << j;
     }
 
     __device__ void read(int first_col = 0, int end_col = Spread::COLS)

@@ -62,21 +62,23 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     int passes, last_passes; // the passes inside the operand, in a whole slab and in a ragged one
 
 #if COMPILED_WITH(GPU_CP_ASYNC)
-    template <class Piece> __device__ void copy(T *&target, const char *&source, int inside) const
+    template <class Piece, int PASSES> __device__ void copy(T *&target, const char *&source, int inside) const
     {
 #pragma unroll
-        for (int pass = 0; pass < PACKED_PASSES; pass++, target += pattern.pass_in_slab, source += pattern.pass_bytes)
+        for (int pass = 0; pass < PASSES; pass++, target += pattern.pass_in_slab, source += pattern.pass_bytes)
             copy_async(reinterpret_cast<Piece *>(target), reinterpret_cast<const Piece *>(source), pass < inside);
     }
 
-    __device__ void start(T *target, const char *source, int inside)
+    // Unrolled with their tests, both branches would become one long run of predicated instructions.
+    template <bool WHOLE> __device__ void start(T *target, const char *source, int inside)
     {
+        constexpr int AT_ONCE = WHOLE ? PACK * PACKED_PASSES : PACKED_PASSES;
         if (PACK == 1 || pattern.width_log > 0) {
-            copy<Packed>(target, source, inside);
+            copy<Packed, PACKED_PASSES>(target, source, inside);
         } else {
-#pragma unroll 1 // unrolled, both branches would become one long run of predicated instructions
-            for (int done = 0; done < PACK * PACKED_PASSES; done += PACKED_PASSES)
-                copy<T>(target, source, inside - done);
+#pragma unroll 1
+            for (int done = 0; done < PACK * PACKED_PASSES; done += AT_ONCE)
+                copy<T, AT_ONCE>(target, source, inside - done);
         }
     }
 #else
@@ -99,7 +101,7 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
         }
     }
 
-    __device__ void start(T *target, const char *source, int inside)
+    template <bool> __device__ void start(T *target, const char *source, int inside)
     {
         land();
         each_pass([&](int pass, auto &piece) {
@@ -136,8 +138,21 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
     __device__ void load_next(T *slab, int whole_left)
     {
         const int inside = whole_left > 0 ? passes : whole_left == 0 ? last_passes : 0;
-        start(slab + to, from, inside);
+        start<false>(slab + to, from, inside);
         from += pattern.slab_bytes;
+    }
+
+    // The same for a slab that lies wholly inside the operand, in a third of the instructions.
+    __device__ void load_whole(T *slab)
+    {
+        start<true>(slab + to, from, PACK * PACKED_PASSES);
+        from += pattern.slab_bytes;
+    }
+
+    // Keeps the compiler from working out the thread's place anew for each slab.
+    __device__ void keep_place()
+    {
+        to = kept_in_register(to);
     }
 
     // Writes the slab that waits in registers, if any. It must come before a wait for the last slab that was started.
@@ -177,6 +192,8 @@ cudaError_t launch_tiles(const launch_target *target, const product &p, Argument
 template <class Tile> class TileLoader {
     using T = typename Tile::Entry;
     const int64_t depth;
+
+  protected:
     Loader<T, Tile::ROWS, Tile::DEPTH, Tile::THREADS> a;
     Loader<T, Tile::COLS, Tile::DEPTH, Tile::THREADS> b;
 
@@ -196,32 +213,41 @@ template <class Tile> class TileLoader {
         a.load_next(stage, whole_steps - step);
         b.load_next(stage + Tile::A_SIZE, whole_steps - step);
     }
-
-    __device__ void land() { a.land(), b.land(); }
 };
 
 // The same for a block whose threads all both load and multiply, with the stages that they go through in turn.
 template <class Tile> class BlockLoader : public TileLoader<Tile> {
     using T = typename Tile::Entry;
     T *const stages = dynamic_shared<T>();
+    const int inner_steps; // in which no copy reaches past an edge
     int offset = 0;
 
     template <int PENDING> __device__ void await()
     {
-        this->land();
+        this->a.land(), this->b.land();
         await_copies<PENDING>();
         __syncthreads();
     }
 
   public:
-    using TileLoader<Tile>::TileLoader;
+    __device__ BlockLoader(const LoaderProblem<Tile> &p, TilePlace place)
+        : TileLoader<Tile>(p, place),
+          inner_steps(kept_in_register((place.down + int64_t(1)) * Tile::ROWS <= p.c.rows &&
+                                               (place.across + int64_t(1)) * Tile::COLS <= p.c.cols
+                                           ? this->whole_steps
+                                           : 0))
+    {
+        this->a.keep_place(), this->b.keep_place();
+    }
 
     __device__ T *stage() const { return stages + offset; }
 
     // Starts a step's copies as one cp.async group, which is empty past the last step.
     __device__ void load(int step, T *stage)
     {
-        if (step < this->steps)
+        if (step < inner_steps)
+            this->a.load_whole(stage), this->b.load_whole(stage + Tile::A_SIZE);
+        else if (step < this->steps)
             this->copy(step, stage);
         commit_copies();
     }

@@ -63,8 +63,7 @@ __device__ void consume_tile(const LoaderProblem<Tile> &p, TilePlace place, int 
     own.finish(early, place, wanted);
 }
 
-// The body of a kernel. `filter(place)` says which columns of a tile to store: its result converts to false if there
-// are none, and otherwise can be called with a column's index.
+// The body of a kernel. `filter(place)` says which entries of a tile are wanted.
 template <class Tile, class Filter>
 __device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentSchedule &schedule, Filter filter)
 {

@@ -124,11 +124,11 @@ template <class Tile> class WarpProduct {
         }
     }
 
-    // This lane's entries of C, in those of the tile's columns for which `wanted(column)` holds.
+    // This lane's entries of C, of those that are wanted.
     template <class Wanted> __device__ Epilogue<T, Spread> epilogue(TilePlace place, Wanted wanted) const
     {
-        return {p, place.member, int64_t(place.down) * Tile::ROWS + row, int64_t(place.across) * Tile::COLS + col,
-                [&](int offset) { return wanted(col + offset); }};
+        return {p,   place.member, int64_t(place.down) * Tile::ROWS, int64_t(place.across) * Tile::COLS, row,
+                col, wanted};
     }
 
     // `early` is the result of epilogue(), which has already read C if Tile::READS_C_FIRST.

@@ -2,7 +2,9 @@
 #include "cuda/primitives.h"
 
 #include "cuda/batched/small.h"
+#include "cuda/gemm/int8/multiply.h"
 #include "cuda/gemm/multiply_split.h"
+#include "cuda/gemm/parts.h"
 #include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
 
@@ -12,7 +14,8 @@ static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
 {
     tile_shape corner = {0, 0};
     /* While other streams are busy, they fill the last wave, so the kernel need not leave a corner. */
-    cuda_check(q, launch_tma_product(cuda_target(q), &p, scheduling, q->streams_busy ? NULL : &corner), "multiplying");
+    cuda_check(q, launch_tma_product(cuda_target(q), &p, scheduling, q->streams_busy ? NULL : &corner, NULL),
+               "multiplying");
     int64_t top = p.c.rows - corner.rows, left = p.c.cols - corner.cols;
     if (corner.rows > 0 && queue_ok(q))
         cuda_gemm.multiply(q, block(p.c, top, left, corner.rows, corner.cols), p.alpha, row_range(p.a, top, p.c.rows),
@@ -20,22 +23,30 @@ static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
 }
 
 /* Runs the plan's kernel, without split-K. Returns false, having done nothing, if scratch memory is short. */
-static bool multiply_whole(queue *q, product p, product_plan plan)
+static bool run_method(queue *q, product p, product_plan plan)
 {
     const launch_target *target = cuda_target(q);
+    if (p.triangle.sign && plan.method != METHOD_INT8) {
+        cuda_check(q, launch_partial_product(target, &p, (undone_tiles){0}, q->settings.strict), "multiplying");
+        return true;
+    }
     switch (plan.method) {
     case METHOD_PLAIN: cuda_check(q, launch_plain_product(target, &p, plan.tile), "multiplying"); break;
     case METHOD_MMA:
         cuda_check(q, launch_mma_product(target, &p, plan.tile, plan_schedule(q, p, plan)), "multiplying");
         break;
     case METHOD_TMA: multiply_with_tma(q, p, plan_schedule(q, p, plan)); break;
-    case METHOD_SPLIT:
-        if (!multiply_split(q, p))
-            return false;
-        break;
+    case METHOD_SPLIT: return multiply_split(q, p);
+    case METHOD_INT8: return multiply_int8(q, p);
     }
-    q->methods |= method_flag(plan.method);
     return true;
+}
+
+static bool multiply_whole(queue *q, product p, product_plan plan)
+{
+    bool done = run_method(q, p, plan);
+    q->methods |= done ? method_flag(plan.method) : 0;
+    return done;
 }
 
 /* Turns the split-K slices of one product into a batch, whose result has no memory yet. */
@@ -47,7 +58,7 @@ static product split_k_slices(product p, int64_t slices)
     p.a.batch_stride = each * p.a.col_stride;
     p.b.batch_stride = each * p.b.row_stride;
     view sums = shaped(p.c.type, p.c.rows, p.c.cols, p.a.count, false);
-    return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), each * p.a.count - depth};
+    return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), .shortfall = each * p.a.count - depth};
 }
 
 static bool multiply_split_k(queue *q, product p, product_plan plan)
@@ -67,7 +78,7 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
     if (!sums_in_scratch(p, plan))
         return multiply_whole(q, p, plan);
     for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
-        product one = {members(p.c, index, 1), members(p.a, index, 1), members(p.b, index, 1), p.alpha, p.beta, 0};
+        product one = part_of_product(p, (extent){.count = index}, (extent){1, p.c.rows, p.c.cols, p.a.cols});
         if (multiply_split_k(q, one, plan))
             continue;
         if (index == 0)
@@ -77,15 +88,24 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
     return true;
 }
 
-static void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+static void multiply_somehow(queue *q, product p)
 {
-    if (cuda_multiply_small(q, c, alpha, a, b, beta)) {
-        q->methods |= CROUT_METHOD_PLAIN;
-        return;
-    }
-    product p = oriented_product((product){c, a, b, alpha, beta, 0});
+    p = oriented_product(p);
     if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
         multiply_by_plan(q, p, plan_product(q, p, false));
 }
 
-const gemm_primitives cuda_gemm = {.multiply = multiply};
+static void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (cuda_multiply_small(q, c, alpha, a, b, beta))
+        q->methods |= CROUT_METHOD_PLAIN;
+    else
+        multiply_somehow(q, (product){c, a, b, alpha, beta, .shortfall = 0});
+}
+
+static void multiply_lower(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    multiply_somehow(q, (product){c, a, b, alpha, beta, .triangle = {1, 0}});
+}
+
+const gemm_primitives cuda_gemm = {.multiply = multiply, .multiply_lower = multiply_lower};

@@ -1,6 +1,7 @@
 /* The split product's scratch memory, and the pieces in which it works when that would be too much. */
 #include "cuda/gemm/multiply_split.h"
 
+#include "cuda/gemm/parts.h"
 #include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
 
@@ -8,10 +9,6 @@
 static const size_t MAX_SCRATCH_BYTES = (size_t)2080 << 20;
 
 enum { MIN_PIECE = 512 };
-
-typedef struct extent {
-    int64_t count, rows, cols, depth;
-} extent;
 
 int split_min_depth(const launch_target *target)
 {
@@ -28,26 +25,6 @@ cudaError_t launch_split_product(const launch_target *target, const product *p, 
 {
     return target_has(target, SPLIT_WGMMA_NEEDS) ? launch_split_wgmma(target, p, space, scheduling)
                                                  : launch_split_mma(target, p, space);
-}
-
-cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space)
-{
-    bool by_mma = target_has(target, MMA_PIPELINE_NEEDS) && prefers_fp64_mma(target, p->c.type);
-    return (by_mma ? launch_split_redo_mma : launch_split_redo_plain)(target, p, space);
-}
-
-static product piece_of(product p, extent first, extent size)
-{
-    int64_t count = smaller(size.count, p.c.count - first.count), rows = smaller(size.rows, p.c.rows - first.rows);
-    int64_t cols = smaller(size.cols, p.c.cols - first.cols), depth = smaller(size.depth, p.a.cols - first.depth);
-    if (first.count + count < p.c.count)
-        p.shortfall = 0;
-    if (first.depth > 0)
-        p.beta = real_scalar(1);
-    p.c = block(members(p.c, first.count, count), first.rows, first.cols, rows, cols);
-    p.a = block(members(p.a, first.count, count), first.rows, first.depth, rows, depth);
-    p.b = block(members(p.b, first.count, count), first.depth, first.cols, depth, cols);
-    return p;
 }
 
 /* Halves the count, or else the longest side. Returns false if the pieces would be too small to pay. */
@@ -71,9 +48,10 @@ static void *find_scratch(queue *q, product p, extent *size)
 {
     size_t max_bytes = q->product_bytes && q->product_bytes < MAX_SCRATCH_BYTES ? q->product_bytes : MAX_SCRATCH_BYTES;
     do {
-        product first = piece_of(p, (extent){0}, *size);
+        product first = part_of_product(p, (extent){0}, *size);
         size_t bytes = split_space_in(NULL, &first).bytes;
-        void *memory = bytes <= max_bytes && size->depth <= SPLIT_MAX_DEPTH ? scratch_try(q, bytes) : NULL;
+        void *memory =
+            bytes <= max_bytes && size->depth <= SPLIT_MAX_DEPTH ? scratch_for_product(q, bytes, max_bytes) : NULL;
         if (memory)
             return memory;
     } while (halve(size, p.shortfall > 0));
@@ -87,21 +65,17 @@ static void multiply_piece(queue *q, product p, void *memory)
     schedule_plan scheduling = plan_schedule(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
     if (cuda_check(q, launch_split_planes(target, &p, &space), "splitting the operands of a product") &&
         cuda_check(q, launch_split_product(target, &p, &space, scheduling), "multiplying"))
-        cuda_check(q, launch_split_redo(target, &p, &space), "redoing parts of a product");
+        cuda_check(q, launch_partial_product(target, &p, space.undone, false), "redoing parts of a product");
 }
 
 bool multiply_split(queue *q, product p)
 {
-    int mark = scratch_mark(q);
-    extent size = {p.c.count, p.c.rows, p.c.cols, p.a.cols}, first;
+    extent size = {p.c.count, p.c.rows, p.c.cols, p.a.cols}, first = {0};
     void *memory = find_scratch(q, p, &size);
     if (!memory)
         return false;
-    for (first.count = 0; first.count < p.c.count; first.count += size.count)
-        for (first.cols = 0; first.cols < p.c.cols; first.cols += size.cols)
-            for (first.rows = 0; first.rows < p.c.rows; first.rows += size.rows)
-                for (first.depth = 0; first.depth < p.a.cols && queue_ok(q); first.depth += size.depth)
-                    multiply_piece(q, piece_of(p, first, size), memory);
-    scratch_release(q, mark);
+    do
+        multiply_piece(q, part_of_product(p, first, size), memory);
+    while (queue_ok(q) && next_part(p, &first, size));
     return true;
 }

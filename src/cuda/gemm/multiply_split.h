@@ -10,10 +10,9 @@ int split_min_depth(const launch_target *target);
 /* Whether the split product can take this work, however slowly. */
 bool split_applies(const launch_target *target, int type, int64_t depth, bool strict);
 
-/* These launch the form of the second and of the third kernel that suits the target. */
+/* Launches the form of the planes' product that suits the target. */
 cudaError_t launch_split_product(const launch_target *target, const product *p, const split_space *space,
                                  schedule_plan scheduling);
-cudaError_t launch_split_redo(const launch_target *target, const product *p, const split_space *space);
 
 /* Runs the split product, in pieces if it is large or memory is short. C must have a row stride of 1. Returns false,
  * having done nothing, if there is no memory even for small pieces. */

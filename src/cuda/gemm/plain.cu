@@ -7,7 +7,7 @@ namespace {
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const LoaderProblem<Tile> p)
 {
-    multiply_plain_tile(p, EveryColumn{});
+    multiply_plain_tile(p, EveryEntry{});
 }
 
 } // namespace

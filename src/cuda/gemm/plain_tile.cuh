@@ -35,7 +35,7 @@ template <> struct PlainTiles<float> {
     using Small = PlainTile<float, 32, 32, 4, 2, 16, 3, 4>;
     using Medium = PlainTile<float, 64, 64, 8, 4, 16, 3, 3>;
     using Large = PlainTile<float, 128, 128, 8, 8, 16, 3, 2>;
-    using Huge = PlainTile<float, 256, 128, 16, 8, 16, 2, 1>;
+    using Huge = Large;
 };
 
 // A thread's OWN lines of an operand: runs of up to 16 bytes, which alternate with those of the other LANES - 1 lanes.
@@ -69,7 +69,7 @@ template <class Tile> struct PlainSpread {
     __device__ static int col(int j) { return Cols::offset(j); }
 };
 
-// The body of a kernel. It stores those of the tile's columns for which `wanted(column)` holds.
+// The body of a kernel. It stores those of the tile's entries that are wanted.
 template <class Tile, class Wanted>
 __device__ __forceinline__ void multiply_plain_tile(const LoaderProblem<Tile> &p, Wanted wanted)
 {
@@ -78,14 +78,13 @@ __device__ __forceinline__ void multiply_plain_tile(const LoaderProblem<Tile> &p
     using Cols = typename PlainSpread<Tile>::Cols;
     constexpr int WARPS_DOWN = Tile::ROWS / (8 * Tile::OWN_ROWS);
     const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    const int row = Rows::first(warp % WARPS_DOWN, lane / 2 % 8);
-    const int col = Cols::first(warp / WARPS_DOWN, lane / 16 * 2 + lane % 2);
+    const int row = kept_in_register(Rows::first(warp % WARPS_DOWN, lane / 2 % 8));
+    const int col = kept_in_register(Cols::first(warp / WARPS_DOWN, lane / 16 * 2 + lane % 2));
     const TilePlace place = p.tiles[blockIdx.x];
 
     const auto own_epilogue = [&] {
-        return Epilogue<T, PlainSpread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS + row,
-                                              int64_t(place.across) * Tile::COLS + col,
-                                              [&](int offset) { return wanted(col + offset); });
+        return Epilogue<T, PlainSpread<Tile>>(p, place.member, int64_t(place.down) * Tile::ROWS,
+                                              int64_t(place.across) * Tile::COLS, row, col, wanted);
     };
 
     BlockLoader<Tile> loader(p, place);

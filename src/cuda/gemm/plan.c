@@ -1,10 +1,12 @@
 /* Every plan that the target can run gets an estimate of its time from the target's rates, and the least wins. */
 #include "cuda/gemm/plan.h"
 
+#include "cuda/gemm/int8/multiply.h"
 #include "cuda/gemm/multiply_split.h"
 #include "cuda/runtime/stream.h"
 
 #include <math.h>
+#include <stdlib.h> /* EXPERIMENT */
 
 enum {
     THIN = 16,    /* a result with no more rows or columns than this is thin */
@@ -13,6 +15,7 @@ enum {
     MIN_SLICE_DEPTH = 128,
     MAX_SPLIT_K_MEMBERS = 64,
     MAX_SPLIT_K_WAVES = 4,
+    MIN_INT8_LAUNCHES = 8, /* a product that takes less time than so many launches is not worth an estimate */
     /* Blocks share their loads where C has more rows than these. */
     SPLIT_MULTICAST_ABOVE = 1024,
     TMA_MULTICAST_ABOVE = 4096,
@@ -27,13 +30,13 @@ typedef struct tile_costs {
 } tile_costs;
 
 static const tile_costs COSTS[][TILE_SIZES] = {
-    [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.82, 0.70, 40}, {0.90, 0.90, 60}},
+    [METHOD_PLAIN] = {{0.20, 0.12, 16}, {0.40, 0.25, 16}, {0.70, 0.50, 20}, {0.87, 0.75, 40}},
     [METHOD_MMA] = {{0.45, 0.26, 12}, {0.48, 0.28, 12}, {0.78, 0.45, 24}, {0.90, 0.90, 44}, {0.96, 0.96, 48}},
     [METHOD_TMA] = {[TILE_HUGE] = {1.0, 1.0, 36}},
     [METHOD_SPLIT] = {[TILE_LARGE] = {1.0, 1.0, 100}}};
 
 /* The share of its kernel's rate that a whole large product reaches. */
-static const double CALL_SHARE = 0.9, SPLIT_CALL_SHARE = 0.8;
+static const double CALL_SHARE = 0.9, EMULATED_CALL_SHARE = 0.8;
 
 typedef struct candidate {
     product_plan plan;
@@ -46,9 +49,10 @@ unsigned method_flag(product_method method)
     case METHOD_PLAIN: return CROUT_METHOD_PLAIN;
     case METHOD_MMA:
     case METHOD_TMA: return CROUT_METHOD_FP64_CORES;
-    case METHOD_SPLIT: break;
+    case METHOD_SPLIT: return CROUT_METHOD_F16_CORES;
+    case METHOD_INT8: break;
     }
-    return CROUT_METHOD_F16_CORES;
+    return CROUT_METHOD_INT8_CORES;
 }
 
 static double real_multiply_adds(int type)
@@ -73,9 +77,10 @@ static tile_shape shape_of(product_plan plan, int type)
     case METHOD_PLAIN: return plain_tile_shape(type, plan.tile);
     case METHOD_MMA: return mma_tile_shape(type, plan.tile);
     case METHOD_TMA: return (tile_shape){TMA_TILE_SIDE, TMA_TILE_SIDE};
-    case METHOD_SPLIT: break;
+    case METHOD_SPLIT: return (tile_shape){side, side};
+    case METHOD_INT8: break;
     }
-    return (tile_shape){side, side};
+    return (tile_shape){INT8_LINES, 2 * INT8_LINES};
 }
 
 /* The multiply-adds per microsecond of one multiprocessor. What a kernel loses on an H100, where the units can take an
@@ -93,12 +98,15 @@ static double kernel_rate(const launch_target *target, int type, product_method 
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
     tile_shape tile = shape_of(plan, p.c.type);
-    double tiles = (double)divide_up(tile_count(p.c, tile) * plan.split_k, cuda_target(q)->multiprocessors);
+    double tiles =
+        (double)divide_up(tile_count(p.c, tile) * plan.split_k / (p.triangle.sign ? 2 : 1) + (p.triangle.sign != 0),
+                          cuda_target(q)->multiprocessors);
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
            depth = (double)divide_up(p.a.cols, plan.split_k);
     tile_costs costs = COSTS[plan.method][plan.tile];
     double share = costs.crowded - (costs.crowded - costs.alone) / (tiles * tiles);
-    return tiles * per_depth * (depth + costs.start) / kernel_rate(cuda_target(q), p.c.type, plan.method, share);
+    double rate = kernel_rate(cuda_target(q), p.c.type, plan.method, share);
+    return tiles * per_depth * (depth / rate + costs.start / fmax(rate, share * cuda_target(q)->rates.issue));
 }
 
 bool sums_in_scratch(product p, product_plan plan)
@@ -106,9 +114,11 @@ bool sums_in_scratch(product p, product_plan plan)
     return plan.split_k > 1 || (plan.method == METHOD_SPLIT && p.c.row_stride != 1);
 }
 
-static double estimate(queue *q, product p, product_plan plan)
+double time_of_plan(queue *q, product p, product_plan plan)
 {
     const gpu_rates *rates = &cuda_target(q)->rates;
+    if (plan.method == METHOD_INT8)
+        return rates->launch_time + int8_time(cuda_target(q), p);
     bool summed = sums_in_scratch(p, plan);
     double turns = summed ? (double)p.c.count : 1;
     if (summed)
@@ -125,7 +135,7 @@ static double estimate(queue *q, product p, product_plan plan)
 
 static void consider(queue *q, product p, product_plan plan, candidate *best)
 {
-    double time = estimate(q, p, plan);
+    double time = time_of_plan(q, p, plan);
     if (time < best->time)
         *best = (candidate){plan, time};
 }
@@ -158,49 +168,67 @@ static bool tma_applies(product p)
            has_aligned_columns(p.b) && has_aligned_columns(p.c);
 }
 
-/* The method that takes any product. The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
-static product_method general_method(const launch_target *target, int type, bool strict)
+static tile_size largest_tile(const launch_target *target, product_method method)
 {
-    return prefers_fp64_mma(target, type) && !(strict && is_single(type)) ? METHOD_MMA : METHOD_PLAIN;
+    return method == METHOD_PLAIN ? TILE_LARGE : target_has(target, MMA_PIPELINE_NEEDS) ? TILE_HUGE : TILE_MEDIUM;
 }
 
-static tile_size largest_tile(const launch_target *target, product_method method, int type)
+static bool int8_applies(const launch_target *target, bool strict)
 {
-    if (method == METHOD_PLAIN)
-        return type == CROUT_F32 ? TILE_HUGE : TILE_LARGE;
-    return target_has(target, MMA_PIPELINE_NEEDS) ? TILE_HUGE : TILE_MEDIUM;
+    return target_has(target, INT8_PRODUCT_NEEDS) && !strict;
+}
+
+/* The plans that can't keep to a triangle. */
+static void consider_whole_c(queue *q, product p, bool with_scratch, candidate *best)
+{
+    const launch_target *target = cuda_target(q);
+    int type = p.c.type;
+    product_method method = best->plan.method;
+    for (tile_size size = TILE_THIN; size <= largest_tile(target, method); size++)
+        if (method != METHOD_PLAIN || size != TILE_MEDIUM || type == CROUT_F32) /* the others have no such tile */
+            consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, best);
+    if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols >= MIN_TMA_DEPTH && tma_applies(p))
+        consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, best);
+    if (with_scratch && split_applies(target, type, p.a.cols, q->settings.strict))
+        consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, best);
 }
 
 product_plan plan_product(queue *q, product p, bool with_scratch)
 {
     const launch_target *target = cuda_target(q);
-    int type = p.c.type;
-    product_method method = general_method(target, type, q->settings.strict);
+    product_method method = general_method(target, p.c.type, q->settings.strict);
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
-    for (tile_size size = TILE_THIN; size <= largest_tile(target, method, type); size++)
-        if (method != METHOD_PLAIN || size != TILE_MEDIUM || type == CROUT_F32) /* the others have no such tile */
-            consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, &best);
-    if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols >= MIN_TMA_DEPTH && tma_applies(p))
-        consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, &best);
-    if (with_scratch && split_applies(target, type, p.a.cols, q->settings.strict))
-        consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
+    if (p.triangle.sign)
+        consider(q, p, (product_plan){method, largest_tile(target, method), 1}, &best);
+    else
+        consider_whole_c(q, p, with_scratch, &best);
+    if (with_scratch && int8_applies(target, q->settings.strict) &&
+        best.time > MIN_INT8_LAUNCHES * target->rates.launch_time)
+        consider(q, p, (product_plan){METHOD_INT8, TILE_HUGE, 1}, &best);
     return best.plan;
 }
 
 static double rate_by(const launch_target *target, int type, product_method method)
 {
-    double share = method == METHOD_SPLIT ? 1 : COSTS[method][largest_tile(target, method, type)].crowded;
-    double whole_call = method == METHOD_SPLIT ? SPLIT_CALL_SHARE : CALL_SHARE;
-    return 2e6 * whole_call * target->multiprocessors * kernel_rate(target, type, method, share);
+    double rate =
+        method == METHOD_INT8 ? EMULATED_CALL_SHARE * int8_kernel_rate(target, type) * real_multiply_adds(type)
+        : method == METHOD_SPLIT
+            ? EMULATED_CALL_SHARE * kernel_rate(target, type, method, 1)
+            : CALL_SHARE * kernel_rate(target, type, method, COSTS[method][largest_tile(target, method)].crowded);
+    return 2e6 * target->multiprocessors * rate;
 }
 
 product_method large_product_method(const launch_target *target, int type, bool strict)
 {
-    product_method general = general_method(target, type, strict);
+    product_method best = general_method(target, type, strict);
+    if (type == CROUT_F64 && target_has(target, TMA_PRODUCT_NEEDS))
+        best = METHOD_TMA;
     if (split_applies(target, type, SPLIT_MAX_DEPTH, strict) &&
-        rate_by(target, type, METHOD_SPLIT) > rate_by(target, type, general))
-        return METHOD_SPLIT;
-    return type == CROUT_F64 && target_has(target, TMA_PRODUCT_NEEDS) ? METHOD_TMA : general;
+        rate_by(target, type, METHOD_SPLIT) > rate_by(target, type, best))
+        best = METHOD_SPLIT;
+    if (int8_applies(target, strict) && rate_by(target, type, METHOD_INT8) > rate_by(target, type, best))
+        best = METHOD_INT8;
+    return best;
 }
 
 double large_product_rate(const launch_target *target, int type, bool strict)
@@ -208,13 +236,17 @@ double large_product_rate(const launch_target *target, int type, bool strict)
     return rate_by(target, type, large_product_method(target, type, strict));
 }
 
+int64_t max_run_for(queue *q, int64_t tiles)
+{
+    return q->streams_busy ? divide_up(divide_up(tiles, cuda_target(q)->multiprocessors), (getenv("X_TURNS") ? atoi(getenv("X_TURNS")) : TURNS)) : INT32_MAX;
+}
+
 schedule_plan plan_schedule(queue *q, product p, product_plan plan)
 {
     /* Multicast pays where the limit is L2 or, in a long product, power. */
     bool multicast = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_MULTICAST_ABOVE
                                                  : p.c.rows > TMA_MULTICAST_ABOVE && !q->streams_busy;
-    int64_t waves = divide_up(tile_count(p.c, shape_of(plan, p.c.type)), cuda_target(q)->multiprocessors);
-    return (schedule_plan){q->streams_busy ? divide_up(waves, TURNS) : INT32_MAX, multicast};
+    return (schedule_plan){max_run_for(q, tile_count(p.c, shape_of(plan, p.c.type))), multicast};
 }
 
 /* The thin tile is tall, so a thin C is transposed to have more rows than columns, unless writing it is most of the
@@ -224,5 +256,6 @@ product oriented_product(product p)
     bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;
     if (thin ? p.c.rows >= p.c.cols : !runs_along_rows(p.c))
         return p;
-    return (product){transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0};
+    return (product){
+        transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0, {-p.triangle.sign, -p.triangle.offset}};
 }

@@ -5,9 +5,7 @@
 #include "backend/queue.h"
 #include "cuda/gemm/product.h"
 
-typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT } product_method;
-
-/* Its CROUT_METHOD_ flag. */
+/* A method's CROUT_METHOD_ flag. */
 unsigned method_flag(product_method method);
 
 typedef struct product_plan {
@@ -27,6 +25,11 @@ product_plan plan_product(queue *q, product p, bool with_scratch);
 product_method large_product_method(const launch_target *target, int type, bool strict);
 double large_product_rate(const launch_target *target, int type, bool strict);
 
+/* The estimate, in microseconds, that plans are compared by. */
+double time_of_plan(queue *q, product p, product_plan plan);
+
+/* The most of so many tiles that one block of a persistent kernel should take. */
+int64_t max_run_for(queue *q, int64_t tiles);
 schedule_plan plan_schedule(queue *q, product p, product_plan plan);
 
 /* Whether the kernel writes to scratch memory, from which a second one updates C. Split-K does, and so does the split

@@ -4,6 +4,7 @@
 #include "cuda/gemm/schedule.cuh"
 #include "cuda/launch.cuh"
 #include "cuda/ptx/prefetch.cuh"
+#include "cuda/ptx/warp.cuh"
 
 // A real factor touches each part alone, so that an Inf in one doesn't become a NaN in the other.
 template <class T> __device__ inline T scaled(T factor, T x)
@@ -57,6 +58,17 @@ template <class T> struct Problem {
             prefetch_to_l2(&c.member(place.member)(top, col), int(smaller(c.rows - top, rows) * sizeof(T)));
     }
 };
+
+__device__ inline uint64_t &undone_at(const undone_tiles &undone, int64_t member, int64_t down, int64_t across)
+{
+    return undone.words[(member * undone.down + down) * undone.across + across];
+}
+
+__device__ inline int warp_signed_min(int value)
+{
+    constexpr unsigned SIGN = 1u << 31;
+    return int(warp_min(unsigned(value) ^ SIGN) ^ SIGN);
+}
 
 // How many of the `size` indices from `first` on lie below `end`.
 __device__ inline int part_inside(int64_t first, int size, int64_t end)

@@ -4,12 +4,42 @@
 
 #include "cuda/arch/target.h"
 
+/* The entries of C that a product is for: those where sign (row - column + offset) isn't negative. So a sign of 0 is
+ * all of C, 1 a lower triangle and -1 an upper one. */
+typedef struct triangle_of_c {
+    int sign;
+    int64_t offset;
+} triangle_of_c;
+
+HOST_AND_DEVICE bool touches(triangle_of_c t, int64_t top, int64_t left, int64_t rows, int64_t cols)
+{
+    return t.sign * (top - left + t.offset + (t.sign > 0 ? rows - 1 : 1 - cols)) >= 0;
+}
+
+/* What the guard of an emulated product leaves to plain arithmetic. Each square tile of C has a word, with a byte for
+ * each band of its columns, which says how many of the band's last columns are undone. */
+typedef struct undone_tiles {
+    uint64_t *words;
+    int side;
+    int64_t down, across;
+} undone_tiles;
+enum { UNDONE_BANDS = 8 };
+
 /* c = alpha a b + beta c. Any strides will do, but the kernels are fastest when c runs down its columns. */
 typedef struct product {
     view c, a, b;
     scalar alpha, beta;
-    int64_t shortfall; /* how much less deep the last member is than the views say; split-K needs that */
+    int64_t shortfall;      /* how much less deep the last member is than the views say; split-K needs that */
+    triangle_of_c triangle; /* only the partial and the int8 product take one */
 } product;
+
+typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT, METHOD_INT8 } product_method;
+
+/* The method that takes any product. The FP64 tensor cores do IEEE multiply-adds too, but in double precision. */
+static inline product_method general_method(const launch_target *target, int type, bool strict)
+{
+    return prefers_fp64_mma(target, type) && !(strict && is_single(type)) ? METHOD_MMA : METHOD_PLAIN;
+}
 
 /* The part of c that one block computes. Wider types have smaller tiles under the same name. */
 typedef enum tile_size { TILE_THIN, TILE_SMALL, TILE_MEDIUM, TILE_LARGE, TILE_HUGE } tile_size;
@@ -47,10 +77,16 @@ cudaError_t launch_pipelined_mma_product(const launch_target *target, const prod
 
 /* The TMA product takes one f64 product with a beta of 0 or 1. Each column of each matrix must be contiguous and start
  * at a multiple of 16 bytes, and C's must end at one too. If `corner` is given, the kernel may leave C's last rows and
- * columns undone, and says there how many. */
+ * columns undone, and says there how many. If `only_if` is given, it does nothing while that word on the device is 0.
+ */
 enum { TMA_TILE_SIDE = 128 };
 cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
-                               tile_shape *corner);
+                               tile_shape *corner, const int32_t *only_if);
+
+/* The partial product does the product's triangle by the general method and, if `undone` has words, only what they
+ * name. It hands the mma method's large tiles on to the second function. */
+cudaError_t launch_partial_product(const launch_target *target, const product *p, undone_tiles undone, bool strict);
+cudaError_t launch_pipelined_partial_product(const launch_target *target, const product *p, undone_tiles undone);
 
 /* Finishes split-K: c = alpha (the sum of the members of `slices`) + beta c, in a fixed order. `slices` is packed by
  * columns. */

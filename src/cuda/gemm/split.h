@@ -20,8 +20,8 @@ enum {
 /* The parts of the scratch memory. */
 typedef struct split_space {
     void *planes[2], *facts[2]; /* A's, then B's */
-    unsigned char *undone;      /* for each warp of each tile, how many of its last columns it left as they were */
-    size_t undone_count, bytes;
+    undone_tiles undone;
+    size_t bytes;
 } split_space;
 
 BEGIN_C_LINKAGE
@@ -29,13 +29,11 @@ BEGIN_C_LINKAGE
 /* Divides `memory` into those parts. With NULL, only the sizes are of use. */
 split_space split_space_in(void *memory, const product *p);
 
-/* The three kernels run in this order. The second and the third have two forms each. */
+/* The planes come first, then either form of their product, and last the partial product for what is undone. */
 cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space);
 cudaError_t launch_split_wgmma(const launch_target *target, const product *p, const split_space *space,
                                schedule_plan scheduling);
 cudaError_t launch_split_mma(const launch_target *target, const product *p, const split_space *space);
-cudaError_t launch_split_redo_mma(const launch_target *target, const product *p, const split_space *space);
-cudaError_t launch_split_redo_plain(const launch_target *target, const product *p, const split_space *space);
 
 END_C_LINKAGE
 

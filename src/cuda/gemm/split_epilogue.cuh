@@ -6,11 +6,10 @@
 #pragma once
 
 #include "cuda/gemm/split_format.cuh"
-#include "cuda/ptx/warp.cuh"
 
 template <class T> struct SplitProblem : Problem<T> {
     Planes<T> planes_a, planes_b;
-    unsigned char *undone;
+    undone_tiles undone;
 
     SplitProblem(const product &p, const split_space &space)
         : Problem<T>(p, {TILE_LINES<T>, TILE_LINES<T>}), planes_a(p.a, space.planes[0], space.facts[0]),
@@ -91,14 +90,13 @@ template <class T> class Band {
     // Whether the guard accepts every sum of the band unseen, and its scales are far from overflow and underflow.
     __device__ bool is_clear() const
     {
-        constexpr unsigned SIGN = 1u << 31;
         int large = row_scales[0].large, extreme = abs(col_scale.exponent);
 #pragma unroll
         for (const LineScale &scale : row_scales) {
             large = min(large, scale.large);
             extreme = max(extreme, abs(scale.exponent));
         }
-        const bool meet = large_entries_meet(large, int(warp_min(col_scale.large ^ SIGN) ^ SIGN), int(p.a.cols));
+        const bool meet = large_entries_meet(large, warp_signed_min(col_scale.large), int(p.a.cols));
         return __all_sync(ALL_LANES, meet && extreme <= MODERATE_EXPONENT);
     }
 
@@ -208,6 +206,7 @@ template <class T> class Band {
             });
         }
         if (lane == 0)
-            p.undone[first_band(p.tiles, place) + band] = end < cols() ? COLS - end : 0;
+            reinterpret_cast<unsigned char *>(&undone_at(p.undone, place.member, place.down, place.across))[band] =
+                end < cols() ? COLS - end : 0;
     }
 };

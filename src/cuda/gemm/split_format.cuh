@@ -19,7 +19,7 @@ constexpr int HALF_SLAB_BYTES = SPLIT_LINES * LINE_BYTES, SLAB_BYTES = 2 * HALF_
 template <class T> constexpr int TILE_LINES = IS_COMPLEX<T> ? SPLIT_LINES / 2 : SPLIT_LINES;
 
 // Each consumer warp computes a band of a tile's columns.
-constexpr int BANDS = 8;
+constexpr int BANDS = UNDONE_BANDS;
 
 struct alignas(8) LineScale {
     int exponent; // the line is its planes times 2^exponent
@@ -79,29 +79,6 @@ template <class T> struct Planes {
     __device__ int64_t index(unsigned member, unsigned tile) const { return (count > 1 ? member * tiles : 0) + tile; }
     __device__ char *slabs_of(int64_t index) const { return slabs + index * steps * SLAB_BYTES; }
     __device__ LineFacts *facts_of(int64_t index) const { return facts + index * TILE_LINES<T>; }
-};
-
-// Where the bands of a tile are noted in split_space's `undone`.
-__device__ inline int64_t first_band(const TileOrder &tiles, TilePlace place)
-{
-    return ((int64_t(place.member) * tiles.down + place.down) * tiles.across + place.across) * BANDS;
-}
-
-// Which of a tile's columns the guard has left undone. It converts to false if there are none.
-template <class T> struct UndoneColumns {
-    static constexpr int BAND_COLS = TILE_LINES<T> / BANDS;
-    uint64_t counts; // a byte for each band
-
-    __device__ UndoneColumns(const unsigned char *undone, const TileOrder &tiles, TilePlace place)
-        : counts(*reinterpret_cast<const uint64_t *>(undone + first_band(tiles, place)))
-    {
-    }
-
-    __device__ explicit operator bool() const { return counts != 0; }
-    __device__ bool operator()(unsigned col) const
-    {
-        return BAND_COLS - col % BAND_COLS <= (counts >> col / BAND_COLS * 8 & 255);
-    }
 };
 
 template <class Function> auto for_single_type(int type, Function function)

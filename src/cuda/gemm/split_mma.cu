@@ -12,11 +12,11 @@
 namespace {
 
 constexpr int THREADS = BANDS * WARP;
-using Feeder = StageFeeder<HALF_SLAB_BYTES, THREADS>;
+using Feeder = StageFeeder<HALF_SLAB_BYTES, 2, 3, THREADS>;
 
 // 16 lines of one operand, a stage deep.
 struct Fragments {
-    HalfFragment high[2], low[2];
+    Fragment high[2], low[2];
 
     // `piece` is the address of the lane's first 16 bytes. The others lie in the same line, wherever the swizzle says.
     __device__ void read(uint32_t piece)
@@ -47,13 +47,13 @@ class WarpTotals {
     __device__ void add(int group, const Fragments &a, const Fragments (&b)[2])
     {
         float sums[4][4] = {};
-        const auto multiply = [&](const HalfFragment(&of_a)[2], bool low_b) {
+        const auto multiply = [&](const Fragment(&of_a)[2], bool low_b) {
 #pragma unroll
             for (int slice = 0; slice < 2; slice++)
 #pragma unroll
                 for (int e = 0; e < 4; e++)
                     half_mma_m16n8k16(sums[e], low_b ? b[e / 2].low[slice] : b[e / 2].high[slice],
-                                      of_a[slice].pairs[e % 2 * 2], of_a[slice].pairs[e % 2 * 2 + 1]);
+                                      of_a[slice].words[e % 2 * 2], of_a[slice].words[e % 2 * 2 + 1]);
         };
         multiply(a.low, false);
         multiply(a.high, true);
@@ -116,8 +116,9 @@ template <class T> __global__ void __launch_bounds__(THREADS, 1) split_by_mma(co
 {
     const TilePlace place = p.tiles[blockIdx.x];
     const int warp = threadIdx.x / WARP, steps = 2 * p.planes_a.steps;
-    Feeder feeder(p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)),
-                  p.planes_b.slabs_of(p.planes_b.index(place.member, place.across)), steps);
+    Feeder feeder({p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)),
+                   p.planes_b.slabs_of(p.planes_b.index(place.member, place.across))},
+                  steps);
     await_previous_kernel();
     feeder.fill();
     p.prefetch_tile(place, TILE_LINES<T>, TILE_LINES<T>);

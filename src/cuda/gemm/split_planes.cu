@@ -219,8 +219,9 @@ extern "C" split_space split_space_in(void *memory, const product *p)
             space.planes[side] = take(tiles * sides[side].steps * SLAB_BYTES);
             space.facts[side] = take(tiles * TILE_LINES<T> * sizeof(LineFacts));
         }
-        space.undone_count = sides[0].tiles * sides[1].tiles * p->c.count * BANDS;
-        space.undone = reinterpret_cast<unsigned char *>(take(space.undone_count));
+        const size_t words = sides[0].tiles * sides[1].tiles * p->c.count;
+        space.undone = {reinterpret_cast<uint64_t *>(take(words * sizeof(uint64_t))), TILE_LINES<T>, sides[0].tiles,
+                        sides[1].tiles};
         return space;
     });
 }

@@ -46,7 +46,7 @@ __device__ void multiply_stage(float (&sums)[64], uint32_t a, int band)
     const int lane = threadIdx.x % WARP;
     const uint32_t b = a + SLAB_BYTES + (band * 16 + lane % 16) * LINE_BYTES + (lane / 16 ^ lane % 8) * 16;
     const auto of_a = [&](int slice) { return a + slice / 2 * HALF_SLAB_BYTES + slice % 2 * SLICE_BYTES; };
-    HalfFragment high[SLICES], low[SLICES];
+    Fragment high[SLICES], low[SLICES];
 #pragma unroll
     for (int slice = 0; slice < SLICES; slice++) {
         high[slice] = ldmatrix_x4((b ^ slice % 2 * SLICE_BYTES) + slice / 2 * HALF_SLAB_BYTES);
@@ -73,7 +73,7 @@ __device__ void consume_band(const SplitProblem<T> &p, TilePlace place, int band
 #pragma unroll 1
         for (int step = 0; step < p.planes_a.steps; step++, pipeline.advance()) {
             pipeline.await_full();
-            cluster.release(pipeline);
+            cluster.release(pipeline.empty());
         }
         return;
     }
@@ -84,7 +84,7 @@ __device__ void consume_band(const SplitProblem<T> &p, TilePlace place, int band
     for (int step = 0; step < p.planes_a.steps; step++, pipeline.advance()) {
         pipeline.await_full();
         multiply_stage(sums, shared_address(shared.stages[pipeline.stage]), band);
-        cluster.release(pipeline);
+        cluster.release(pipeline.empty());
         Band<T>::add(totals, sums);
     }
     own.finish(totals, shared.buffers[band]);
@@ -115,7 +115,7 @@ extern "C" cudaError_t launch_split_wgmma(const launch_target *target, const pro
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
-        const TmaCluster cluster(target, p->c, TILE_LINES<T>, scheduling);
+        const TmaCluster cluster(target, p->c, {TILE_LINES<T>, TILE_LINES<T>}, scheduling);
         return launch<split_by_wgmma<T>>(target, cluster.grid<BANDS, SharedStorage<T>>(), problem, cluster);
     });
 }

@@ -1,4 +1,4 @@
-// Feeds a block's stages of shared memory from two operands that were laid out for it: each step takes the next BYTES
+// Feeds a block's stages of shared memory from some sources that were laid out for it: each step takes the next BYTES
 // of each. Copies go by TMA, by cp.async, or on Turing through registers, whichever is the best that the code has.
 // The whole block calls every function.
 #pragma once
@@ -7,15 +7,19 @@
 #include "cuda/ptx/async_copy.cuh"
 #include "cuda/ptx/tma.cuh"
 
-template <int BYTES, int THREADS> class StageFeeder {
-    static constexpr int stages_with(unsigned capabilities) { return HAS_ALL(capabilities, GPU_CP_ASYNC) ? 3 : 2; }
-    static constexpr int STAGES = stages_with(COMPILED_CAPABILITIES), STAGE_BYTES = 2 * BYTES;
+// Turing has two stages, whatever ASYNC_STAGES says.
+template <int BYTES, int SOURCES, int ASYNC_STAGES, int THREADS> class StageFeeder {
+    static constexpr int stages_with(unsigned capabilities)
+    {
+        return HAS_ALL(capabilities, GPU_CP_ASYNC) ? ASYNC_STAGES : 2;
+    }
+    static constexpr int STAGES = stages_with(COMPILED_CAPABILITIES), STAGE_BYTES = SOURCES * BYTES;
     static constexpr int PASSES = BYTES / 16 / THREADS;
     using Piece = Pack<uint32_t>;
     static_assert(PASSES * 16 * THREADS == BYTES);
 
     char *const stages = dynamic_shared<char>();
-    const char *sources[2];
+    const char *sources[SOURCES];
     int steps_to_load, offset = 0; // of the current stage
 
 #if COMPILED_WITH(GPU_TMA)
@@ -40,7 +44,7 @@ template <int BYTES, int THREADS> class StageFeeder {
         if (threadIdx.x != 0 || steps_to_load <= 0)
             return;
         barrier(stage).arrive_expecting(STAGE_BYTES);
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < SOURCES; side++)
             tma_load(stages + stage + side * BYTES, sources[side], BYTES, &barrier(stage));
     }
 
@@ -58,7 +62,7 @@ template <int BYTES, int THREADS> class StageFeeder {
     template <class Visit> __device__ void each_piece(int stage, Visit visit) const
     {
 #pragma unroll
-        for (int e = 0; e < 2 * PASSES; e++)
+        for (int e = 0; e < SOURCES * PASSES; e++)
             visit(e, reinterpret_cast<Piece *>(stages + stage) + e * THREADS + threadIdx.x,
                   reinterpret_cast<const Piece *>(sources[e / PASSES]) + e % PASSES * THREADS + threadIdx.x);
     }
@@ -76,7 +80,7 @@ template <int BYTES, int THREADS> class StageFeeder {
         await_copies<PENDING>();
     }
 #else
-    Piece held[2 * PASSES] = {};
+    Piece held[SOURCES * PASSES] = {};
 
     __device__ void start(int)
     {
@@ -94,7 +98,10 @@ template <int BYTES, int THREADS> class StageFeeder {
     __device__ void load(int stage)
     {
         start(stage);
-        sources[0] += BYTES, sources[1] += BYTES, steps_to_load--;
+        steps_to_load--;
+#pragma unroll
+        for (const char *&source : sources)
+            source += BYTES;
     }
 
   public:
@@ -104,8 +111,11 @@ template <int BYTES, int THREADS> class StageFeeder {
         return count * (STAGE_BYTES + (target_has(target, GPU_TMA) ? sizeof(uint64_t) : 0));
     }
 
-    __device__ StageFeeder(const char *a, const char *b, int steps) : sources{a, b}, steps_to_load(steps)
+    __device__ StageFeeder(const void *const (&firsts)[SOURCES], int steps) : steps_to_load(steps)
     {
+#pragma unroll
+        for (int side = 0; side < SOURCES; side++)
+            sources[side] = static_cast<const char *>(firsts[side]);
         prepare();
     }
 

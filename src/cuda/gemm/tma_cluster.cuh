@@ -20,8 +20,8 @@ struct TmaCluster {
     TileOrder stacks;
     PersistentSchedule schedule;
 
-    TmaCluster(const launch_target *target, view c, int side, schedule_plan scheduling)
-        : size(scheduling.multicast ? 2 : 1), stacks(c, {int(size) * side, side}),
+    TmaCluster(const launch_target *target, view c, tile_shape tile, schedule_plan scheduling)
+        : size(scheduling.multicast ? 2 : 1), stacks(c, {int(size) * tile.rows, tile.cols}),
           schedule(stacks.count, target->multiprocessors / size, scheduling.max_run)
     {
     }
@@ -50,11 +50,11 @@ struct TmaCluster {
 
     // Each consumer thread calls this when it is done with its stage. One arrival for a warp would do, but racecheck
     // couldn't follow that.
-    template <int STAGES> __device__ void release(const Pipeline<STAGES> &pipeline) const
+    __device__ void release(Mbarrier &empty) const
     {
-        pipeline.empty().arrive();
+        empty.arrive();
         if (size > 1)
-            arrive_in_block(rank() ^ 1, &pipeline.empty());
+            arrive_in_block(rank() ^ 1, &empty);
     }
 
     // The body of a kernel. For each of the block's tiles, one thread calls produce(place), and the first WARPS warps

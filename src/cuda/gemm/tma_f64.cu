@@ -39,6 +39,7 @@ struct TmaProblem {
     double alpha;
     int steps;
     bool adding;
+    const int32_t *only_if;
 };
 
 #if COMPILED_WITH(TMA_PRODUCT_NEEDS)
@@ -104,7 +105,7 @@ class WarpSums {
         for (int i = 0; i < DOWN; i++) {
             const bool turning = i == DOWN - 1;
             if (turning) {
-                cluster.release(pipeline);
+                cluster.release(pipeline.empty());
                 pipeline.advance();
                 if (!LAST)
                     pipeline.await_full();
@@ -168,6 +169,11 @@ __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
     tma_product(const __grid_constant__ TmaProblem p, const TmaCluster cluster)
 {
 #if COMPILED_WITH(TMA_PRODUCT_NEEDS)
+    if (p.only_if) {
+        await_previous_kernel();
+        if (!*p.only_if)
+            return;
+    }
     SharedStorage &shared = swizzle_aligned_shared<SharedStorage>();
     Pipeline<STAGES> pipeline{shared.barriers};
     cluster.run<WARPS>(
@@ -191,14 +197,14 @@ cudaError_t describe(TensorMap &map, view x, int box_cols)
 } // namespace
 
 extern "C" cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
-                                          tile_shape *corner)
+                                          tile_shape *corner, const int32_t *only_if)
 {
-    TmaProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0)};
+    TmaProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0), only_if};
     for (const cudaError_t error :
          {describe(problem.a, p->a, DEPTH), describe(problem.b, p->b, HALF), describe(problem.c, p->c, WARP_COLS)})
         if (error != cudaSuccess)
             return error;
-    TmaCluster cluster(target, p->c, SIDE, scheduling);
+    TmaCluster cluster(target, p->c, {SIDE, SIDE}, scheduling);
     if (corner)
         *corner = cluster.leave_corner(p->c, SIDE, scheduling);
     return launch<tma_product>(target, cluster.grid<WARPS, SharedStorage>(), problem, cluster);

@@ -132,7 +132,9 @@ extern "C" cudaError_t launch_move_rows(const launch_target *target, view a, vie
     // memory.
     int width_bits = 0;
     for (int64_t wider = 2 * entry_bytes(a.type);
-         wider <= 128 && wider * moves.rows <= smaller(64 << 10, target->limits.total_shared / 2); wider *= 2)
+         wider <= 128 && wider * moves.rows <= (wider <= 64 ? target->limits.block_shared
+                                                            : smaller(64 << 10, target->limits.total_shared / 2));
+         wider *= 2)
         if (wider <= 32 || a.cols * a.count * entry_bytes(a.type) / wider >= target->multiprocessors)
             width_bits++;
     const int slabs = int(divide_up(a.cols, 1 << width_bits));

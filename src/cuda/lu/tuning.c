@@ -2,6 +2,7 @@
 #include "cuda/lu/tuning.h"
 
 #include "cuda/batched/small.h"
+#include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
 
 #include <math.h>
@@ -20,6 +21,8 @@ enum {
     MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
     MAX_SIZE_WITH_IDLE_TIME = 8000,
     MAX_STRETCH = 4,
+    MAX_DEEP_BLOCK = 4096,
+    MIN_DEEP_BLOCKS = 5,
     SMALL_PANEL_THREADS = 128,
     MIN_PANEL_WIDTH = 4,
     FEW_GRID_BLOCKS = 16,
@@ -41,16 +44,34 @@ static int64_t outer_block(double size)
     return size > 24000 ? 1024 : size > 10000 ? 512 : size > 4096 ? 256 : 128;
 }
 
+/* The outer block with which the int8 product does most of the work, or 0 if that isn't worth the wider panels. The
+ * product needs depth to outweigh its passes over C. With slow FP64 it wins at any depth, and so at any size. */
+static int64_t deep_block(queue *q, int type, int64_t size)
+{
+    const launch_target *target = cuda_target(q);
+    if (is_single(type) || large_product_method(target, type, q->settings.strict) != METHOD_INT8)
+        return 0;
+    int64_t block = knob("X_DEEP", MAX_DEEP_BLOCK);
+    while (block > size / knob("X_BLOCKS", MIN_DEEP_BLOCKS))
+        block /= 2;
+    return block >= (!prefers_fp64_mma(target, type) ? 2 * WIDE_STRIP : knob("X_MIN", is_complex(type) ? 1024 : 2048))
+               ? block
+               : 0;
+}
+
 lu_tuning cuda_tune_lu(queue *q, view a)
 {
     int64_t size = smaller(a.rows, a.cols);
     if (a.rows <= cuda_small_panel_size(q, a))
-        return (lu_tuning){size, size, false, false};
+        return (lu_tuning){size, size, false, false, 0};
     bool many = a.count >= MANY_MEMBERS;
+    int64_t deep = deep_block(q, a.type, size);
+    if (deep > 0)
+        return (lu_tuning){deep, larger(deep / knob("X_INNER", 4), WIDE_STRIP), true, false, deep / knob("X_FIRST", 4)};
     double stretch = stretch_of(q, a.type), stretched = stretch * (double)size;
-    return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(stretched),
+    return (lu_tuning){size <= knob("X_NOLOOK", MAX_SIZE_WITHOUT_LOOK_AHEAD) ? size : outer_block(stretched),
                        many || stretch * (double)a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
-                       many || size >= MIN_SIZE_BY_ROWS, !many && stretched <= MAX_SIZE_WITH_IDLE_TIME};
+                       many || size >= MIN_SIZE_BY_ROWS, !many && stretched <= MAX_SIZE_WITH_IDLE_TIME, 0};
 }
 
 static bool has_room(const launch_target *target, view a, panel_shape shape)

@@ -83,3 +83,27 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector)
         picked |= unsigned(bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
     return picked;
 }
+
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum)
+{
+    return sum + (a & 255) * (b & 255) + (a >> 8 & 255) * (b >> 8 & 255) + (a >> 16 & 255) * (b >> 16 & 255) +
+           (a >> 24) * (b >> 24);
+}
+
+inline unsigned __dp2a_lo(unsigned halves, unsigned bytes, unsigned sum)
+{
+    return sum + (halves & 0xffff) * (bytes & 255) + (halves >> 16) * (bytes >> 8 & 255);
+}
+
+inline unsigned __dp2a_hi(unsigned halves, unsigned bytes, unsigned sum)
+{
+    return __dp2a_lo(halves, bytes >> 16, sum);
+}
+
+// Only for a subnormal `a` and a `b` from 0 to 1, where the processor's own multiplication would be very slow.
+inline float __fmul_rd(float a, float b)
+{
+    if (__float_as_uint(a) >> 23 || !(b >= 0 && b <= 1))
+        emulator::fail("__fmul_rd takes a subnormal number and a fraction");
+    return __uint_as_float(unsigned(double(__float_as_uint(a)) * b));
+}

@@ -128,10 +128,13 @@ TEST(sum, ON_CUDA | ONLY_WHEN_HUGE)
         expect_close(times_vector(c, WHOLE, x), times_vector(a, WHOLE, x), a.rows, 1);
 }
 
+/* The int8 product may take 4 GiB more. */
 static void expect_scratch_within(view a, double matrices)
 {
     crout_statistics statistics = {0};
     expect_ok(crout_get_statistics(ctx, &statistics));
+    if (crout_last_methods(ctx) & CROUT_METHOD_INT8_CORES)
+        matrices += 0x1p32 / (double)packed_bytes(a);
     double used = (double)statistics.peak_scratch_bytes / (double)packed_bytes(a);
     printf("%s, n = %lld: the scratch is %.3f matrices\n", crout_type_name(a.type), (long long)a.rows, used);
     expect_within(used, matrices, "the scratch, in matrices,");
@@ -174,6 +177,12 @@ TEST(lu_scratch, ON_CUDA | ONLY_WHEN_HUGE)
         for (int by_rows = 0; by_rows < 2; by_rows++)
             if (begin_case(8192, "lu"))
                 try_lu_in_place(type, 8192, by_rows);
+    for (int strict = 0; strict < 2; strict++)
+        if (begin_case(20000, "strict %d", strict)) {
+            crout_set(ctx, CROUT_SETTING_STRICT, strict);
+            try_lu_in_place(CROUT_F64, 20000, strict);
+            EXPECT(((crout_last_methods(ctx) & CROUT_METHOD_INT8_CORES) == 0) == strict);
+        }
 }
 
 TEST(inverse_scratch, ON_CUDA | ONLY_WHEN_HUGE)

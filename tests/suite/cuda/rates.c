@@ -14,7 +14,7 @@ static gpu_card renamed(gpu_card card, const char *name)
 
 static gpu_card hopper(const char *name)
 {
-    return renamed((gpu_card){"", 90, 132, 1980, 2619, 5120, 2, {227 << 10, 228 << 10, 2048}, 16, true}, name);
+    return renamed((gpu_card){"", 90, 132, 1980, 81559, 2619, 5120, 2, {227 << 10, 228 << 10, 2048}, 16, true}, name);
 }
 
 static launch_target best_target(gpu_card card)
@@ -38,6 +38,7 @@ TEST(an_h100_has_the_speeds_that_the_models_were_fitted_to, ON_CPU)
     if (!begin_case(1, "H100"))
         return;
     device_speeds own = speeds_for(hopper("NVIDIA H100 80GB HBM3"), false);
+    own.products.in_double = speeds_for(hopper("NVIDIA H100 80GB HBM3"), true).products.in_double;
     FOR_EACH_TYPE (type) {
         EXPECT(is_near(rate_for(own.products, type), rate_for(H100_SPEEDS.products, type)));
         EXPECT(is_near(rate_for(own.plain, type), rate_for(H100_SPEEDS.plain, type)));

@@ -1,14 +1,10 @@
-// Twin of ldmatrix and of mma.sync on halves. Like the tensor cores, it adds a few terms at a time, drops the bits of
+// Twin of mma.sync on halves. Like the tensor cores, it adds a few terms at a time, drops the bits of
 // each that lie too far below the largest, and rounds the sum toward zero. The numbers of terms and bits are those that
 // Fasi, Higham, Mikaitis and Pranesh measured on the T4 and the A100.
 #pragma once
 
-#include "cuda/ptx/grid.cuh"
+#include "cuda/ptx/ldmatrix.cuh"
 #include "cuda_fp16.h"
-
-struct HalfFragment {
-    uint32_t pairs[4];
-};
 
 inline void read_halves(float *to, uint32_t address)
 {
@@ -29,29 +25,7 @@ inline void unpack_pair(float *to, uint32_t pair)
 template <class OfLane> void gather_line(float (&line)[16], OfLane fragment, int half)
 {
     for (int e = 0; e < 8; e++)
-        unpack_pair(line + 2 * e, fragment(e % 4)->pairs[e / 4 * 2 + half]);
-}
-
-struct FragmentRead {
-    uint32_t address;
-    HalfFragment fragment;
-
-    static void combine(FragmentRead *const *lanes)
-    {
-        for (int piece = 0; piece < 32; piece++) {
-            const auto *pairs = static_cast<const uint32_t *>(emulator::from_shared_address(lanes[piece]->address));
-            emulator::require_alignment(pairs, 16, "a piece of a line of halves");
-            for (int t = 0; t < 4; t++)
-                lanes[piece % 8 * 4 + t]->fragment.pairs[piece / 8] = pairs[t];
-        }
-    }
-};
-
-inline HalfFragment ldmatrix_x4(uint32_t address)
-{
-    FragmentRead mine{address, {}};
-    emulator::in_warp(mine);
-    return mine.fragment;
+        unpack_pair(line + 2 * e, fragment(e % 4)->words[e / 4 * 2 + half]);
 }
 
 template <int TERMS, int KEPT_BITS> float truncated_dot(const float *left, const float *right, float sum)
@@ -73,7 +47,7 @@ template <int TERMS, int KEPT_BITS> float truncated_dot(const float *left, const
 
 struct HalfMmaOperands {
     float *sums;
-    const HalfFragment *left;
+    const Fragment *left;
     uint32_t right[2];
     bool on_turing;
 
@@ -94,7 +68,7 @@ struct HalfMmaOperands {
     }
 };
 
-inline void half_mma_m16n8k16(float (&sums)[4], const HalfFragment &left, uint32_t first, uint32_t second)
+inline void half_mma_m16n8k16(float (&sums)[4], const Fragment &left, uint32_t first, uint32_t second)
 {
     if (COMPILED_WITH(GPU_HALF_MMA_K16))
         emulator::require_capability(80, "mma.m16n8k16 on halves");

@@ -6,7 +6,7 @@
 
 struct WgmmaOperands {
     float *sums;
-    const HalfFragment *left;
+    const Fragment *left;
     uint32_t right;
     bool accumulate;
 
@@ -35,7 +35,7 @@ inline void wgmma_fence(float (&)[64])
     require_sm90a("wgmma");
 }
 
-inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32_t right, bool accumulate)
+inline void wgmma_m64n128k16(float (&sums)[64], const Fragment &left, uint32_t right, bool accumulate)
 {
     WgmmaOperands mine{sums, &left, right, accumulate};
     emulator::in_warpgroup(mine);
@@ -43,4 +43,42 @@ inline void wgmma_m64n128k16(float (&sums)[64], const HalfFragment &left, uint32
 
 inline void wgmma_commit_and_wait(float (&)[64])
 {
+}
+
+// The product of bytes is deferred, as on the device, so a stage that is given up too early shows.
+inline void wgmma_m64n256k32(unsigned (&sums)[128], uint32_t left, uint32_t right, bool accumulate)
+{
+    const int thread = emulator::thread_in_block() % 128;
+    unsigned *const own = sums;
+    emulator::defer(emulator::PRODUCTS, [=] {
+        const auto piece = [](uint32_t address) {
+            return static_cast<const unsigned *>(emulator::from_shared_address(address ^ (address >> 3 & 0x70)));
+        };
+        for (int i = 0; i < 128; i++) {
+            const int row = thread / 32 * 16 + thread % 32 / 4 + i / 2 % 2 * 8,
+                      col = i / 4 * 8 + thread % 4 * 2 + i % 2;
+            own[i] = accumulate ? own[i] : 0;
+            for (int half = 0; half < 32; half += 16) {
+                const unsigned *a = piece(left + row * 128 + half), *b = piece(right + col * 128 + half);
+                for (int word = 0; word < 4; word++)
+                    own[i] = __dp4a(a[word], b[word], own[i]);
+            }
+        }
+    });
+}
+
+inline void wgmma_fence()
+{
+    require_sm90a("wgmma");
+}
+
+inline void wgmma_commit_and_wait_for_earlier()
+{
+    emulator::commit(emulator::PRODUCTS);
+    emulator::await_groups(emulator::PRODUCTS, 1);
+}
+
+inline void wgmma_wait(unsigned (&)[128])
+{
+    emulator::await_groups(emulator::PRODUCTS, 0);
 }

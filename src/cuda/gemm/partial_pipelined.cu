@@ -1,0 +1,39 @@
+// Partial products by the pipelined mma product. After a guard there is seldom anything to do, so a single wave of
+// blocks looks through all the tiles, and usually exits at once.
+#include "cuda/gemm/mma_tiles.cuh"
+#include "cuda/gemm/partial.cuh"
+
+namespace {
+
+// The split product's guard has tiles of only 64 x 64 in c64.
+template <class T>
+using Tile =
+    std::conditional_t<std::is_same_v<T, Complex<float>>, typename MmaTiles<T>::Large, typename MmaTiles<T>::Huge>;
+
+template <class T>
+__global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
+    partly_by_pipeline(const LoaderProblem<Tile<T>> p, const PersistentSchedule schedule, const Selection selection)
+{
+#if COMPILED_WITH(MMA_PIPELINE_NEEDS)
+    const auto wanted_in = [&](TilePlace place) { return selection.in_tile<Tile<T>>(place); };
+    await_previous_kernel();
+    bool any = false;
+    for (unsigned index = blockIdx.x + threadIdx.x * gridDim.x; index < schedule.tiles; index += blockDim.x * gridDim.x)
+        any |= bool(wanted_in(p.tiles[index]));
+    if (__syncthreads_or(any))
+        run_mma_pipeline(p, schedule, wanted_in);
+#else
+    __trap();
+#endif
+}
+
+} // namespace
+
+extern "C" cudaError_t launch_pipelined_partial_product(const launch_target *target, const product *p,
+                                                        undone_tiles undone)
+{
+    return for_type(p->c.type, [&](auto zero) {
+        using T = decltype(zero);
+        return launch_pipelined<partly_by_pipeline<T>, Tile<T>>(target, *p, {INT32_MAX, false}, Selection(*p, undone));
+    });
+}
