@@ -13,7 +13,7 @@ typedef struct lu_tuning {
     int64_t inner_block; /* columns between two updates of the outer block */
     bool by_rows;        /* whether row-major order is so much faster that a square matrix is worth transposing twice */
     bool has_idle_time; /* whether the panels, not the updates, are the limit, so that other work can run beside them */
-    int64_t first_block; /* if not 0, the outer blocks start this narrow and double, since nothing overlaps the first */
+    int64_t first_block; /* the width of the first outer block, if not 0 */
 } lu_tuning;
 
 typedef struct lu_primitives {

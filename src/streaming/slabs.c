@@ -41,13 +41,14 @@ static int64_t rounded_width(int64_t width)
 slab_pass start_slab_pass(transfer_pipeline *transfers, view columns)
 {
     settings chosen = transfers->gpu->settings;
-    int64_t most = (int64_t)(transfers->budget / (size_t)(columns.rows * entry_bytes(columns.type)));
+    size_t budget = budget_for_buffers(&transfers->gpu->speeds, columns.type, transfers->budget);
+    int64_t most = (int64_t)(budget / (size_t)(columns.rows * entry_bytes(columns.type)));
     int64_t panel = larger(min_panel(chosen), rounded_width(smaller(most / COLUMNS_PER_PANEL_COLUMN, MAX_PANEL)));
     panel = smaller(panel, columns.rows);
     /* The split product is so much faster that space is left for its copies of the panels. */
     int buffers = is_single(columns.type) && !chosen.strict && panel >= 128 ? 4 : 2;
     int64_t width = smaller(most, columns.cols);
-    while (width > 1 && slab_pass_bytes(columns.type, columns.rows, width, panel, buffers) > transfers->budget)
+    while (width > 1 && slab_pass_bytes(columns.type, columns.rows, width, panel, buffers) > budget)
         width = rounded_width(width - 1);
 
     slab_pass s = {.transfers = transfers, .panel_width = panel};

@@ -96,7 +96,7 @@ tile_plan plan_tiles(view c, int64_t depth, bool reads_c, settings chosen, const
                 reads_c,
                 chosen,
                 gpu,
-                budget,
+                budget_for_buffers(gpu, c.type, budget),
                 .best = {.bytes = SIZE_MAX, .seconds = INFINITY}};
     for (p.rows = larger(1, s.rows); p.rows > 0; p.rows = shorter_side(&s, s.rows, p.rows))
         for (p.cols = larger(1, s.cols); p.cols > 0; p.cols = shorter_side(&s, s.cols, p.cols))

@@ -215,6 +215,13 @@ size_t buffer_bytes(int type, int64_t rows, int64_t cols)
                             SLOT_STEP);
 }
 
+size_t budget_for_buffers(const device_speeds *gpu, int type, size_t budget)
+{
+    enum { MIN_GAIN = 8, MIN_SHARE = 8 << 20, MAX_SHARE = 1 << 30 };
+    bool pays = !is_single(type) && gpu->products.in_double > MIN_GAIN * gpu->plain.in_double;
+    return pays && budget / 4 >= MIN_SHARE ? budget - (budget / 4 < MAX_SHARE ? budget / 4 : MAX_SHARE) : budget;
+}
+
 view in_device_buffer(const transfer_pipeline *transfers, void *buffer, view host)
 {
     view placed = padded(shaped_like(host));

@@ -72,6 +72,8 @@ void await_download(transfer_pipeline *transfers, download_number number);
 
 /* The size of a device buffer that holds any block of up to this shape, by rows or by columns. */
 size_t buffer_bytes(int type, int64_t rows, int64_t cols);
+/* The part of a budget that such buffers may take. Where FP64 is slow, the rest is left to the emulated product. */
+size_t budget_for_buffers(const device_speeds *gpu, int type, size_t budget);
 /* A block in such a buffer, with the shape and the directions of the host's block. */
 view in_device_buffer(const transfer_pipeline *transfers, void *buffer, view host);
 

@@ -25,7 +25,7 @@ class Options(TypedDict, total=False):
     mixed: bool
     """Try single-precision factors first in a double-precision solve."""
     strict: bool
-    """Keep single-precision products to IEEE multiply-adds."""
+    """Keep products to IEEE multiply-adds."""
     gpu_memory: int | None
     """The most bytes to hold on a GPU."""
 

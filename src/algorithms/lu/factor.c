@@ -127,8 +127,9 @@ static stage stage_from(const elimination *e, int64_t first)
     if (first == pivotal.end)
         return (stage){{first, first}, first};
     lu_tuning tuning = tuning_from(e->q, e->a, first);
-    int64_t widest = tuning.first_block ? first + tuning.first_block : INT64_MAX;
-    span columns = span_within(pivotal, first, smaller(tuning.outer_block, widest));
+    /* The inverse of U relies on look-ahead, which a wider first block could rule out. */
+    bool is_special = first == 0 && tuning.first_block && !e->inverse;
+    span columns = span_within(pivotal, first, is_special ? tuning.first_block : tuning.outer_block);
     int64_t next_strip = columns.end < pivotal.end ? tuning_from(e->q, e->a, columns.end).inner_block : 0;
     return (stage){columns, smaller(columns.end + next_strip, pivotal.end)};
 }

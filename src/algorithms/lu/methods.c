@@ -3,6 +3,7 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/triangular.h"
 
+#include <stdlib.h> /* EXPERIMENT */
 enum { MIN_PRODUCT_BYTES = 28 << 20 };
 
 static factored shapes(queue *q, view a)
@@ -65,18 +66,20 @@ static void solve_for_inverse(queue *q, factored f, view x, bool has_upper_inver
 }
 
 /* The swaps of A's rows come back as swaps of X's columns. */
-static void permute_inverse(queue *q, factored f, view x, view spare)
+static void permute_inverse(queue *q, factored f, view x, view solved, view spare)
 {
     if (runs_along_rows(spare) != runs_along_rows(x))
         spare = transposed(spare);
-    copy(q, spare, x);
+    copy(q, spare, solved);
     permute_rows(q, transposed(x), transposed(spare), f.order, true);
 }
 
+/* The fastest products need their operands in one layout, and the copy in permute_inverse transposes for free. */
 static void invert(queue *q, factored f, view x, view spare)
 {
-    solve_for_inverse(q, f, x, false);
-    permute_inverse(q, f, x, spare);
+    view solved = runs_along_rows(x) == runs_along_rows(f.packed) || getenv("X_SAME") ? x : transposed(x);
+    solve_for_inverse(q, f, solved, false);
+    permute_inverse(q, f, x, solved, spare);
 }
 
 static void factor_and_invert(queue *q, factored f, view x)
@@ -96,7 +99,7 @@ static void factor_and_invert(queue *q, factored f, view x)
     q->stream = STREAM_MAIN;
     solve_for_inverse(q, f, x, true);
     q->backend->runtime->await(q, EXAMINED);
-    permute_inverse(q, f, x, f.packed);
+    permute_inverse(q, f, x, x, f.packed);
 }
 
 static void determinant(queue *q, factored f, view exponents, determinant_sink sink)

@@ -67,7 +67,7 @@ template <class S> constexpr int max_resident_threads()
 {
     constexpr size_t SHARED_BYTES_A_MULTIPROCESSOR = 228 << 10;
     if (sizeof(typename S::T) > 4)
-        return 512;
+        return IS_COMPLEX<typename S::T> && S::LANES == WARP && S::WARPS == 1 ? 384 : 512;
     if (SHARED_BYTES_A_MULTIPROCESSOR / (S::GROUPS * SOLVE_BYTES<S>)*S::BLOCK <= 384)
         return std::max(384, S::BLOCK);
     return S::LANES == 1 ? 640 : 512;

@@ -117,8 +117,11 @@ __device__ FiniteWatch<typename S::T> invert_tile(const ThreadCoords<S> &coords,
     return watch;
 }
 
+// With a row of 32 doubles in each lane, more blocks would make the elimination spill.
+template <class S> constexpr int RESIDENT_INVERSES = std::is_same_v<S, Shape<double, 32, 1>> ? 6 : S::RESIDENT_BLOCKS;
+
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
+__global__ void __launch_bounds__(S::BLOCK, RESIDENT_INVERSES<S>)
     invert(const InvertJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;

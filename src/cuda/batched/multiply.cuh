@@ -29,8 +29,10 @@ template <class S> struct ProductStorage {
     Tile<S> a, b, c;
 };
 
+// Left to itself, the compiler would spill the largest sums to make room for more blocks.
 template <class S>
-__global__ void __launch_bounds__(S::BLOCK) multiply(const MultiplyJob<typename S::T> job, int group_bytes)
+__global__ void __launch_bounds__(S::BLOCK, S::ROWS *S::COLS * sizeof(typename S::T) >= 512 ? 8 : 0)
+    multiply(const MultiplyJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;
     const ThreadCoords<S> coords(job.count);

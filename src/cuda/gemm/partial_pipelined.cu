@@ -5,10 +5,9 @@
 
 namespace {
 
-// The split product's guard has tiles of only 64 x 64 in c64.
+// The split product's guard has tiles of only 64 x 64 in c64, and in c128 a larger tile would spill.
 template <class T>
-using Tile =
-    std::conditional_t<std::is_same_v<T, Complex<float>>, typename MmaTiles<T>::Large, typename MmaTiles<T>::Huge>;
+using Tile = std::conditional_t<IS_COMPLEX<T>, typename MmaTiles<T>::Large, typename MmaTiles<T>::Huge>;
 
 template <class T>
 __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)

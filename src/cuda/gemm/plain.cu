@@ -5,7 +5,7 @@
 namespace {
 
 template <class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) plain_product(const LoaderProblem<Tile> p)
+__global__ void __launch_bounds__(Tile::THREADS, PLAIN_RESIDENT<Tile>) plain_product(const LoaderProblem<Tile> p)
 {
     multiply_plain_tile(p, EveryEntry{});
 }

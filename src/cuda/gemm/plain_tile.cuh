@@ -22,6 +22,12 @@ struct PlainTile {
     static SlabLayout layout(int lines, bool) { return {1, lines + Pack<T>::SIZE, SlabLayout::GROUP}; }
 };
 
+// Turing's loader needs more registers, and gets those of the blocks that its shared memory has no room for.
+template <class Tile>
+constexpr int PLAIN_RESIDENT = COMPILED_WITH(GPU_CP_ASYNC) || Tile::RESIDENT *Tile::SHARED_BYTES <= MIN_SHARED_BYTES
+                                   ? Tile::RESIDENT
+                                   : MIN_SHARED_BYTES / Tile::SHARED_BYTES;
+
 template <class T> struct PlainTiles {
     using Thin = PlainTile<T, 64, 8, 2, 2, 16, 3, 4>;
     using Small = PlainTile<T, 32, 32, 4, 2, 16, 2, 3>;

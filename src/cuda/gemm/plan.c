@@ -6,7 +6,6 @@
 #include "cuda/runtime/stream.h"
 
 #include <math.h>
-#include <stdlib.h> /* EXPERIMENT */
 
 enum {
     THIN = 16,    /* a result with no more rows or columns than this is thin */
@@ -238,7 +237,7 @@ double large_product_rate(const launch_target *target, int type, bool strict)
 
 int64_t max_run_for(queue *q, int64_t tiles)
 {
-    return q->streams_busy ? divide_up(divide_up(tiles, cuda_target(q)->multiprocessors), (getenv("X_TURNS") ? atoi(getenv("X_TURNS")) : TURNS)) : INT32_MAX;
+    return q->streams_busy ? divide_up(divide_up(tiles, cuda_target(q)->multiprocessors), TURNS) : INT32_MAX;
 }
 
 schedule_plan plan_schedule(queue *q, product p, product_plan plan)

@@ -8,16 +8,20 @@ extern "C" int max_panel_width(int type, int rows_per_thread)
     return for_type(type, [&](auto zero) { return width_for<decltype(zero)>(rows_per_thread); });
 }
 
-extern "C" size_t panel_shared_bytes(int type, panel_shape shape)
+template <template <class, int> class Exchange> static size_t shared_bytes_with(int type, panel_shape shape)
 {
     return for_type(type, [&](auto zero) {
         using T = decltype(zero);
-        const size_t staged = sizeof(T) * shape.width * STAGED_PITCH * (shape.threads / WARP * shape.rows_per_thread);
-        return for_rows<T>(shape.rows_per_thread, SIZE_MAX, [&](auto rows) {
-            return staged + (shape.in_grid ? sizeof(typename GridExchange<T, width_for<T>(rows)>::SharedStorage)
-                                           : sizeof(typename ClusterExchange<T, width_for<T>(rows)>::SharedStorage));
+        const size_t staged = sizeof(T) * shape.width * staged_pitch(shape.rows_per_thread) * (shape.threads / WARP);
+        return for_rows<Exchange, T>(shape.rows_per_thread, SIZE_MAX, [&](auto rows) {
+            return staged + sizeof(typename Exchange<T, width_for<T>(rows)>::SharedStorage);
         });
     });
+}
+
+extern "C" size_t panel_shared_bytes(int type, panel_shape shape)
+{
+    return (shape.in_grid ? shared_bytes_with<GridExchange> : shared_bytes_with<ClusterExchange>)(type, shape);
 }
 
 extern "C" cudaError_t launch_cluster_panel(const launch_target *target, panel_shape shape,

@@ -22,6 +22,8 @@ template <class T, int WIDTH> class ClusterExchange {
     };
 
   public:
+    static constexpr int MIN_WIDTH = 4;
+
     struct SharedStorage {
         Round rounds[ROUNDS];
     };

@@ -25,6 +25,9 @@ template <class T, int WIDTH> class GridExchange {
     static_assert(ROW_WORDS + TAIL_WORDS <= MAIL_WORDS && MAIL_WORDS <= MIN_GRID_THREADS - WARP && WIDTH <= WARP);
 
   public:
+    // Narrower instances have so many rows that they would spill, and a grid has blocks enough without them.
+    static constexpr int MIN_WIDTH = 8;
+
     struct SharedStorage {
         Slot<T, WIDTH> from_warps[PANEL_WARPS];
         Head from_blocks[MAX_GRID_BLOCKS];

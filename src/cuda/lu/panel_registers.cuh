@@ -31,9 +31,9 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
                          kept_in_register(blocks)};
     const int lane = at.lane, width = kept_in_register(int(a.cols));
     const int member = blockIdx.x / blocks, top = (at.rank * at.warps + at.warp) * ROWS * WARP;
-    const int staged_size = width * STAGED_PITCH;
-    T *const first_staged = reinterpret_cast<T *>(&shared + 1) + at.warp * ROWS * staged_size;
-    const auto staged = [&](int r) { return Staged<T, WIDTH>{first_staged + r * staged_size}; };
+    constexpr int PITCH = staged_pitch(ROWS);
+    T *const first_staged = reinterpret_cast<T *>(&shared + 1) + at.warp * width * PITCH;
+    const auto staged = [&](int r) { return Staged<T, WIDTH, PITCH>{first_staged + r * WARP}; };
     a = a.member(member), pivots = pivots.member(member), moves = moves.member(member);
     Exchange<T, WIDTH> exchange(shared, at, mailbox, offset);
     await_previous_kernel();
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
     for (int r = 0; r < ROWS; r++) {
 #pragma unroll
         for (int k = 0; k < WIDTH; k++)
-            rows.held[r][k] = k < width ? staged(r).entries[k * STAGED_PITCH + lane] : T{};
+            rows.held[r][k] = k < width ? staged(r).entries[k * PITCH + lane] : T{};
         const int row = top + r * WARP + lane;
         rows.lead[r] = rows.held[r][0], rows.multiplier[r] = T{}, rows.position[r] = row < a.rows ? row : -1;
     }
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 #pragma unroll 1
     for (int j = 0; j < width; j++) {
         pivot = exchange.find_pivot(rows, j, width - 1 - j, pivot);
-        rows.eliminate(pivot, j, first_staged + j * STAGED_PITCH + lane, staged_size);
+        rows.eliminate(pivot, j, first_staged + j * PITCH + lane);
         swapped_with = lane == j ? pivot.position : swapped_with;
     }
     __syncwarp();
@@ -76,15 +76,15 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 }
 
 // Calls `function` with the compiled number of rows a thread, or returns `otherwise` if there is none.
-template <class T, int ROWS = 1, class Result, class Function>
+template <template <class, int> class Exchange, class T, int ROWS = 1, class Result, class Function>
 Result for_rows(int rows_per_thread, Result otherwise, Function function)
 {
-    if constexpr (ROWS > MAX_PANEL_ROWS_PER_THREAD || width_for<T>(ROWS) == 0)
+    if constexpr (ROWS > MAX_PANEL_ROWS_PER_THREAD || width_for<T>(ROWS) < Exchange<T, 8>::MIN_WIDTH)
         return otherwise;
     else if (rows_per_thread == ROWS)
         return function(std::integral_constant<int, ROWS>{});
     else
-        return for_rows<T, 2 * ROWS>(rows_per_thread, otherwise, function);
+        return for_rows<Exchange, T, 2 * ROWS>(rows_per_thread, otherwise, function);
 }
 
 template <template <class, int> class Exchange, class T>
@@ -94,7 +94,7 @@ cudaError_t launch_typed(const launch_target *target, panel_shape shape, const p
     shape.width = int(panel.cols);
     const Grid grid{shape.blocks * panel.count, shape.threads, panel_shared_bytes(panel.type, shape),
                     shape.in_grid ? 1 : int(shape.blocks), shape.in_grid};
-    return for_rows<T>(shape.rows_per_thread, cudaErrorInvalidValue, [&](auto rows) {
+    return for_rows<Exchange, T>(shape.rows_per_thread, cudaErrorInvalidValue, [&](auto rows) {
         return launch<factor_panel<Exchange, T, width_for<T>(rows), rows>>(
             target, grid, Matrix<T>(panel), Matrix<int>(request.pivots), int(request.offset),
             Matrix<int>(request.moves), int(shape.blocks), static_cast<uint64_t *>(request.mailbox));

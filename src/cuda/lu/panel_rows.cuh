@@ -61,13 +61,13 @@ template <class T, int WIDTH, int ROWS> struct Rows {
     }
 
     // Applies the update of column j - 1. The branches skip finished columns, and also keep the compiler from moving
-    // this work past the wait that hides it.
+    // this work past the wait that hides it. But they keep a dead column in registers, for which many rows lack room.
     __device__ void catch_up(const T *last_pivot_row, int live)
     {
         constexpr int GROUP = WIDTH < 16 ? WIDTH : 16;
 #pragma unroll
         for (int first = 0; first < WIDTH; first += GROUP)
-            if (first <= live) {
+            if (WIDTH <= 4 || ROWS > 8 || first <= live) {
 #pragma unroll
                 for (int k = first; k < first + GROUP; k += Pack<T>::SIZE) {
                     const Pack<T> piece = *reinterpret_cast<const Pack<T> *>(last_pivot_row + k);
@@ -80,14 +80,14 @@ template <class T, int WIDTH, int ROWS> struct Rows {
             }
     }
 
-    // Leaves column j of L or U in `finished`, a row every `stride` entries.
-    __device__ void eliminate(const Pivot<T> &pivot, int j, T *finished, int stride)
+    // Leaves column j of L or U in `finished`, a row every WARP entries.
+    __device__ void eliminate(const Pivot<T> &pivot, int j, T *finished)
     {
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             position[r] = position[r] == pivot.position ? j : position[r] == j ? pivot.position : position[r];
             const T quotient = pivot.divisor.divide(lead[r]);
-            finished[r * stride] = position[r] > j ? quotient : lead[r];
+            finished[r * WARP] = position[r] > j ? quotient : lead[r];
             multiplier[r] = position[r] > j ? quotient : T{};
             lead[r] = multiply_add(-multiplier[r], pivot.next, held[r][0]);
         }

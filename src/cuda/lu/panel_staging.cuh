@@ -6,11 +6,15 @@
 
 namespace register_panel {
 
-constexpr int STAGED_PITCH = WARP + 1;
+// A column holds all of a warp's rows, so that a thread finds its own at fixed offsets and needs only one address.
+__host__ __device__ constexpr int staged_pitch(int rows_per_thread)
+{
+    return rows_per_thread * WARP + 1;
+}
 
 // 32 rows of the panel in shared memory, by columns. Passing through here lets either layout move in whole lines.
-template <class T, int WIDTH> struct Staged {
-    static constexpr int PITCH = STAGED_PITCH, ROWS_AT_ONCE = WARP / WIDTH;
+template <class T, int WIDTH, int PITCH> struct Staged {
+    static constexpr int ROWS_AT_ONCE = WARP / WIDTH;
     T *entries; // with room for the panel's own columns, which may be fewer than WIDTH
 
     __device__ void fetch(const Matrix<T> &a, int top, int lane) const

@@ -6,12 +6,6 @@
 #include "cuda/runtime/stream.h"
 
 #include <math.h>
-#include <stdlib.h> /* EXPERIMENT */
-static int knob(const char *name, int otherwise)
-{
-    const char *t = getenv(name);
-    return t ? atoi(t) : otherwise;
-} /* EXPERIMENT */
 
 enum {
     MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
@@ -23,6 +17,7 @@ enum {
     MAX_STRETCH = 4,
     MAX_DEEP_BLOCK = 4096,
     MIN_DEEP_BLOCKS = 5,
+    MIN_DEEP_BLOCK_WITH_FAST_FP64 = 2048, /* and half of that for complex entries */
     SMALL_PANEL_THREADS = 128,
     MIN_PANEL_WIDTH = 4,
     FEW_GRID_BLOCKS = 16,
@@ -34,8 +29,6 @@ enum {
 static double stretch_of(const queue *q, int type)
 {
     double slowdown = rate_for(H100_SPEEDS.products, type) / rate_for(q->speeds.products, type) / q->speeds.latency;
-    if (knob("X_STRETCH", 0))
-        return knob("X_STRETCH", 0) / 10.0; /* EXPERIMENT */
     return slowdown < 1.5 ? 1 : fmin(sqrt(slowdown), MAX_STRETCH);
 }
 
@@ -51,12 +44,12 @@ static int64_t deep_block(queue *q, int type, int64_t size)
     const launch_target *target = cuda_target(q);
     if (is_single(type) || large_product_method(target, type, q->settings.strict) != METHOD_INT8)
         return 0;
-    int64_t block = knob("X_DEEP", MAX_DEEP_BLOCK);
-    while (block > size / knob("X_BLOCKS", MIN_DEEP_BLOCKS))
+    int64_t block = MAX_DEEP_BLOCK;
+    while (block > size / MIN_DEEP_BLOCKS)
         block /= 2;
-    return block >= (!prefers_fp64_mma(target, type) ? 2 * WIDE_STRIP : knob("X_MIN", is_complex(type) ? 1024 : 2048))
-               ? block
-               : 0;
+    int64_t least =
+        prefers_fp64_mma(target, type) ? MIN_DEEP_BLOCK_WITH_FAST_FP64 / (is_complex(type) ? 2 : 1) : 2 * WIDE_STRIP;
+    return block >= least ? block : 0;
 }
 
 lu_tuning cuda_tune_lu(queue *q, view a)
@@ -66,12 +59,16 @@ lu_tuning cuda_tune_lu(queue *q, view a)
         return (lu_tuning){size, size, false, false, 0};
     bool many = a.count >= MANY_MEMBERS;
     int64_t deep = deep_block(q, a.type, size);
-    if (deep > 0)
-        return (lu_tuning){deep, larger(deep / knob("X_INNER", 4), WIDE_STRIP), true, false, deep / knob("X_FIRST", 4)};
+    if (deep > 0) /* Nothing overlaps the first block, so it is narrower. */
+        return (lu_tuning){deep, larger(deep / 4, WIDE_STRIP), true, false, deep / 2};
     double stretch = stretch_of(q, a.type), stretched = stretch * (double)size;
-    return (lu_tuning){size <= knob("X_NOLOOK", MAX_SIZE_WITHOUT_LOOK_AHEAD) ? size : outer_block(stretched),
+    /* Where launches can't overlap, those that look-ahead adds cost a small matrix more than it gains. */
+    bool in_one_block =
+        !target_has(cuda_target(q), GPU_DEPENDENT_LAUNCH) && stretch < 2 && a.rows <= 2L * MAX_SIZE_WITHOUT_LOOK_AHEAD;
+    return (lu_tuning){size <= MAX_SIZE_WITHOUT_LOOK_AHEAD ? size : outer_block(stretched),
                        many || stretch * (double)a.rows > WIDE_STRIPS_ABOVE ? WIDE_STRIP : max_panel_width(a.type, 1),
-                       many || size >= MIN_SIZE_BY_ROWS, !many && stretched <= MAX_SIZE_WITH_IDLE_TIME, 0};
+                       many || size >= MIN_SIZE_BY_ROWS, !many && stretched <= MAX_SIZE_WITH_IDLE_TIME,
+                       in_one_block ? size : 0};
 }
 
 static bool has_room(const launch_target *target, view a, panel_shape shape)
@@ -102,8 +99,7 @@ static panel_shape best_in_cluster(const launch_target *target, view a, int widt
     for (int rows_per_thread = 1;
          rows_per_thread <= 2 && !shape.blocks && !many && is_widest && target->max_cluster > 1; rows_per_thread *= 2)
         shape = in_cluster(target, a, width, rows_per_thread, SMALL_PANEL_THREADS);
-    for (int rows_per_thread = 1; rows_per_thread <= knob("X_SOLO", MAX_PANEL_ROWS_PER_THREAD) && !shape.blocks;
-         rows_per_thread *= 2)
+    for (int rows_per_thread = 1; rows_per_thread <= MAX_PANEL_ROWS_PER_THREAD && !shape.blocks; rows_per_thread *= 2)
         shape = in_cluster(target, a, width, rows_per_thread, PANEL_THREADS);
     return shape;
 }
@@ -128,7 +124,7 @@ static panel_shape best_in_grid(const launch_target *target, view a, int width)
             break;
         if (shape.blocks <= max_grid_blocks(target, a))
             best = shape;
-        if (best.blocks > 0 && best.blocks <= knob("X_FEW", FEW_GRID_BLOCKS))
+        if (best.blocks > 0 && best.blocks <= FEW_GRID_BLOCKS)
             break;
     }
     return best;

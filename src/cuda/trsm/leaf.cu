@@ -106,8 +106,10 @@ __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matr
         Sums sums(strips[warp]);
 #pragma unroll 1
         for (int turn = 0;; turn++) {
-            if (turn == warp)
+            if (turn == warp) {
                 strips[warp].solve(sums, unit);
+                square = {};
+            }
             if ((turn + 1) * STRIP_ROWS >= depth)
                 break;
             __syncthreads();
@@ -124,8 +126,14 @@ __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matr
     });
 }
 
+// In c64, sums in double precision for all of the warps would spill with two blocks on a multiprocessor.
 template <class Sums, class T = typename Sums::Entry>
-__global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, sizeof(T) == 4 ? 3 : 2)
+constexpr int RESIDENT = sizeof(T) == 4                                  ? 3
+                         : std::is_same_v<Sums, MmaSums<Complex<float>>> ? 1
+                                                                         : 2;
+
+template <class Sums, class T = typename Sums::Entry>
+__global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, RESIDENT<Sums>)
     solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
 {
     if constexpr (COMPILED_WITH(Sums::NEEDS))

@@ -80,7 +80,7 @@ template <class T> struct Strip {
         }
     }
 
-    template <class Sums> __device__ void solve(const Sums &sums, bool unit)
+    template <class Sums> __device__ void solve(Sums &sums, bool unit)
     {
         T x[STRIP_ROWS];
         sums.take_column(x);
@@ -91,6 +91,8 @@ template <class T> struct Strip {
 #pragma unroll
         for (int k = 0; k < STRIP_ROWS; k++)
             entries[k][threadIdx.x % WARP] = x[k];
+        // The compiler can't tell that the sums are never used again, and would keep their registers meanwhile.
+        sums.clear();
     }
 };
 
@@ -126,6 +128,13 @@ template <class T> class PlainSums {
             x[i] = sums[i];
     }
 
+    __device__ void clear()
+    {
+#pragma unroll
+        for (int i = 0; i < STRIP_ROWS; i++)
+            sums[i] = T{};
+    }
+
   private:
     Strip<T> &own;
     T sums[STRIP_ROWS];
@@ -150,11 +159,11 @@ template <class T> class MmaSums {
     {
 #pragma unroll
         for (int k = 0; k < 4; k += 2) {
-            double a_re[4], a_im[4], minus_a_im[4];
+            double a_re[4], a_im[4];
 #pragma unroll
             for (int e = 0; e < 4; e++) {
                 const scalar factor = to_scalar(square.entries[e % 2][k + e / 2]);
-                a_re[e] = -factor.re, a_im[e] = -factor.im, minus_a_im[e] = factor.im;
+                a_re[e] = -factor.re, a_im[e] = -factor.im;
             }
 #pragma unroll
             for (int j = 0; j < ACROSS; j++) {
@@ -164,7 +173,7 @@ template <class T> class MmaSums {
                 mma_m16n8k8(re[j], a_re, {first.re, second.re});
                 if constexpr (IS_COMPLEX<T>) {
                     mma_m16n8k8(im[j], a_re, {first.im, second.im});
-                    mma_m16n8k8(re[j], minus_a_im, {first.im, second.im});
+                    mma_m16n8k8(re[j], a_im, {-first.im, -second.im});
                     mma_m16n8k8(im[j], a_im, {first.re, second.re});
                 }
             }
@@ -180,6 +189,13 @@ template <class T> class MmaSums {
 #pragma unroll
         for (int i = 0; i < STRIP_ROWS; i++)
             x[i] = own.entries[i][threadIdx.x % WARP];
+    }
+
+    __device__ void clear()
+    {
+#pragma unroll
+        for (int e = 0; e < 4 * ACROSS; e++)
+            re[e / 4][e % 4] = im[e / 4][e % 4] = 0;
     }
 
   private:

@@ -41,6 +41,19 @@ TEST(single_precision_keeps_off_slow_fp64, ON_CUDA)
             EXPECT(crout_last_methods(ctx) == CROUT_METHOD_PLAIN);
 }
 
+TEST(streaming_leaves_room_for_the_int8_product, ON_CUDA_HOST | NOT_WHEN_SMALL)
+{
+    const trial_kind kinds[] = {TRY_MUL, TRY_LU};
+    FOR_EACH (k, kinds) {
+        if (!begin_case(600, "%s", trial_names[kinds[k]]) || !can_run(CROUT_PROFILE_SM89))
+            continue;
+        int64_t order = kinds[k] == TRY_MUL ? 1500 : 2200;
+        crout_set(ctx, CROUT_SETTING_GPU_MEMORY, 34 << 20);
+        if (expect_trial_of(trial_data(kinds[k], CROUT_F64, order, order, 1), BY_COLS))
+            EXPECT(crout_last_methods(ctx) & CROUT_METHOD_INT8_CORES);
+    }
+}
+
 TEST(a_card_refuses_what_it_cannot_run, ON_CUDA)
 {
     if (!begin_case_if(IS_EMULATED, "an Ada card") || !IN_OWN_PROCESS("CROUT_EMULATOR_CAPABILITY=89"))

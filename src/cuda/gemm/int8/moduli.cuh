@@ -13,11 +13,11 @@ constexpr int BIT = 256;
 // The largest coprime numbers whose residues fit in a byte, and the largest of those that have a square root of -1.
 constexpr unsigned REAL_MODULI[] = {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217,
                                     211, 199, 197, 193, 191, 181, 179, 173, 167, 163, 157, 151};
-constexpr unsigned COMPLEX_MODULI[] = {241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149,
-                                       137, 113, 109, 101, 97,  89,  73,  61,  53,  37,  29};
+constexpr unsigned COMPLEX_MODULI[] = {241, 233, 229, 221, 205, 197, 193, 181, 173, 157,
+                                       149, 137, 113, 109, 101, 97,  89,  73,  61,  53};
 constexpr int MAX_MODULI = 24, MAX_WORDS = 3, MAX_LIMBS = 12;
 
-template <bool COMPLEX> constexpr int MODULUS_COUNT = COMPLEX ? 22 : MAX_MODULI;
+template <bool COMPLEX> constexpr int MODULUS_COUNT = COMPLEX ? 20 : MAX_MODULI;
 
 constexpr unsigned modulus_at(bool complex, int index)
 {

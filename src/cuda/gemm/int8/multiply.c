@@ -9,7 +9,6 @@
 #include "cuda/runtime/stream.h"
 
 #include <math.h>
-#include <stdlib.h> /* EXPERIMENT */
 
 enum {
     TILE_START = 256, /* what a tile's start and end cost, as so much more depth */
@@ -180,7 +179,6 @@ static void multiply_piece(queue *q, const int8_job *job, unsigned new_operands)
     const launch_target *target = cuda_target(q);
     int64_t tiles = divide_up(job->operands[0].count, INT8_LINES) * divide_up(job->operands[1].count, 2L * INT8_LINES);
     int64_t max_run = max_run_for(q, tiles * job->p.c.count * usual_planes(job->p.c.type));
-    if (q->streams_busy && getenv("X_TURN")) max_run = smaller(max_run, larger(1, atoi(getenv("X_TURN")) * 2048 / job->p.a.cols)); /* EXPERIMENT */
     if (new_operands && !cuda_check(q, launch_int8_residues(target, job, new_operands), "taking residues"))
         return;
     cudaError_t error =

@@ -108,6 +108,17 @@ template <bool COMPLEX> struct SharedStorage {
     int col_exponents[Sums::GROUP_COLS];
 };
 
+// A bit for each of a group's entries in this row that lies within C and its triangle.
+template <class T> __device__ unsigned wanted_columns(const RebuildProblem<T> &p, int row, int left)
+{
+    static_assert(Sums::GROUP_COLS == 32);
+    const auto before = [](int64_t end) { return end <= 0 ? 0 : end >= 32 ? ~0u : (1u << end) - 1; };
+    const triangle_of_c triangle = p.sums.triangle;
+    const int64_t diagonal = p.sums.top + row + triangle.offset - p.sums.left - left;
+    const unsigned in_triangle = triangle.sign > 0 ? before(diagonal + 1) : triangle.sign < 0 ? ~before(diagonal) : ~0u;
+    return row < p.c.rows ? before(p.c.cols - left) & in_triangle : 0;
+}
+
 // MODULI is at least the number in use. The weights of the others are zero.
 template <int MODULI, class T>
 __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int group, int planes, int row_exponent)
@@ -119,6 +130,7 @@ __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int g
     const unsigned *from =
         reinterpret_cast<const unsigned *>(p.sums.of(place, 0)) + group * Sums::RUNS * THREADS + threadIdx.x;
     const Matrix<T> c = p.c.member(place.member);
+    const unsigned wanted = wanted_columns(p, row, left) >> threadIdx.x % 2;
 #pragma unroll 1
     for (int run = 0; run < Sums::RUNS; run++, from += THREADS) {
         unsigned words[PLANES];
@@ -130,15 +142,14 @@ __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int g
         bool inside[OWN];
 #pragma unroll
         for (int e = 0; e < OWN; e++) {
-            const int col = left + first + 8 * e;
-            inside[e] =
-                row < c.rows && col < c.cols && touches(p.sums.triangle, p.sums.top + row, p.sums.left + col, 1, 1);
+            inside[e] = wanted >> (2 * run + 8 * e) & 1;
             old[e] = inside[e] && p.combination.reads_c ? entries[8 * e * c.col_stride] : T{};
         }
-        // Many limbs go through one copy of the code in turn, or the compiler would interleave them all and spill.
+        // Many parts or limbs go through one copy of the code in turn, or the compiler would interleave them all and
+        // spill.
         constexpr int TURNS = PARTS<T> * OWN / 2;
         Real<T> parts[TURNS][2] = {};
-#pragma unroll(LIMBS > 7 ? 1 : TURNS)
+#pragma unroll(IS_COMPLEX <T> || LIMBS > 7 ? 1 : TURNS)
         for (int turn = 0; turn < TURNS; turn++) {
 #pragma unroll
             for (int e = 0; e < 2 * (TURNS - 1); e++)
@@ -158,7 +169,8 @@ __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int g
 }
 
 template <class T>
-__global__ void __launch_bounds__(THREADS, IS_COMPLEX<T> ? 2 : 3) rebuild(const __grid_constant__ RebuildProblem<T> p)
+__global__ void __launch_bounds__(THREADS, std::is_same_v<T, double> ? 3 : 2)
+    rebuild(const __grid_constant__ RebuildProblem<T> p)
 {
     using OwnBasis = Basis<IS_COMPLEX<T>>;
     auto &shared = *dynamic_shared<SharedStorage<IS_COMPLEX<T>>>();

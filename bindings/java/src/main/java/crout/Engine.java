@@ -42,7 +42,7 @@ public final class Engine {
         return with(MIXED, mixed ? 1 : 0);
     }
 
-    /** Returns an engine whose single-precision products keep to IEEE multiply-adds. */
+    /** Returns an engine whose products keep to IEEE multiply-adds. */
     public Engine withStrictProducts(boolean strict) {
         return with(STRICT, strict ? 1 : 0);
     }
