@@ -124,10 +124,12 @@ TEST(shallow_updates_are_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
         }
 }
 
-TEST(a_long_depth_is_x_larger_than_the_operands, ON_CUDA | ON_CUDA_PORTABLE)
+TEST(a_long_depth_is_cut_into_slices_no_larger_than_the_operands, ON_CUDA | ON_CUDA_PORTABLE)
 {
     FOR_EACH_TYPE (type)
         if (begin_case(1, "type %d", type)) {
+            /* Where FP64 is slow, the int8 product would take it whole. */
+            crout_set(ctx, CROUT_SETTING_STRICT, !is_single(type));
             queue *q = case_queue();
             product p = product_shaped(type, 20, 9, 100000, false);
             product_plan plan = plan_product(q, p, true), frugal = plan_product(q, p, false);

@@ -96,6 +96,7 @@ static double scratch_over_matrix(trial_kind kind, int mixed, int64_t n, int64_t
     crout_context *context = use_new_context();
     crout_set(context, CROUT_SETTING_CHECK, 1);
     crout_set(context, CROUT_SETTING_MIXED, mixed);
+    crout_set(context, CROUT_SETTING_STRICT, !mixed); /* the int8 product's scratch has a limit of its own */
     trial t = {.kind = kind, .a = wide_identity(CROUT_F64, n)};
     if (kind == TRY_SOLVE)
         t.b = uniform_matrix(CROUT_F64, n, columns, 1);

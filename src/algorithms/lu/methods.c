@@ -3,7 +3,6 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/triangular.h"
 
-#include <stdlib.h> /* EXPERIMENT */
 enum { MIN_PRODUCT_BYTES = 28 << 20 };
 
 static factored shapes(queue *q, view a)
@@ -77,7 +76,7 @@ static void permute_inverse(queue *q, factored f, view x, view solved, view spar
 /* The fastest products need their operands in one layout, and the copy in permute_inverse transposes for free. */
 static void invert(queue *q, factored f, view x, view spare)
 {
-    view solved = runs_along_rows(x) == runs_along_rows(f.packed) || getenv("X_SAME") ? x : transposed(x);
+    view solved = runs_along_rows(x) == runs_along_rows(f.packed) ? x : transposed(x);
     solve_for_inverse(q, f, solved, false);
     permute_inverse(q, f, x, solved, spare);
 }
