@@ -73,7 +73,10 @@ __device__ void solve_columns(const ThreadCoords<S> &coords, TrsmStorage<S> &sha
     }
 }
 
-template <class S> __global__ void __launch_bounds__(S::BLOCK) trsm(const TrsmJob<typename S::T> job, int group_bytes)
+// On Turing, the compiler would spill to make room for more blocks.
+template <class S>
+__global__ void __launch_bounds__(S::BLOCK, COMPILED_WITH(GPU_CP_ASYNC) ? 0 : 1)
+    trsm(const TrsmJob<typename S::T> job, int group_bytes)
 {
     using T = typename S::T;
     constexpr int AT_ONCE = TrsmStorage<S>::Rhs::COLS;

@@ -67,7 +67,7 @@ template <class T, int WIDTH, int ROWS> struct Rows {
         constexpr int GROUP = WIDTH < 16 ? WIDTH : 16;
 #pragma unroll
         for (int first = 0; first < WIDTH; first += GROUP)
-            if (WIDTH <= 4 || ROWS > 8 || first <= live) {
+            if (WIDTH <= 8 || first <= live) {
 #pragma unroll
                 for (int k = first; k < first + GROUP; k += Pack<T>::SIZE) {
                     const Pack<T> piece = *reinterpret_cast<const Pack<T> *>(last_pivot_row + k);

@@ -15,9 +15,9 @@ enum {
     MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
     MAX_SIZE_WITH_IDLE_TIME = 8000,
     MAX_STRETCH = 4,
+    MIN_DEEP_BLOCK = 256,
     MAX_DEEP_BLOCK = 4096,
-    MIN_DEEP_BLOCKS = 5,
-    MIN_DEEP_BLOCK_WITH_FAST_FP64 = 2048, /* and half of that for complex entries */
+    MIN_DEEP_BLOCKS = 6,
     SMALL_PANEL_THREADS = 128,
     MIN_PANEL_WIDTH = 4,
     FEW_GRID_BLOCKS = 16,
@@ -44,11 +44,8 @@ static int64_t deep_block(queue *q, int type, int64_t size)
     const launch_target *target = cuda_target(q);
     if (is_single(type) || large_product_method(target, type, q->settings.strict) != METHOD_INT8)
         return 0;
-    int64_t block = MAX_DEEP_BLOCK;
-    while (block > size / MIN_DEEP_BLOCKS)
-        block /= 2;
-    int64_t least =
-        prefers_fp64_mma(target, type) ? MIN_DEEP_BLOCK_WITH_FAST_FP64 / (is_complex(type) ? 2 : 1) : 2 * WIDE_STRIP;
+    int64_t block = smaller(size / MIN_DEEP_BLOCKS / MIN_DEEP_BLOCK * MIN_DEEP_BLOCK, MAX_DEEP_BLOCK);
+    int64_t least = !prefers_fp64_mma(target, type) ? MIN_DEEP_BLOCK : is_complex(type) ? 1024 : 1536;
     return block >= least ? block : 0;
 }
 
@@ -60,7 +57,7 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     bool many = a.count >= MANY_MEMBERS;
     int64_t deep = deep_block(q, a.type, size);
     if (deep > 0) /* Nothing overlaps the first block, so it is narrower. */
-        return (lu_tuning){deep, larger(deep / 4, WIDE_STRIP), true, false, deep / 2};
+        return (lu_tuning){deep, larger(deep / 4 / WIDE_STRIP * WIDE_STRIP, WIDE_STRIP), true, false, deep / 2};
     double stretch = stretch_of(q, a.type), stretched = stretch * (double)size;
     /* Where launches can't overlap, those that look-ahead adds cost a small matrix more than it gains. */
     bool in_one_block =

@@ -127,12 +127,14 @@ __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int g
     const auto &shared = *dynamic_shared<SharedStorage<IS_COMPLEX<T>>>();
     const int row = place.down * Sums::ROWS + row_in_tile(),
               left = place.across * Sums::COLS + group * Sums::GROUP_COLS;
-    const unsigned *from =
+    const unsigned *const runs =
         reinterpret_cast<const unsigned *>(p.sums.of(place, 0)) + group * Sums::RUNS * THREADS + threadIdx.x;
     const Matrix<T> c = p.c.member(place.member);
     const unsigned wanted = wanted_columns(p, row, left) >> threadIdx.x % 2;
 #pragma unroll 1
-    for (int run = 0; run < Sums::RUNS; run++, from += THREADS) {
+    for (int run = 0; run < Sums::RUNS; run++) {
+        // If the compiler could see the steps, it would keep an address for each plane, and spill them.
+        const unsigned *const from = runs + kept_in_register(run) * THREADS;
         unsigned words[PLANES];
 #pragma unroll
         for (int plane = 0; plane < PLANES; plane++)
@@ -145,11 +147,10 @@ __device__ void rebuild_group(const RebuildProblem<T> &p, TilePlace place, int g
             inside[e] = wanted >> (2 * run + 8 * e) & 1;
             old[e] = inside[e] && p.combination.reads_c ? entries[8 * e * c.col_stride] : T{};
         }
-        // Many parts or limbs go through one copy of the code in turn, or the compiler would interleave them all and
-        // spill.
+        // The parts go through one copy of the code in turn, or the compiler would interleave them and spill.
         constexpr int TURNS = PARTS<T> * OWN / 2;
         Real<T> parts[TURNS][2] = {};
-#pragma unroll(IS_COMPLEX <T> || LIMBS > 7 ? 1 : TURNS)
+#pragma unroll 1
         for (int turn = 0; turn < TURNS; turn++) {
 #pragma unroll
             for (int e = 0; e < 2 * (TURNS - 1); e++)

@@ -113,8 +113,11 @@ __device__ void write_planes(const T (&entries)[OWN], int exponent, bool conjuga
     }
 }
 
+// The most blocks on a multiprocessor with which nothing spills.
+template <class T> constexpr int RESIDENT = !IS_COMPLEX<T> ? 3 : sizeof(T) == 8 && COMPILED_WITH(GPU_WGMMA) ? 2 : 1;
+
 template <class T>
-__global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : IS_COMPLEX<T> ? 2 : 3)
+__global__ void __launch_bounds__(THREADS, RESIDENT<T>)
     write_residues(const Operand<T> a, const Operand<T> b, const int8_decision *decisions, int line_bytes)
 {
     const unsigned member = blockIdx.x / (a.blocks + b.blocks), in_member = blockIdx.x % (a.blocks + b.blocks);
