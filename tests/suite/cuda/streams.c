@@ -81,12 +81,16 @@ TEST(a_reused_handle_is_a_new_stream, ON_CUDA | ON_CUDA_SHRUNK)
     expect_cuda(cudaStreamCreateWithFlags(&old, cudaStreamNonBlocking));
     gate *g = close_gate_of_both(keeper, old);
     EXPECT(crout_set_stream(ctx, old) == CROUT_OK && run_trial(ctx, &first, NULL) == CROUT_OK);
+    expect(!atomic_load(&g->timed_out), "a call waited for the stream");
     expect_cuda(cudaStreamDestroy(old));
+    /* Under compute-sanitizer, destroying a stream waits for its work, and so outlasts the gate. */
+    bool is_pending = !atomic_load(&g->timed_out);
 
     cudaStream_t next = new_stream();
     EXPECT(next == old || !IS_EMULATED);
     EXPECT(crout_set_stream(ctx, next) == CROUT_OK);
-    expect_held_up(next);
+    if (is_pending)
+        expect_held_up(next);
     EXPECT(run_trial(ctx, &second, NULL) == CROUT_OK);
     g->open = true;
     if (expect_ok(crout_wait(ctx)) && expect_trial_result(&first))
