@@ -4,7 +4,7 @@
 OLDEST_GLIBC=2.28
 
 # usage: use_old_toolchain FOLDER
-# Installs the compilers in FOLDER unless they are there. Sets CC, CXX and `toolchain_options` for CMake.
+# Installs the compilers in FOLDER unless they are there. Sets CC, CXX, LDFLAGS and `toolchain_options` for CMake.
 use_old_toolchain() {
     local folder prefix python_version
     folder=$(realpath -m "$1")
@@ -18,6 +18,10 @@ use_old_toolchain() {
         micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
             gcc_linux-64=12 gxx_linux-64=12 "sysroot_linux-64=$OLDEST_GLIBC" zlib "python=$python_version"
     fi
+    # Otherwise the compilers' own folder would be written into every binary as a search path.
+    sed -i 's/:-rpath /:-rpath-link /' "$folder"/lib/gcc/*/*/specs
+    # The Python module needs a newer C++ library than old systems have, so it gets a private copy.
+    export LDFLAGS="-Wl,--as-needed -static-libstdc++ -Wl,--exclude-libs,libstdc++.a"
     # This machine's minizip will do, since a static library names no version of glibc. Its other headers won't.
     ln -sfn /usr/include/minizip "$folder/include/minizip"
     export CC=$prefix-gcc CXX=$prefix-g++ PYTHON=$folder/bin/python
