@@ -1,5 +1,6 @@
 #include "factors.h"
 
+#include "condition.h"
 #include "scalapack.h"
 #include "scaling.h"
 
@@ -53,7 +54,7 @@ bool factor(job *world, const matrix *a, factors *f)
     if (f->zero_pivot >= 0)
         f->rcond = 0;
     return require_finite(world, a, "the factors overflowed, through pivot growth or a subnormal pivot") &&
-           measure_factors(world, f) && (f->zero_pivot >= 0 || scalapack_rcond(world, a, f->norm, &f->rcond));
+           measure_factors(world, f) && (f->zero_pivot >= 0 || estimate_rcond(world, a, f->pivots, f->norm, &f->rcond));
 }
 
 void free_factors(factors *f)
@@ -87,7 +88,7 @@ bool solve(job *world, const factors *f, const matrix *b, double *error)
     for (int first = 0, count = 0; well && b->rows.size > 0 && first < b->cols.size; first += count) {
         count = b->cols.size - first < width ? b->cols.size - first : width;
         sketch_columns(b, first, count, of_b);
-        scalapack_solve(f->lu, f->pivots, b, first, count);
+        scalapack_solve(f->lu, f->pivots, false, b, first, count);
         *error = worse(*error, solution_error(f->of_a, f->norm, of_b, b, first, count, of_b + width));
     }
     free(of_b);

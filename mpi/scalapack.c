@@ -9,15 +9,12 @@ typedef void gemm(const char *, const char *, const int *, const int *, const in
                   const void *, SUBMATRIX);
 typedef void getrf(const int *, const int *, SUBMATRIX, int *, int *);
 typedef void getrs(const char *, const int *, const int *, SUBMATRIX, const int *, SUBMATRIX, int *, size_t);
-typedef void gecon(const char *, const int *, SUBMATRIX, const void *, void *, void *, const int *, void *, const int *,
-                   int *, size_t);
 typedef float single_lange(const char *, const int *, const int *, SUBMATRIX, void *, size_t);
 typedef double double_lange(const char *, const int *, const int *, SUBMATRIX, void *, size_t);
 
 gemm psgemm_, pdgemm_, pcgemm_, pzgemm_;
 getrf psgetrf_, pdgetrf_, pcgetrf_, pzgetrf_;
 getrs psgetrs_, pdgetrs_, pcgetrs_, pzgetrs_;
-gecon psgecon_, pdgecon_, pcgecon_, pzgecon_;
 single_lange pslange_, pclange_;
 double_lange pdlange_, pzlange_;
 
@@ -25,11 +22,10 @@ static const struct {
     gemm *gemm;
     getrf *getrf;
     getrs *getrs;
-    gecon *gecon;
-} routines[] = {[CROUT_F32] = {psgemm_, psgetrf_, psgetrs_, psgecon_},
-                [CROUT_F64] = {pdgemm_, pdgetrf_, pdgetrs_, pdgecon_},
-                [CROUT_C64] = {pcgemm_, pcgetrf_, pcgetrs_, pcgecon_},
-                [CROUT_C128] = {pzgemm_, pzgetrf_, pzgetrs_, pzgecon_}};
+} routines[] = {[CROUT_F32] = {psgemm_, psgetrf_, psgetrs_},
+                [CROUT_F64] = {pdgemm_, pdgetrf_, pdgetrs_},
+                [CROUT_C64] = {pcgemm_, pcgetrf_, pcgetrs_},
+                [CROUT_C128] = {pzgemm_, pzgetrf_, pzgetrs_}};
 
 static const int one = 1;
 
@@ -37,7 +33,6 @@ static const int one = 1;
 typedef union number {
     float singles[2];
     double doubles[2];
-    int integer;
 } number;
 
 static number real_number(int type, double value)
@@ -80,11 +75,11 @@ int scalapack_factor(const matrix *a, int *pivots)
     return info;
 }
 
-void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b, int first, int count)
+void scalapack_solve(const matrix *lu, const int *pivots, bool adjoint, const matrix *b, int first, int count)
 {
     int info = 0, column = first + 1;
-    routines[b->local.type].getrs("N", &b->rows.size, &count, WHOLE(lu), pivots, b->local.data, &one, &column,
-                                  b->descriptor, &info, 1);
+    routines[b->local.type].getrs(adjoint ? "C" : "N", &b->rows.size, &count, WHOLE(lu), pivots, b->local.data, &one,
+                                  &column, b->descriptor, &info, 1);
 }
 
 bool scalapack_norm(job *world, const matrix *a, double *norm)
@@ -97,26 +92,5 @@ bool scalapack_norm(job *world, const matrix *a, double *norm)
     else if (well)
         *norm = (is_complex(type) ? pzlange_ : pdlange_)("1", &a->rows.size, &a->cols.size, WHOLE(a), work, 1);
     free(work);
-    return well;
-}
-
-bool scalapack_rcond(job *world, const matrix *lu, double norm, double *rcond)
-{
-    int type = lu->local.type, query = -1, info = 0;
-    number given = real_number(type, norm), result = {{0}}, sizes[2] = {{{0}}};
-    routines[type].gecon("1", &lu->rows.size, WHOLE(lu), &given, &result, &sizes[0], &query, &sizes[1], &query, &info,
-                         1);
-
-    /* The second workspace is of integers for a real type, and of real numbers for a complex one. */
-    int first = (int)part_at(&sizes[0], type, 0);
-    int second = is_complex(type) ? (int)part_at(&sizes[1], type, 0) : sizes[1].integer;
-    void *work = allocate(world, (size_t)first, sizeof(number)),
-         *more = allocate(world, (size_t)second, sizeof(number));
-    bool well = all_well(world);
-    if (well)
-        routines[type].gecon("1", &lu->rows.size, WHOLE(lu), &given, &result, work, &first, more, &second, &info, 1);
-    *rcond = part_at(&result, type, 0);
-    free(work);
-    free(more);
     return well;
 }

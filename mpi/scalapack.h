@@ -14,11 +14,10 @@ void scalapack_multiply(const matrix *a, const matrix *b, const matrix *c);
 /* Returns the first zero pivot, from 1, or 0. `pivots` has room for a block more than this rank's rows, and gets the
  * global row, from 1, that each of them was swapped with. */
 int scalapack_factor(const matrix *a, int *pivots);
-/* Overwrites `count` columns of B, from the column `first`, with their solution. */
-void scalapack_solve(const matrix *lu, const int *pivots, const matrix *b, int first, int count);
+/* Overwrites `count` columns of B, from the column `first`, with their solution by A or its adjoint. */
+void scalapack_solve(const matrix *lu, const int *pivots, bool adjoint, const matrix *b, int first, int count);
 
-/* These give the 1-norm, and from A's factors and 1-norm an estimate of its reciprocal condition number. */
+/* Gives the 1-norm. */
 bool scalapack_norm(job *world, const matrix *a, double *norm);
-bool scalapack_rcond(job *world, const matrix *lu, double norm, double *rcond);
 
 #endif

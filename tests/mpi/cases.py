@@ -218,10 +218,17 @@ class Failures(Case):
         self.assert_solves(hilbert, np.load(self.output), b)
 
     def test_singular_with_a_consistent_right_side(self):
-        a = self.random.integers(-9, 10, (40, 40)).astype(np.float32)
-        a[-1] = a[0] + a[1]
-        for singular in a, np.array([[2, 7, 1], [3, 5, 8], [5, 12, 9]], np.float32):
+        a = self.random.integers(-9, 10, (3, 40, 40)).astype(np.float32)
+        a[:, -1] = a[:, 0] + a[:, 1]
+        for singular in *a, np.array([[2, 7, 1], [3, 5, 8], [5, 12, 9]], np.float32):
             self.refuse(1, "singular", "solve", singular, singular.sum(1), "-o", "x.npy")
+
+    def test_rcond_is_estimated_closely(self):
+        for dtype in TYPES:
+            a = self.matrix(60, 60, dtype=dtype)
+            said = self.succeed("det", a, "--verbose").stderr
+            ratio = float(said.split("rcond ")[1].split()[0]) * np.linalg.cond(a, 1).real
+            self.assertTrue(0.98 < ratio < 3, (dtype, ratio))
 
     def test_pivot_growth(self):
         self.refuse(1, "growth", "solve", doubling(60), np.eye(60), "-o", "x.npy")
