@@ -83,13 +83,15 @@ static int thread_count(void)
     return count;
 }
 
-/* The number of threads that a forked child has after running the trial, or 0 or 255 if that fails. */
+/* The number of threads that a forked child has for the trial, its own included, or 0 or 255 if that fails. An
+ * emulator's threads, which were there before, don't count. */
 static int threads_of_child(const trial *t)
 {
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        _exit(run_trial(ctx, t, NULL) == CROUT_OK ? thread_count() : 0);
+        int others = thread_count() - 1;
+        _exit(run_trial(ctx, t, NULL) == CROUT_OK ? thread_count() - others : 0);
     }
     int status = 0;
     return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;

@@ -38,9 +38,11 @@ class Building(ScratchTest):
 
     def test_packages_are_for_every_gpu_and_an_old_glibc(self):
         self.program("bin/micromamba", 'echo "$*" >>calls; mkdir -p "$5/include"')
+        specs = self.write("build/toolchain/lib/gcc/x86_64/12/specs", "%{!static:-rpath /lib}")
         self.program("bin/objdump", "echo GLIBC_2.2.5; echo GLIBC_2.28")
         self.call("scripts/package", "jar")
         self.assertIn("sysroot_linux-64=2.28", self.read("calls"))
+        self.assertEqual(specs.read_text(), "%{!static:-rpath-link /lib}")
         self.assertRegex(self.read("calls"), "-B build/packages .*conda-linux-gnu-g.*-DCROUT_CUDA_CODE=all")
         self.assertIn("--build build/packages --target crout_jar", self.read("calls"))
 

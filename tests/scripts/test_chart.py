@@ -25,7 +25,7 @@ class Chart(ScratchTest):
     def test_the_headline_gives_ranges_and_the_vendor(self):
         self.chart(more=f"{HEADER}solve,f32,4x1,4194304,0.1,peer,3,0.5\nmul,f64,8192,1,1,peer,2,7\nlu,f32,64,1,0.")
         self.assertRegex(self.read("README.md"), r"Batches of solves \| 4 to \d+ \| 0.100 to 1.00 \| 2.00 to 30.0 \|")
-        self.assertIn("| Product, f64 | 8192 | 1.00 | **wrong result** |", self.read("README.md"))
+        self.assertIn("int8 tensor cores | 8192 | 1.00 | **wrong result** |", self.read("README.md"))
         self.assertIn("beside Y 1.2.", self.read("README.md"))
 
     def test_a_range_needs_all_its_cases(self):
