@@ -34,7 +34,7 @@ if(CROUT_HAS_CUDA)
     if(CROUT_PROFILE_CODE)
         # From sm_80 on, only the kernels that use the tensor cores or TMA have source paths of their own.
         add_profile_code(75 "\\.cu$" -gencode=arch=compute_75,code=sm_90)
-        add_profile_code(80 "/(gemm|trsm)/" -gencode=arch=compute_80,code=sm_90)
+        add_profile_code(80 "/(gemm|trsm|cholesky)/" -gencode=arch=compute_80,code=sm_90)
         set_property(SOURCE src/cuda/arch/code.c APPEND PROPERTY COMPILE_DEFINITIONS PROFILE_CODE_FOR=90)
     endif()
     get_target_property(cuda_runtime CUDA::cudart_static IMPORTED_LOCATION)

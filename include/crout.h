@@ -26,13 +26,14 @@ extern "C" {
 
 /* ---- Statuses ---- */
 
-/* What a call returns. Values from 1 to 3 are also the verdicts in reports. */
+/* What a call returns. Values from 1 to 4 are also the verdicts in reports. */
 typedef enum crout_status {
     CROUT_OK = 0,
     /* Verdicts on a matrix. The call ran, and the other members of its batch are good. */
     CROUT_SINGULAR = 1,        /* a pivot is exactly zero; a solution or inverse is NaN */
     CROUT_NEARLY_SINGULAR = 2, /* singular to working precision, or spoilt by growth; the result can't be trusted */
     CROUT_NOT_FINITE = 3,      /* NaN or Inf was met or produced */
+    CROUT_NOT_POSITIVE_DEFINITE = 4, /* a pivot of Cholesky's isn't positive; the result is NaN */
     /* Failures. The outputs hold nothing of use. */
     CROUT_BAD_ARGUMENT = 16,
     CROUT_NO_DEVICE = 17, /* no such GPU, or no BLAS for the CPU */
@@ -277,9 +278,9 @@ enum {
 /* The verdict on one member of a batch. An array of them lies in host memory or, beside device data, in that
  * device's. A figure that wasn't computed is NaN. */
 typedef struct crout_report {
-    int32_t verdict; /* CROUT_OK, CROUT_SINGULAR, CROUT_NEARLY_SINGULAR or CROUT_NOT_FINITE */
+    int32_t verdict; /* CROUT_OK, or one of the verdicts among the statuses */
     uint32_t flags;
-    int64_t pivot;         /* the first zero pivot (of a triangle, any one), from 0, or -1 */
+    int64_t pivot;         /* the first zero pivot (of a triangle, any one) or nonpositive one, from 0, or -1 */
     double rcond;          /* the estimated reciprocal 1-norm condition number, after any scaling */
     double backward_error; /* componentwise, of a solution's worst column */
     double forward_error;  /* the estimated relative error of a solution's worst column */
@@ -316,6 +317,9 @@ enum {
  * CROUT_UPPER. The diagonal belongs to the triangle, and the entries outside it keep their values. */
 CROUT_API crout_status crout_mul_triangle(crout_context *context, unsigned flags, crout_scalar alpha, crout_view a,
                                           crout_view b, crout_scalar beta, crout_view c);
+
+/* C = A A^H, exactly Hermitian, in about half the time of a product. */
+CROUT_API crout_status crout_gram(crout_context *context, crout_view a, crout_view c);
 
 /* X with T X = B. `flags`: CROUT_LOWER or CROUT_UPPER, perhaps with CROUT_UNIT and CROUT_RIGHT. */
 CROUT_API crout_status crout_solve_triangular(crout_context *context, unsigned flags, crout_view t, crout_view b,
@@ -374,11 +378,41 @@ typedef enum crout_norm_kind {
     CROUT_NORM_MAX = 4
 } crout_norm_kind;
 
-/* Into a view of 1 x 1 members of A's real type: a norm; the estimated reciprocal 1-norm condition number, unscaled. */
 /* A norm of each member, into a view of 1 x 1 members of A's real type. */
 CROUT_API crout_status crout_norm(crout_context *context, crout_norm_kind kind, crout_view a, crout_view norm);
 /* An estimate of each member's reciprocal 1-norm condition number, without scaling, into a view like crout_norm's. */
 CROUT_API crout_status crout_rcond(crout_context *context, crout_view a, crout_view rcond, crout_report *reports);
+
+/* ---- Positive definite matrices ----
+ * A is symmetric or, if complex, Hermitian. `flags` is CROUT_LOWER or CROUT_UPPER, and names the triangle that holds
+ * it. The other triangle and the imaginary parts of the diagonal may hold anything. */
+
+/* L with A = L L^H or, for CROUT_UPPER, U with A = U^H U. The factor's other triangle is set to zeros. Under a bad
+ * verdict the whole factor is NaN. */
+CROUT_API crout_status crout_cholesky(crout_context *context, unsigned flags, crout_view a, crout_view factor,
+                                      crout_report *reports);
+/* X with A X = B, from what crout_cholesky or LAPACK's potrf made of A. */
+CROUT_API crout_status crout_cholesky_solve(crout_context *context, unsigned flags, crout_view factor, crout_view b,
+                                            crout_view x, crout_report *reports);
+/* The inverse of A from such a factor, in both triangles and exactly Hermitian. */
+CROUT_API crout_status crout_cholesky_inv(crout_context *context, unsigned flags, crout_view factor, crout_view x,
+                                          crout_report *reports);
+
+/* crout_solve through Cholesky's factor. */
+CROUT_API crout_status crout_solve_spd(crout_context *context, unsigned flags, crout_view a, crout_view b, crout_view x,
+                                       crout_report *reports);
+/* crout_inv through Cholesky's factor. X has both triangles, and is exactly Hermitian. */
+CROUT_API crout_status crout_inv_spd(crout_context *context, unsigned flags, crout_view a, crout_view x,
+                                     crout_report *reports);
+/* crout_det through Cholesky's factor. A matrix that isn't positive definite gives NaN and that status. */
+CROUT_API crout_status crout_det_spd(crout_context *context, unsigned flags, crout_view a,
+                                     crout_determinant *determinants, crout_report *reports);
+/* crout_det_plain in the same way. */
+CROUT_API crout_status crout_det_plain_spd(crout_context *context, unsigned flags, crout_view a, crout_view value,
+                                           crout_report *reports);
+/* crout_det_log in the same way. */
+CROUT_API crout_status crout_det_log_spd(crout_context *context, unsigned flags, crout_view a, crout_view sign,
+                                         crout_view log_magnitude, crout_report *reports);
 
 /* ---- Kept factors ---- */
 
@@ -391,6 +425,12 @@ CROUT_API crout_status crout_factor(crout_context *context, crout_view a, crout_
 /* The same from what crout_lu or LAPACK's getrf made, which is copied. Pivots count from 0. */
 CROUT_API crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_view pivots,
                                              crout_factors **factors, crout_report *reports);
+/* crout_factor for a positive definite A, of which `flags` names the triangle to read. */
+CROUT_API crout_status crout_factor_spd(crout_context *context, unsigned flags, crout_view a, crout_factors **factors,
+                                        crout_report *reports);
+/* The same from what crout_cholesky or LAPACK's potrf made, which is copied. */
+CROUT_API crout_status crout_factors_from_cholesky(crout_context *context, unsigned flags, crout_view factor,
+                                                   crout_factors **factors, crout_report *reports);
 /* Frees a handle. NULL is allowed. */
 CROUT_API void crout_factors_free(crout_factors *factors);
 

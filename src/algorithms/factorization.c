@@ -12,8 +12,10 @@ factored allocate_factors(queue *q, const factorization *method, view a, allocat
 {
     factored f = method->shapes(q, a);
     f.packed = from.take(q, f.packed, from.owner);
-    f.pivots = from.take(q, f.pivots, from.owner);
-    f.order = from.take(q, f.order, from.owner);
+    if (!is_empty(f.pivots)) {
+        f.pivots = from.take(q, f.pivots, from.owner);
+        f.order = from.take(q, f.order, from.owner);
+    }
     f.findings = from.take(q, f.findings, from.owner);
     return f;
 }
@@ -24,18 +26,37 @@ factored broadcast_factors(factored f, int64_t count)
                       broadcast(f.findings, count)};
 }
 
+void copy_whole(queue *q, const factorization *method, view out, view a)
+{
+    if (method->is_hermitian)
+        copy_lower(q, out, a, UPPER_MIRRORED);
+    else
+        copy(q, out, a);
+}
+
+view whole_matrix(queue *q, const factorization *method, view a)
+{
+    if (!method->is_hermitian)
+        return a;
+    view whole = scratch_view(q, padded(shaped_like(distinct_members(a))));
+    copy_whole(q, method, whole, distinct_members(a));
+    return queue_ok(q) ? broadcast(whole, a.count) : a;
+}
+
 factored factor_copy(queue *q, const factorization *method, view a, factor_use use, allocator from)
 {
     factored f = allocate_factors(q, method, a, from);
-    copy(q, f.packed, a);
-    method->factor(q, f, use);
+    method->factor(q, f, a, use);
     return f;
 }
 
 static void solve_with(queue *q, factored f, unsigned flags, view b, view x)
 {
     int mark = scratch_mark(q);
-    if (flags & CROUT_TRANSPOSE) {
+    if (is_empty(f.order)) {
+        copy(q, x, b);
+        f.method->substitute(q, f, flags, x);
+    } else if (flags & CROUT_TRANSPOSE) {
         view y = scratch_copy(q, b);
         f.method->substitute(q, f, flags, y);
         permute_rows(q, x, y, f.order, true);

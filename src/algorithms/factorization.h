@@ -10,7 +10,7 @@ typedef struct factorization factorization;
 /* A matrix, or a batch, and its factors. A part that the factorisation has no use for is nothing(). */
 typedef struct factored {
     const factorization *method;
-    view packed;   /* first the matrix, and then its factors */
+    view packed;   /* the factors */
     view pivots;   /* the row swaps */
     view order;    /* the factors are those of the matrix whose row i is row order(i) of A */
     view findings; /* what the factors show, for each member */
@@ -21,24 +21,27 @@ typedef enum factor_use { FOR_ANY_USE, FOR_DETERMINANT } factor_use;
 
 /* How a matrix may be scaled before it is factored. */
 typedef enum scaling_kind {
-    SCALED_EVENLY,          /* by one power of two, which keeps any structure and the condition number */
-    SCALED_BY_ROWS_AND_COLS /* each row and each column by its own */
+    SCALED_EVENLY,           /* by one power of two, which keeps any structure and the condition number */
+    SCALED_BY_ROWS_AND_COLS, /* each row and each column by its own */
+    SCALED_SYMMETRICALLY     /* each row like its column, so that the diagonal comes near 1 */
 } scaling_kind;
 
 struct factorization {
     scaling_kind scaling;
+    bool is_hermitian; /* a matrix is given by its lower triangle */
     /* The parts that the factors of `a` need, laid out as the back end likes them, and with no data yet. */
     factored (*shapes)(queue *q, view a);
-    /* Factors f.packed in place, and fills in the other parts. */
-    void (*factor)(queue *q, factored f, factor_use use);
-    /* Puts into each member's condition_state how far the factors of `a`, under these scales, have grown. */
+    /* Fills in every part of `f` from `a`, which may be f.packed. */
+    void (*factor)(queue *q, factored f, view a, factor_use use);
+    /* Puts into each member's condition_state how far the factors of `a`, under these scales, have grown.
+     * It is NULL if they never do. */
     void (*note_growth)(queue *q, factored f, view a, scale_exponents scales, view conditions);
     /* Solves in place with the factors, leaving out f.order. `flags` are crout_lu_solve's. */
     void (*substitute)(queue *q, factored f, unsigned flags, view b);
     /* `spare` is as large as X, and may be f.packed if that isn't needed again. */
     void (*invert)(queue *q, factored f, view x, view spare);
     /* `factor` and then `invert`, which may overlap. It uses f.packed up. */
-    void (*factor_and_invert)(queue *q, factored f, view x);
+    void (*factor_and_invert)(queue *q, factored f, view a, view x);
     /* Delivers each determinant times 2^exponent. `exponents` may be nothing(). */
     void (*determinant)(queue *q, factored f, view exponents, determinant_sink sink);
     /* The back end's fast paths for this factorisation. */
@@ -55,7 +58,11 @@ extern const allocator scratch_allocator;
 
 factored allocate_factors(queue *q, const factorization *method, view a, allocator from);
 factored broadcast_factors(factored f, int64_t count);
-/* Copies `a` into new memory, and factors it there. */
+/* Copies the matrix that `a` stands for, with both of its triangles. */
+void copy_whole(queue *q, const factorization *method, view out, view a);
+/* The same matrix where it lies or, if need be, in scratch memory. */
+view whole_matrix(queue *q, const factorization *method, view a);
+/* Factors `a` into new memory. */
 factored factor_copy(queue *q, const factorization *method, view a, factor_use use, allocator from);
 
 /* Whole operations from factors, with verdicts but no checking. The factors may be those of one matrix beside a batch.
@@ -63,6 +70,12 @@ factored factor_copy(queue *q, const factorization *method, view a, factor_use u
 void solve_factored(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink);
 void invert_factored(queue *q, factored f, view x, verdict_sink sink);
 void determinant_factored(queue *q, factored f, determinant_sink determinants, verdict_sink sink);
+
+/* This keeps the products' scratch, that of factoring included, within a quarter of a large X. Less would be slow. */
+static inline size_t product_bytes_for_inverse(view x)
+{
+    return (size_t)larger(packed_bytes(x) / 12, 28 << 20);
+}
 
 /* Delivers the verdict on X, which came from factors with these findings. */
 void judge_result(queue *q, view findings, view x, verdict_sink sink);

@@ -44,6 +44,16 @@ static inline void copy(queue *q, view out, view in)
         q->backend->elementwise->copy(q, out, in);
 }
 
+static inline void copy_lower(queue *q, view out, view in, upper_part upper)
+{
+    if (is_conjugated(in) && same_entries(out, in)) {
+        copy(q, out, in);
+        in = out;
+    }
+    if (has_work(q, out))
+        q->backend->elementwise->copy_lower(q, out, in, upper);
+}
+
 /* out = alpha a + beta b. An operand whose factor is 0 is not read. */
 static inline void add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
 {

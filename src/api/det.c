@@ -1,57 +1,122 @@
+#include "algorithms/cholesky/cholesky.h"
 #include "algorithms/lu/lu.h"
 #include "api/job.h"
 #include "base/fp_mode.h"
 #include "checking/square.h"
 
-static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
+/* The job's details are the form of its result. */
+static determinant_sink sink_of(const job *j, const view *views)
 {
-    determinant_sink out = {(determinant_form)j->flags, views[0].type, views[1].data, views[1].batch_stride, NULL, 0};
+    determinant_sink out = {*(determinant_form *)j->details, views[0].type, views[1].data,
+                            views[1].batch_stride,           NULL,          0};
     if (out.form == DETERMINANT_LOG) {
         out.logs = views[2].data;
         out.log_stride = views[2].batch_stride;
     }
-    determinant(q, &lu_factorization, views[0], out, sink);
+    return out;
+}
+
+static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    determinant(q, &lu_factorization, views[0], sink_of(j, views), sink);
 }
 
 DEFINE_OPERATION(DET, run_det, cost_like_factoring, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
 
-static void start_det(job *j, view a, determinant_form form)
+static void run_det_spd(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    determinant(q, &cholesky_factorization, lower_form(j, views[0]), sink_of(j, views), sink);
+}
+
+DEFINE_OPERATION(DET_SPD, run_det_spd, cost_like_factoring, hermitian_working_space, CUT_INTO_GROUPS,
+                 STREAMED_BY_SLABS);
+
+static job *start_det(job *j, view a)
 {
     job_start(j, &DET);
     job_matrix(j, "A", a, READ);
     require_square(j, "A", a);
-    j->flags = form;
-    j->singular_is_fine = true;
     j->operations = lu_operation_count(a);
+    return j;
+}
+
+static job *start_det_spd(job *j, unsigned flags, view a)
+{
+    job_start(j, &DET_SPD);
+    job_triangle(j, "A", a, flags, READ);
+    j->operations = cholesky_operation_count(a);
+    return j;
+}
+
+static crout_status run_for(crout_context *context, job *j, determinant_form form, crout_report *reports)
+{
+    job_reports(j, reports);
+    j->details = &form;
+    j->singular_is_fine = true;
+    crout_status status = run_job(context, j);
+    j->details = NULL;
+    return status;
+}
+
+static crout_status run_for_split(crout_context *context, job *j, crout_determinant *determinants,
+                                  crout_report *reports)
+{
+    job_records(j, "determinants", determinants, sizeof *determinants);
+    return run_for(context, j, DETERMINANT_SPLIT, reports);
+}
+
+static crout_status run_for_plain(crout_context *context, job *j, view value, crout_report *reports)
+{
+    job_numbers(j, "value", value, j->operands[0].view.type);
+    return run_for(context, j, DETERMINANT_PLAIN, reports);
+}
+
+static crout_status run_for_log(crout_context *context, job *j, view sign, view log_magnitude, crout_report *reports)
+{
+    int type = j->operands[0].view.type;
+    job_numbers(j, "sign", sign, type);
+    job_numbers(j, "log_magnitude", log_magnitude, real_type(type));
+    return run_for(context, j, DETERMINANT_LOG, reports);
 }
 
 crout_status crout_det(crout_context *context, crout_view a, crout_determinant *determinants, crout_report *reports)
 {
     job j;
-    start_det(&j, a, DETERMINANT_SPLIT);
-    job_records(&j, "determinants", determinants, sizeof *determinants);
-    job_reports(&j, reports);
-    return run_job(context, &j);
+    return run_for_split(context, start_det(&j, a), determinants, reports);
 }
 
 crout_status crout_det_plain(crout_context *context, crout_view a, crout_view value, crout_report *reports)
 {
     job j;
-    start_det(&j, a, DETERMINANT_PLAIN);
-    job_numbers(&j, "value", value, a.type);
-    job_reports(&j, reports);
-    return run_job(context, &j);
+    return run_for_plain(context, start_det(&j, a), value, reports);
 }
 
 crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign, crout_view log_magnitude,
                            crout_report *reports)
 {
     job j;
-    start_det(&j, a, DETERMINANT_LOG);
-    job_numbers(&j, "sign", sign, a.type);
-    job_numbers(&j, "log_magnitude", log_magnitude, real_type(a.type));
-    job_reports(&j, reports);
-    return run_job(context, &j);
+    return run_for_log(context, start_det(&j, a), sign, log_magnitude, reports);
+}
+
+crout_status crout_det_spd(crout_context *context, unsigned flags, crout_view a, crout_determinant *determinants,
+                           crout_report *reports)
+{
+    job j;
+    return run_for_split(context, start_det_spd(&j, flags, a), determinants, reports);
+}
+
+crout_status crout_det_plain_spd(crout_context *context, unsigned flags, crout_view a, crout_view value,
+                                 crout_report *reports)
+{
+    job j;
+    return run_for_plain(context, start_det_spd(&j, flags, a), value, reports);
+}
+
+crout_status crout_det_log_spd(crout_context *context, unsigned flags, crout_view a, crout_view sign,
+                               crout_view log_magnitude, crout_report *reports)
+{
+    job j;
+    return run_for_log(context, start_det_spd(&j, flags, a), sign, log_magnitude, reports);
 }
 
 /* `volatile` keeps the arithmetic of these three between the two changes of mode. */

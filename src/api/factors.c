@@ -1,4 +1,5 @@
 /* Factors that are kept for later solves, inverses and determinants. */
+#include "algorithms/cholesky/cholesky.h"
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "api/host_copies.h"
@@ -126,6 +127,44 @@ crout_status crout_factors_from_lu(crout_context *context, crout_view lu, crout_
     return make_factors(context, &j, factors);
 }
 
+static void run_factor_spd(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    crout_factors *made = j->details;
+    made->kept = factor_to_keep(q, &cholesky_factorization, lower_form(j, views[0]), start_allocating(made), sink);
+}
+
+DEFINE_OPERATION(FACTOR_SPD, run_factor_spd, cost_like_factoring, space_for_making, NEVER_CUT, STREAMED_BY_SLABS);
+
+crout_status crout_factor_spd(crout_context *context, unsigned flags, crout_view a, crout_factors **factors,
+                              crout_report *reports)
+{
+    job j;
+    job_start(&j, &FACTOR_SPD);
+    job_triangle(&j, "A", a, flags, READ);
+    job_reports(&j, reports);
+    j.operations = cholesky_operation_count(a);
+    return make_factors(context, &j, factors);
+}
+
+static void run_from_cholesky(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    crout_factors *made = j->details;
+    made->kept = keep_unchecked(q, copy_cholesky(q, lower_form(j, views[0]), start_allocating(made)), sink);
+}
+
+DEFINE_OPERATION(FACTORS_FROM_CHOLESKY, run_from_cholesky, cost_like_factoring, space_for_making, NEVER_CUT,
+                 STREAMED_BY_SLABS);
+
+crout_status crout_factors_from_cholesky(crout_context *context, unsigned flags, crout_view factor,
+                                         crout_factors **factors, crout_report *reports)
+{
+    job j;
+    job_start(&j, &FACTORS_FROM_CHOLESKY);
+    job_triangle(&j, "the factor", factor, flags, READ);
+    job_reports(&j, reports);
+    return make_factors(context, &j, factors);
+}
+
 /* The factors become the first operand, which settles the type, the count and the device. Returns their matrix. */
 static view start_with_factors(job *j, const operation *what, const crout_factors *factors)
 {
@@ -200,7 +239,8 @@ crout_status crout_factors_inv(crout_context *context, const crout_factors *fact
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);
     require_shape(&j, "X", x, a.rows, a.cols);
-    j.operations = 2 * lu_operation_count(x);
+    bool is_hermitian = factors && factors->kept.f.method->is_hermitian;
+    j.operations = 2 * (is_hermitian ? cholesky_operation_count(x) : lu_operation_count(x));
     return run_with_factors(context, &j);
 }
 

@@ -196,6 +196,13 @@ void require_flags(job *j, unsigned flags, unsigned allowed)
         job_refuse(j, "flags must have either CROUT_LOWER or CROUT_UPPER");
 }
 
+void job_triangle(job *j, const char *name, view a, unsigned flags, unsigned roles)
+{
+    job_matrix(j, name, a, roles);
+    require_square(j, name, a);
+    require_flags(j, flags, CROUT_LOWER | CROUT_UPPER);
+}
+
 void require_scalar(job *j, const char *name, scalar value)
 {
     int type = j->operands[0].view.type;

@@ -36,6 +36,15 @@ void require_system(job *j, const char *name, view a, view b, view x, bool on_th
 void require_flags(job *j, unsigned flags, unsigned allowed);
 void require_scalar(job *j, const char *name, scalar value);
 
+/* Adds a square input of which `flags` names the triangle to read. */
+void job_triangle(job *j, const char *name, view a, unsigned flags, unsigned roles);
+
+/* The lower triangle that stands for the same Hermitian matrix, or the same Cholesky factor, as such an input. */
+static inline view lower_form(const job *j, view a)
+{
+    return j->flags & CROUT_UPPER ? adjoint(a) : a;
+}
+
 /* The checks that need all of the operands: counts and overlap. */
 void require_consistent(job *j);
 

@@ -15,7 +15,8 @@ static void run_mul_triangle(queue *q, const job *j, const view *views, verdict_
     multiply_triangle(q, j->flags, views[2], j->alpha, views[0], views[1], j->beta);
 }
 
-DEFINE_OPERATION(MUL_TRIANGLE, run_mul_triangle, cost_like_product, no_working_space, CUT_INTO_MEMBERS, NEVER_STREAMED);
+DEFINE_OPERATION(MUL_TRIANGLE, run_mul_triangle, cost_like_product, no_working_space, CUT_INTO_MEMBERS,
+                 STREAMED_BY_SLABS);
 
 static void list_product(job *j, crout_scalar alpha, view a, view b, crout_scalar beta, view c, bool reads_c)
 {
@@ -56,4 +57,23 @@ crout_status crout_mul_triangle(crout_context *context, unsigned flags, crout_sc
 crout_status crout_mul(crout_context *context, crout_view a, crout_view b, crout_view c)
 {
     return crout_mul_scaled(context, real_scalar(1), a, b, real_scalar(0), c);
+}
+
+static void run_gram(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    (void)j, (void)sink;
+    gram(q, views[1], views[0]);
+}
+
+DEFINE_OPERATION(GRAM, run_gram, cost_like_product, no_working_space, CUT_INTO_MEMBERS, STREAMED_BY_SLABS);
+
+crout_status crout_gram(crout_context *context, crout_view a, crout_view c)
+{
+    job j;
+    job_start(&j, &GRAM);
+    job_matrix(&j, "A", a, READ | UNALIASED);
+    job_matrix(&j, "C", c, WRITTEN);
+    require_shape(&j, "C", c, a.rows, a.rows);
+    j.operations = operation_count(c, c.rows, c.cols, a.cols) / 2;
+    return run_job(context, &j);
 }

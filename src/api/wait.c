@@ -40,6 +40,11 @@ crout_status explain_verdict(unsigned long long key, const char *matrix, bool in
     case CROUT_NOT_FINITE:
         return fail(status, "NaN or Inf was met or produced%s: an input is not finite, or the result overflowed",
                     where);
+    case CROUT_NOT_POSITIVE_DEFINITE:
+        if (pivot < 0)
+            return fail(status, "%s is not positive definite%s", matrix, where);
+        return fail(status, "%s is not positive definite%s: pivot %lld, counted from 0, is not positive", matrix, where,
+                    pivot);
     case CROUT_BAD_ARGUMENT:
         return fail(status, "pivots has an entry out of range%s; they are row numbers from 0", where);
     case CROUT_OK:

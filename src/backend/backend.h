@@ -11,6 +11,7 @@
 #define CROUT_BACKEND_BACKEND_H
 
 #include "backend/checks.h"
+#include "backend/cholesky.h"
 #include "backend/lu.h"
 
 enum { EVENT_COUNT = 4 };
@@ -28,11 +29,20 @@ typedef struct runtime_primitives {
     void (*await)(queue *q, int event);
 } runtime_primitives;
 
+/* What a copy of a lower triangle has above its diagonal. */
+typedef enum upper_part {
+    UPPER_ZEROS,
+    UPPER_MIRRORED /* the triangle's adjoint, which also drops the imaginary parts of the diagonal */
+} upper_part;
+
 typedef struct elementwise_primitives {
     /* Any type, CROUT_I32 too. */
     void (*fill)(queue *q, view out, scalar value);
     /* Converts between types, never from complex to real; CROUT_I32 goes only to itself. May conjugate in place. */
     void (*copy)(queue *q, view out, view in);
+    /* Copies what is on and below the diagonal of a matrix that is no wider than tall, and square if it is mirrored.
+     * `out` may be `in`, unless that is conjugated. */
+    void (*copy_lower)(queue *q, view out, view in, upper_part upper);
     /* out = alpha a + beta b. `b` is not read if beta is 0, and a factor of 1 is not applied. `out` may be a or b. */
     void (*add)(queue *q, view out, scalar alpha, view a, scalar beta, view b);
     /* Transposes a square matrix in place. */
@@ -43,7 +53,7 @@ typedef struct gemm_primitives {
     /* c = alpha a b + beta c, with alpha not 0. `c` is not read if beta is 0. Reversals common to two operands have
      * been undone, so negative strides are rare. */
     void (*multiply)(queue *q, view c, scalar alpha, view a, view b, scalar beta);
-    /* The same for the lower triangle of a square c, whose other entries are neither read nor written. */
+    /* The same on and below the diagonal of a c that is no wider than tall. The rest is neither read nor written. */
     void (*multiply_lower)(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 } gemm_primitives;
 
@@ -65,6 +75,7 @@ struct backend {
     const gemm_primitives *gemm;
     const trsm_primitives *trsm;
     const lu_primitives *lu;
+    const cholesky_primitives *cholesky;
     const check_primitives *checks;
 };
 

@@ -12,9 +12,10 @@ typedef enum inspection {
     INSPECT_FACTORS, /* every entry, and the diagonal for zeros */
     /* As above, for factors just made. Where no update is skipped for a zero, NaN and Inf have reached the diagonal. */
     INSPECT_NEW_FACTORS,
-    INSPECT_LOWER,      /* the lower triangle, and the diagonal for zeros */
-    INSPECT_UNIT_LOWER, /* what is below the diagonal */
-    INSPECT_RESULT      /* every entry; a bad one is FOUND_BAD_RESULT */
+    INSPECT_NEW_CHOLESKY, /* the diagonal of a Cholesky factor just made, which any fault has reached */
+    INSPECT_LOWER,        /* the lower triangle, and the diagonal for zeros */
+    INSPECT_UNIT_LOWER,   /* what is below the diagonal */
+    INSPECT_RESULT        /* every entry; a bad one is FOUND_BAD_RESULT */
 } inspection;
 
 /* Entry (i, j) counts as multiplied by 2^(rows(i) + cols(j)). Each is a column of CROUT_I32, or nothing(). */

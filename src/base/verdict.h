@@ -8,8 +8,9 @@
 
 /* The kinds of fault that a member can have, the gravest first. */
 typedef enum finding_kind {
-    FINDING_BAD_PIVOTS, /* the caller's row swaps are out of range */
-    FINDING_NOT_FINITE, /* NaN or Inf in the matrix or its factors */
+    FINDING_BAD_PIVOTS,   /* the caller's row swaps are out of range */
+    FINDING_NOT_DEFINITE, /* a pivot of Cholesky's isn't positive; this comes before the NaN that it leads to */
+    FINDING_NOT_FINITE,   /* NaN or Inf in the matrix or its factors */
     FINDING_ZERO_PIVOT,
     FINDING_BAD_RESULT, /* NaN or Inf in the result alone */
     FINDING_NONE
@@ -37,6 +38,12 @@ HOST_AND_DEVICE finding_kind kind_of_finding(int32_t finding)
 HOST_AND_DEVICE int64_t pivot_of_finding(int32_t finding)
 {
     return finding & ((1 << FINDING_PIVOT_BITS) - 1);
+}
+
+/* What an entry on the diagonal of a new Cholesky factor shows. A pivot that has no root is left there as it was. */
+HOST_AND_DEVICE int32_t finding_of_root(double entry, int64_t index)
+{
+    return !isfinite(entry) ? FOUND_NOT_FINITE : entry <= 0 ? finding_at(FINDING_NOT_DEFINITE, index) : FOUND_NOTHING;
 }
 
 /* The first bad verdict: that of the earliest call that had one, and within it the least key. Clear when all ones. */
@@ -87,6 +94,10 @@ HOST_AND_DEVICE crout_report report_of(int32_t finding)
     crout_report report = {CROUT_OK, 0, -1, NAN, NAN, NAN, 0, {0}};
     switch (kind_of_finding(finding)) {
     case FINDING_BAD_PIVOTS: report.verdict = CROUT_BAD_ARGUMENT; break;
+    case FINDING_NOT_DEFINITE:
+        report.verdict = CROUT_NOT_POSITIVE_DEFINITE;
+        report.pivot = pivot_of_finding(finding);
+        break;
     case FINDING_NOT_FINITE:
     case FINDING_BAD_RESULT: report.verdict = CROUT_NOT_FINITE; break;
     case FINDING_ZERO_PIVOT:

@@ -101,6 +101,11 @@ static inline view conjugated(view a)
     return a;
 }
 
+static inline view adjoint(view a)
+{
+    return conjugated(transposed(a));
+}
+
 static inline view rows_reversed(view a)
 {
     if (a.data && !is_empty(a))

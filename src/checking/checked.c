@@ -9,7 +9,7 @@
 
 static scaled_factors factor_in_scratch(queue *q, const factorization *method, view a, estimate_use use)
 {
-    scaled_factors s = allocate_scaled_factors(q, method, a, scratch_allocator);
+    scaled_factors s = allocate_scaled_factors(q, method, whole_matrix(q, method, a), scratch_allocator);
     scale_and_factor(q, s, use);
     return s;
 }

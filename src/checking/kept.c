@@ -19,7 +19,7 @@ scaled_factors factor_to_keep(queue *q, const factorization *method, view a, all
         return keep_unchecked(q, factor_copy(q, method, a, FOR_ANY_USE, from), sink);
     view own = from.take(q, padded(shaped_like(a)), from.owner);
     scaled_factors s = allocate_scaled_factors(q, method, own, from);
-    copy(q, own, a);
+    copy_whole(q, method, own, a);
     factor_checked(q, s, sink);
     return s;
 }

@@ -7,6 +7,7 @@ static void try_single_precision(queue *q, scaled_factors s, view b, view x, sol
 {
     int mark = scratch_mark(q);
     view single = shaped_like(s.a);
+    s.a = whole_matrix(q, s.f.method, s.a);
     single.type = is_complex(s.a.type) ? CROUT_C64 : CROUT_F32;
     s.f = allocate_factors(q, s.f.method, single, scratch_allocator);
     equilibrate(q, s.scaling, s.a, single.type, s.f.method->scaling);

@@ -32,14 +32,15 @@ task judging(scaled_factors s, view findings, verdict_sink sink)
 void factor_scaled(queue *q, scaled_factors s)
 {
     rescale(q, s.f.packed, s.a, s.scaling.scales);
-    s.f.method->factor(q, s.f, FOR_ANY_USE);
+    s.f.method->factor(q, s.f, s.f.packed, FOR_ANY_USE);
 }
 
 void factor_and_measure(queue *q, scaled_factors s)
 {
     note_norm(q, s.scaling.conditions, TASK_NOTE_NORM, s.a, s.scaling.scales);
     factor_scaled(q, s);
-    s.f.method->note_growth(q, s.f, s.a, s.scaling.scales, s.scaling.conditions);
+    if (s.f.method->note_growth)
+        s.f.method->note_growth(q, s.f, s.a, s.scaling.scales, s.scaling.conditions);
 }
 
 static int digits_of(int type)
@@ -78,8 +79,9 @@ void scale_and_factor(queue *q, scaled_factors s, estimate_use use)
     task t = task_on_members(s, s.f.findings);
     t.settled = scratch_flags(q, 3);
     equilibrate(q, s.scaling, s.a, s.a.type, s.f.method->scaling);
-    bool can_try_twice = may_wait(q) && !q->has_device_data;
-    if (!can_try_twice)
+    bool has_two_orders = s.f.method->scaling == SCALED_BY_ROWS_AND_COLS;
+    bool can_try_twice = has_two_orders && may_wait(q) && !q->has_device_data;
+    if (has_two_orders && !can_try_twice)
         guess_scaling_order(q, s, t);
     bool has_second_order = can_try_twice && run_deciding_task(q, &t, TASK_SEE_ROWS_SCALED);
     factor_and_measure(q, s);

@@ -37,6 +37,10 @@ void equilibrate(queue *q, scaling s, view a, int type, scaling_kind kind)
         fill(q, s.scales.cols, 0);
         break;
     case SCALED_BY_ROWS_AND_COLS: scale_rows_then_columns(q, t, s, a, nothing()); break;
+    case SCALED_SYMMETRICALLY:
+        reduce_rows_for_task(q, t, TASK_SCALE_SYMMETRICALLY, REDUCE_EXPONENT, diagonal(a), unscaled());
+        copy(q, s.scales.cols, s.scales.rows);
+        break;
     }
 }
 

@@ -31,8 +31,7 @@ void invert(queue *q, const factorization *method, view a, view x, verdict_sink 
         return;
     }
     factored f = allocate_factors(q, method, a, scratch_allocator);
-    copy(q, f.packed, a);
-    method->factor_and_invert(q, f, x);
+    method->factor_and_invert(q, f, a, x);
     inspect(q, x, INSPECT_RESULT, f.findings);
     conclude(q, f.findings, x, sink);
 }

@@ -79,6 +79,7 @@ static const runtime_primitives runtime = {
 static const elementwise_primitives elementwise = {
     .fill = cpu_fill,
     .copy = cpu_copy,
+    .copy_lower = cpu_copy_lower,
     .add = cpu_add,
     .transpose = cpu_transpose,
 };
@@ -107,7 +108,14 @@ static const lu_primitives cpu_lu = {
     .fused = {solve_small, invert_small, determinant_small},
 };
 
-const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_checks};
+static const cholesky_primitives cpu_cholesky = {
+    .tune = cpu_tune_cholesky,
+    .factor_panel = cpu_factor_definite,
+    .fast_cholesky = cholesky_small,
+    .fused = {solve_definite_small, invert_definite_small, determinant_definite_small},
+};
+
+const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_cholesky, &cpu_checks};
 
 crout_status cpu_describe(crout_device_info *info)
 {

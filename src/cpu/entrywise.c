@@ -100,6 +100,39 @@ void cpu_copy(queue *q, view out, view in)
     run_entrywise(q, (operands){.out = out, .a = in, .b = in}, out.type == in.type ? copy_piece : convert_piece);
 }
 
+typedef struct lower_copy {
+    view out, in;
+    upper_part upper;
+} lower_copy;
+
+/* Takes some columns from the diagonal down, and the rows that mirror them. */
+static void copy_lower_piece(const void *data, piece p)
+{
+    const lower_copy *job = data;
+    const kernels *k = kernels_for(job->out.type);
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        view out = member_of(job->out, member), in = member_of(job->in, member);
+        for (int64_t left = p.col; left < p.col + p.cols; left += TRANSPOSE_TILE) {
+            int64_t cols = smaller(TRANSPOSE_TILE, p.col + p.cols - left), end = left + cols;
+            k->copy_lower(block(out, left, left, cols, cols), block(in, left, left, cols, cols), job->upper);
+            view below = block(out, end, left, out.rows - end, cols),
+                 right = block(out, left, end, cols, out.cols - end);
+            if (!is_empty(below) && !same_entries(out, in))
+                k->copy(below, block(in, end, left, below.rows, cols));
+            if (!is_empty(right) && job->upper == UPPER_MIRRORED)
+                k->copy(right, adjoint(below));
+            else if (!is_empty(right))
+                k->fill(runs_along_rows(right) ? transposed(right) : right, real_scalar(0));
+        }
+    }
+}
+
+void cpu_copy_lower(queue *q, view out, view in, upper_part upper)
+{
+    piece_work work = {copy_lower_piece, CUT_COLUMNS, 0.2 * (double)entry_bytes(out.type), 0};
+    run_pieces(q, out, work, &(lower_copy){out, in, upper});
+}
+
 static void add_piece(const void *data, piece p)
 {
     const operands *job = data;

@@ -1,6 +1,6 @@
 /* The code that touches entries. It is written once, in typed/, and compiled for each type and instruction set by the
  * files in instances/. Kernels run on the calling thread. They take one member, unless they say otherwise.
- * `multiply`, `substitute` and `factor` return early if a listener cancels (watch.h). */
+ * `multiply`, `substitute` and those that factor return early if a listener cancels (watch.h). */
 #ifndef CROUT_CPU_KERNELS_H
 #define CROUT_CPU_KERNELS_H
 
@@ -17,6 +17,8 @@ typedef struct kernels {
     void (*copy)(view out, view in);
     void (*add)(view out, scalar alpha, view a, scalar beta, view b);
 
+    /* Copies the lower triangle of a square. */
+    void (*copy_lower)(view out, view in, upper_part upper);
     bool (*all_finite)(view a);
     /* Exchanges a with the transpose of b. The two are disjoint, or the same square. */
     void (*exchange_transposed)(view a, view b);
@@ -34,6 +36,8 @@ typedef struct kernels {
     void (*substitute)(view lower, bool unit, view b, void *workspace);
     /* The columns of `a` are contiguous. Pivots are stored plus `offset`. */
     void (*factor)(view a, view pivots, int64_t offset, void *workspace);
+    /* Cholesky in place, of a square with contiguous columns. It leaves anything above the diagonal. */
+    void (*factor_definite)(view a, void *workspace);
 
     /* These run members `first` to `end` of a batch, a vector of them at a time or one by one. */
     small_kernel *run_in_lanes, *run_one_by_one;

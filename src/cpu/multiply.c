@@ -45,11 +45,11 @@ void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 void cpu_multiply_lower(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 {
     enum { COLUMN_BY_COLUMN = 8 };
-    for (int64_t j = 0; j < c.cols && c.rows <= COLUMN_BY_COLUMN && queue_ok(q); j++)
+    for (int64_t j = 0; j < c.cols && c.cols <= COLUMN_BY_COLUMN && queue_ok(q); j++)
         cpu_multiply(q, block(c, j, j, c.rows - j, 1), alpha, row_range(a, j, a.rows), col_range(b, j, j + 1), beta);
-    if (c.rows <= COLUMN_BY_COLUMN || !queue_ok(q))
+    if (c.cols <= COLUMN_BY_COLUMN || !queue_ok(q))
         return;
-    int64_t half = round_up(c.rows / 2, COLUMN_BY_COLUMN);
+    int64_t half = c.rows > c.cols ? c.cols : round_up(c.cols / 2, COLUMN_BY_COLUMN);
     quadrants out = split_diagonal(c, half);
     halves in = split_rows(a, half);
     cpu_multiply(q, out.bottom_left, alpha, in.bottom, col_range(b, 0, half), beta);

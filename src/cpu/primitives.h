@@ -9,6 +9,7 @@ enum { CPU_BLOCK = 256 };
 
 void cpu_fill(queue *q, view out, scalar value);
 void cpu_copy(queue *q, view out, view in);
+void cpu_copy_lower(queue *q, view out, view in, upper_part upper);
 void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b);
 void cpu_transpose(queue *q, view a);
 
@@ -24,6 +25,9 @@ void cpu_move_rows(queue *q, view a, view moves);
 void cpu_move_and_solve(queue *q, view unit_lower, view moves, view left, view right);
 void cpu_order_rows(queue *q, view pivots, view order, view findings);
 void cpu_permute_rows(queue *q, view out, view in, view order, bool backwards);
+
+cholesky_tuning cpu_tune_cholesky(queue *q, view a);
+void cpu_factor_definite(queue *q, view l, view a);
 
 extern const check_primitives cpu_checks;
 

@@ -26,11 +26,12 @@ static double operations_of(const small_job *job)
 {
     double rows = (double)job->a->rows, cols = (double)job->a->cols, k = fmin(rows, cols);
     double cost = multiply_add_cost(job->a->type), factoring = cost * k * k * (fmax(rows, cols) / 2 - k / 6);
+    factoring /= job->is_definite ? 2 : 1;
     double product = job->b ? cost * rows * cols * (double)job->b->cols : 0;
     switch (job->operation) {
     case SMALL_MULTIPLY: return product;
     case SMALL_TRSM: return product / 2;
-    case SMALL_LU:
+    case SMALL_FACTOR:
     case SMALL_DETERMINANT: return factoring;
     case SMALL_SOLVE: return factoring + product;
     case SMALL_INVERT: return 3 * factoring;
@@ -49,7 +50,7 @@ static bool suits_one_by_one(const small_job *job, int64_t edge)
 {
     /* One matrix for many right-hand sides is better factored once. */
     bool repeats_work = job->operation == SMALL_SOLVE && job->a->count > 1 && job->a->batch_stride == 0;
-    return !job->check && !repeats_work && edge <= MAX_EDGE_ONE_BY_ONE;
+    return !job->check && !job->is_definite && !repeats_work && edge <= MAX_EDGE_ONE_BY_ONE;
 }
 
 static bool run_small(queue *q, const small_job *job)
@@ -92,7 +93,7 @@ bool trsm_small(queue *q, view lower, bool unit, scalar alpha, view b, view x, v
 
 bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink)
 {
-    return run_small(q, &(small_job){SMALL_LU, &a, .out = &lu, .pivots = &pivots, .sink = &sink});
+    return run_small(q, &(small_job){SMALL_FACTOR, &a, .out = &lu, .pivots = &pivots, .sink = &sink});
 }
 
 bool solve_small(queue *q, view a, view b, view x, verdict_sink sink)
@@ -109,4 +110,27 @@ bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_
 {
     return run_small(q, &(small_job){SMALL_DETERMINANT, &a, .check = q->settings.check, .sink = &sink,
                                      .determinants = &determinants});
+}
+
+bool cholesky_small(queue *q, view a, view l, verdict_sink sink)
+{
+    return run_small(q, &(small_job){SMALL_FACTOR, &a, .out = &l, .is_definite = true, .sink = &sink});
+}
+
+bool solve_definite_small(queue *q, view a, view b, view x, verdict_sink sink)
+{
+    return run_small(
+        q, &(small_job){SMALL_SOLVE, &a, &b, &x, .check = q->settings.check, .is_definite = true, .sink = &sink});
+}
+
+bool invert_definite_small(queue *q, view a, view x, verdict_sink sink)
+{
+    return run_small(
+        q, &(small_job){SMALL_INVERT, &a, .out = &x, .check = q->settings.check, .is_definite = true, .sink = &sink});
+}
+
+bool determinant_definite_small(queue *q, view a, determinant_sink determinants, verdict_sink sink)
+{
+    return run_small(q, &(small_job){SMALL_DETERMINANT, &a, .check = q->settings.check, .is_definite = true,
+                                     .sink = &sink, .determinants = &determinants});
 }

@@ -7,7 +7,7 @@
 typedef enum small_operation {
     SMALL_MULTIPLY,
     SMALL_TRSM,
-    SMALL_LU,
+    SMALL_FACTOR,
     SMALL_SOLVE,
     SMALL_INVERT,
     SMALL_DETERMINANT
@@ -19,6 +19,7 @@ typedef struct small_job {
     const view *a, *b, *out, *pivots;
     scalar alpha, beta;
     bool unit, check;
+    bool is_definite; /* A is Hermitian and given by its lower triangle, and gets no row swaps */
     const verdict_sink *sink;
     const determinant_sink *determinants;
 } small_job;
@@ -40,6 +41,10 @@ bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink);
 bool solve_small(queue *q, view a, view b, view x, verdict_sink sink);
 bool invert_small(queue *q, view a, view x, verdict_sink sink);
 bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+bool cholesky_small(queue *q, view a, view l, verdict_sink sink);
+bool solve_definite_small(queue *q, view a, view b, view x, verdict_sink sink);
+bool invert_definite_small(queue *q, view a, view x, verdict_sink sink);
+bool determinant_definite_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
 
 /* Returns d times `factor`. To save time, the mantissa is put into normal form only near the ends of the range. */
 static inline crout_determinant extend_determinant(crout_determinant d, scalar factor)

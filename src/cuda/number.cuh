@@ -46,6 +46,14 @@ template <class T> HOST_AND_DEVICE T from_real(Real<T> x)
         return x;
 }
 
+template <class T> __device__ inline Real<T> real_part(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return x.re;
+    else
+        return x;
+}
+
 template <class To, class From> __device__ inline To converted(From x)
 {
     if constexpr (IS_COMPLEX<To>)
@@ -193,6 +201,22 @@ template <class T> struct Divisor {
     }
 
     __device__ T divide(T x) const { return x * scale * inverse; }
+};
+
+// The square root of a pivot of Cholesky's, and its reciprocal, with no branch. The reciprocal is NaN unless the pivot
+// is positive and finite. A pivot that isn't positive stays as it is, for the verdict.
+template <class R> struct PivotRoot {
+    R root, inverse;
+
+    __device__ explicit PivotRoot(R pivot)
+    {
+        constexpr R TINY = sizeof(R) == 4 ? 0x1p-100 : 0x1p-900;
+        const R lift = pivot < TINY ? 0x1p32 : 1, lifted = pivot * (pivot < TINY ? R(0x1p64) : 1);
+        const R reciprocal = reciprocal_root_of_normal(lifted), guess = lifted * reciprocal;
+        inverse = reciprocal * lift;
+        root = fma(fma(-guess, guess, lifted), reciprocal / 2, guess) * (pivot < TINY ? R(0x1p-32) : 1);
+        root = pivot <= 0 ? pivot : root;
+    }
 };
 
 constexpr int WARP = 32;

@@ -51,6 +51,11 @@ size_t factoring_working_space(const job *j, settings s, int64_t count)
     return basic_working_space(j, s, count) + (size_t)count * copy_bytes(j->operands[0].view, 1);
 }
 
+size_t hermitian_working_space(const job *j, settings s, int64_t count)
+{
+    return factoring_working_space(j, s, count) + (s.check ? copy_bytes(j->operands[0].view, count) : 0);
+}
+
 size_t substitution_working_space(const job *j, settings s, int64_t count)
 {
     view x = result_of_job(j);

@@ -20,6 +20,8 @@ space_function basic_working_space;
 space_function factoring_working_space;
 /* The basic space, and what substitution needs to make the job's result. */
 space_function substitution_working_space;
+/* The space for factoring, and the copy with both triangles that checking makes of a Hermitian matrix. */
+space_function hermitian_working_space;
 
 /* ---- Parts for an operation's own sum ---- */
 

@@ -4,6 +4,7 @@
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
 #include "backend/listener.h"
+#include "streaming/slab_cholesky.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
 #include "streaming/tiles.h"
@@ -45,6 +46,16 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
                                      &transfers->gpu->speeds, transfers->budget),
                           c, alpha, a, b, beta);
     }
+    adopt_gpu_status(q);
+}
+
+/* Halving leaves the CPU only the small triangles along the diagonal. */
+static void multiply_lower_somewhere(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (c.cols < 2 * own(q)->min_side || a.cols < own(q)->min_side)
+        cpu_table(q)->gemm->multiply_lower(q, c, alpha, a, b, beta);
+    else
+        multiply_lower_by_halves(q, c, alpha, a, b, beta);
     adopt_gpu_status(q);
 }
 
@@ -111,6 +122,21 @@ static bool determinant_from_source(queue *q, view a, determinant_sink determina
     return true;
 }
 
+static cholesky_tuning in_one_panel(queue *q, view a)
+{
+    (void)q;
+    return (cholesky_tuning){a.cols, a.cols, a.cols, false};
+}
+
+static void factor_definite_members(queue *q, view l, view a)
+{
+    for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
+        factor_definite_by_slabs(own(q)->transfers, members(l, m, 1), members(a, m, 1));
+        adopt_gpu_status(q);
+    }
+    copy_lower(q, l, l, UPPER_ZEROS);
+}
+
 /* The CPU's fused kernels are declined, since under a tiny limit they would take a streamed matrix from the GPU. */
 
 static bool decline_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
@@ -119,11 +145,30 @@ static bool decline_trsm(queue *q, view lower, bool unit, scalar alpha, view b, 
     return false;
 }
 
-static bool decline_inverse(queue *q, view a, view x, verdict_sink sink)
+static bool decline_solve(queue *q, view a, view b, view x, verdict_sink sink)
+{
+    (void)q, (void)a, (void)b, (void)x, (void)sink;
+    return false;
+}
+
+static bool decline_inverse_or_factor(queue *q, view a, view x, verdict_sink sink)
 {
     (void)q, (void)a, (void)x, (void)sink;
     return false;
 }
+
+static bool decline_determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink)
+{
+    (void)q, (void)a, (void)determinants, (void)sink;
+    return false;
+}
+
+static const cholesky_primitives STREAMED_CHOLESKY = {
+    .tune = in_one_panel,
+    .factor_panel = factor_definite_members,
+    .fast_cholesky = decline_inverse_or_factor,
+    .fused = {decline_solve, decline_inverse_or_factor, decline_determinant},
+};
 
 /* The factors keep A's layout, by rows or by columns, so that the host never has to transpose. */
 static lu_tuning keep_direction(queue *q, view a)
@@ -146,15 +191,17 @@ void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_si
     const backend *cpu = transfers->cpu->backend;
     *h = (host_queue){*transfers->cpu, *cpu, *cpu->gemm, *cpu->trsm, *cpu->lu, transfers, min_side};
     h->gemm.multiply = multiply_somewhere;
+    h->gemm.multiply_lower = multiply_lower_somewhere;
     h->trsm.fast_substitute = substitute_somewhere;
     h->trsm.fast_trsm = decline_trsm;
     h->lu.tune = keep_direction;
     h->lu.fast_factor = factor_in_place_by_slabs;
     h->lu.fast_lu = lu_from_source;
-    h->lu.fused = (fused_operations){solve_from_source, decline_inverse, determinant_from_source};
+    h->lu.fused = (fused_operations){solve_from_source, decline_inverse_or_factor, determinant_from_source};
     h->table.gemm = &h->gemm;
     h->table.trsm = &h->trsm;
     h->table.lu = &h->lu;
+    h->table.cholesky = &STREAMED_CHOLESKY;
     h->base.backend = &h->table;
     /* Shrunk blocks would turn the fast paths above off, so only the GPU's queue has them. */
     h->base.settings = transfers->gpu->settings;

@@ -60,6 +60,19 @@ slab_pass start_slab_pass(transfer_pipeline *transfers, view columns)
     return s;
 }
 
+view begin_panel(slab_pass *s, view wanted)
+{
+    view panel = in_device_buffer(s->transfers, s->panel_buffers[s->panels % 2], wanted);
+    upload(s->transfers, panel, wanted, s->panel_read_until[s->panels % 2]);
+    begin_step(s->transfers);
+    return panel;
+}
+
+void end_panel(slab_pass *s)
+{
+    s->panel_read_until[s->panels++ % 2] = end_step(s->transfers);
+}
+
 void eliminate_on_gpu(queue *gpu, view lower, bool unit, view b)
 {
     halves factor = split_rows(lower, lower.cols), rows = split_rows(b, lower.cols);
@@ -71,13 +84,10 @@ void eliminate_by_panels(slab_pass *s, view lower, bool unit, view slab, view ho
 {
     transfer_pipeline *transfers = s->transfers;
     for (int64_t first = 0; first < lower.cols && queue_ok(transfers->gpu); first += s->panel_width) {
-        int64_t end = smaller(first + s->panel_width, lower.cols), buffer = s->panels++ % 2;
-        view wanted = block(lower, first, first, lower.rows - first, end - first);
-        view panel = in_device_buffer(transfers, s->panel_buffers[buffer], wanted);
-        upload(transfers, panel, wanted, s->panel_read_until[buffer]);
-        begin_step(transfers);
+        int64_t end = smaller(first + s->panel_width, lower.cols);
+        view panel = begin_panel(s, block(lower, first, first, lower.rows - first, end - first));
         eliminate_on_gpu(transfers->gpu, panel, unit, row_range(slab, first, slab.rows));
-        s->panel_read_until[buffer] = end_step(transfers);
+        end_panel(s);
         download(transfers, row_range(host, first, end), row_range(slab, first, end));
     }
 }

@@ -23,6 +23,10 @@ typedef struct slab_pass {
 /* Takes scratch memory for slabs of these columns, and opens the transfers. */
 slab_pass start_slab_pass(transfer_pipeline *transfers, view columns);
 
+/* Uploads up to panel_width columns into the next buffer, and begins the step that reads them. Returns them there. */
+view begin_panel(slab_pass *s, view wanted);
+void end_panel(slab_pass *s);
+
 /* Solves the top of B with the top of a lower trapezoid, and updates the rest. */
 void eliminate_on_gpu(queue *gpu, view lower, bool unit, view b);
 /* The same with a trapezoid in host memory. The solved rows are downloaded to `host`. */

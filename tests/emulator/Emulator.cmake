@@ -24,9 +24,10 @@ set_source_files_properties(${emulator_sources} PROPERTIES COMPILE_OPTIONS "-O2;
 target_sources(crout_objects PRIVATE ${cuda_sources} ${kernel_sources} ${emulator_sources})
 # This folder comes first, so that "cuda/ptx/X.cuh" and "cuda/arch/compiled.cuh" lead to their plain C++ twins.
 target_include_directories(crout_objects BEFORE PRIVATE ${emulator})
-# Outside ptx/, only the products have source paths for older GPUs. Every emulated device can run any code.
+# Outside ptx/, only the products and Cholesky's tiles have source paths for older GPUs.
+# Every emulated device can run any code.
 foreach(capability 75 80)
-    add_profile_code(${capability} "/gemm/" -DCOMPILED_CAPABILITIES=SM${capability}_CAPABILITIES)
+    add_profile_code(${capability} "/(gemm|cholesky)/" -DCOMPILED_CAPABILITIES=SM${capability}_CAPABILITIES)
     target_include_directories(crout_sm${capability} BEFORE PRIVATE ${emulator})
 endforeach()
 set_property(SOURCE src/cuda/arch/code.c APPEND PROPERTY COMPILE_DEFINITIONS PROFILE_CODE_FOR=-1

@@ -3,8 +3,6 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/triangular.h"
 
-enum { MIN_PRODUCT_BYTES = 28 << 20 };
-
 static factored shapes(queue *q, view a)
 {
     bool by_rows = !is_empty(a) && q->backend->lu->tune(q, a).by_rows;
@@ -25,8 +23,9 @@ static void examine(queue *q, factored f, inspection kind)
         q->backend->lu->order_rows(q, f.pivots, f.order, f.findings);
 }
 
-static void factor(queue *q, factored f, factor_use use)
+static void factor(queue *q, factored f, view a, factor_use use)
 {
+    copy(q, f.packed, a);
     factor_in_place(q, f.packed, f.pivots, use);
     if (use == FOR_DETERMINANT)
         f.order = nothing();
@@ -56,8 +55,7 @@ static void substitute_both(queue *q, factored f, unsigned flags, view b)
 /* As in LAPACK's getri, solving X L = inv(U) takes 4/3 n^3 operations in all, and keeps I - X A small. */
 static void solve_for_inverse(queue *q, factored f, view x, bool has_upper_inverse)
 {
-    /* This keeps the products' scratch, LU's included, within a quarter of a large matrix. Less would be slow. */
-    q->product_bytes = (size_t)larger(packed_bytes(x) / 12, MIN_PRODUCT_BYTES);
+    q->product_bytes = product_bytes_for_inverse(x);
     if (!has_upper_inverse)
         invert_by_substitution(q, CROUT_UPPER, f.packed, x);
     substitute(q, CROUT_LOWER | CROUT_UNIT | CROUT_RIGHT, f.packed, x);
@@ -81,11 +79,12 @@ static void invert(queue *q, factored f, view x, view spare)
     permute_inverse(q, f, x, solved, spare);
 }
 
-static void factor_and_invert(queue *q, factored f, view x)
+static void factor_and_invert(queue *q, factored f, view a, view x)
 {
     enum { FACTORED, EXAMINED };
+    copy(q, f.packed, a);
     if (!factor_and_invert_upper(q, f.packed, f.pivots, x)) {
-        factor(q, f, FOR_ANY_USE);
+        factor(q, f, f.packed, FOR_ANY_USE);
         invert(q, f, x, f.packed);
         return;
     }
@@ -113,8 +112,17 @@ static const fused_operations *fused(const backend *table)
 }
 
 const factorization lu_factorization = {
-    SCALED_BY_ROWS_AND_COLS, shapes,      factor, note_growth, substitute_both, invert,
-    factor_and_invert,       determinant, fused};
+    .scaling = SCALED_BY_ROWS_AND_COLS,
+    .is_hermitian = false,
+    .shapes = shapes,
+    .factor = factor,
+    .note_growth = note_growth,
+    .substitute = substitute_both,
+    .invert = invert,
+    .factor_and_invert = factor_and_invert,
+    .determinant = determinant,
+    .fused = fused,
+};
 
 factored borrow_lu(queue *q, view packed, view pivots)
 {

@@ -25,6 +25,7 @@ TASK_FUNCTION void perform_task(const task *t, int64_t col, int64_t member)
 {
     switch (t->kind) {
     case TASK_SCALE_EVENLY:
+    case TASK_SCALE_SYMMETRICALLY:
     case TASK_PRESCALE_COLUMNS:
     case TASK_SCALE_ROWS:
     case TASK_SCALE_COLUMNS: choose_scales(t, member); break;

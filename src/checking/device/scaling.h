@@ -12,6 +12,9 @@ TASK_FUNCTION void note_scales(const task *t, condition_state *s, bool needed, i
         *s = fresh;
     if (t->kind == TASK_SCALE_EVENLY) {
         s->exponent = -sum;
+    } else if (t->kind == TASK_SCALE_SYMMETRICALLY) {
+        s->exponent = -2 * sum;
+        s->scaled = needed;
     } else if (t->kind == TASK_SCALE_ROWS) {
         s->exponent = -sum;
         s->scaled = s->rows_scaled = needed;
@@ -23,7 +26,8 @@ TASK_FUNCTION void note_scales(const task *t, condition_state *s, bool needed, i
     }
 }
 
-/* TASK_SCALE_EVENLY gives all rows one scale, which keeps the condition number. */
+/* TASK_SCALE_EVENLY gives all rows one scale, which keeps the condition number. TASK_SCALE_SYMMETRICALLY has the
+ * exponents of the diagonal. */
 TASK_FUNCTION void choose_scales(const task *t, int64_t member)
 {
     column exponents = column_of(&t->reductions, 0, member);
@@ -40,7 +44,10 @@ TASK_FUNCTION void choose_scales(const task *t, int64_t member)
     bool needed = wanted && top != NO_EXPONENT && lines_need_scaling(t->type, bottom, top);
 
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
-        chosen[i] = needed ? line_scale(evenly ? top : (int)get(exponents, i).re) : 0;
+        int exponent = evenly ? top : (int)get(exponents, i).re;
+        chosen[i] = !needed                               ? 0
+                    : t->kind == TASK_SCALE_SYMMETRICALLY ? symmetric_scale(exponent)
+                                                          : line_scale(exponent);
         sum += chosen[i];
     }
     sum = block_sum(sum);

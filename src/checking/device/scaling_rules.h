@@ -50,6 +50,12 @@ HOST_AND_DEVICE int line_scale(int exponent)
     return exponent == NO_EXPONENT ? 0 : -exponent;
 }
 
+/* The scale that brings an entry of the diagonal into [1, 4), once both its row and its column have it. */
+HOST_AND_DEVICE int symmetric_scale(int exponent)
+{
+    return line_scale(exponent - (exponent & 1)) / 2;
+}
+
 /* The scale that lifts a column of R B clear of underflow, from the exponent of its largest entry. A column is never
  * lowered, which could lose its small entries. */
 HOST_AND_DEVICE int rhs_scale(int type, int exponent)

@@ -33,6 +33,7 @@ typedef struct column_state {
 typedef enum task_kind {
     /* scaling.h */
     TASK_SCALE_EVENLY,
+    TASK_SCALE_SYMMETRICALLY,
     TASK_PRESCALE_COLUMNS,
     TASK_SCALE_ROWS,
     TASK_SCALE_COLUMNS,

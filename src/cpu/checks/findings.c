@@ -46,8 +46,22 @@ static void inspect_piece(const void *data, piece p)
     }
 }
 
+static void inspect_roots(const void *data, piece p)
+{
+    const inspecting *job = data;
+    for (int64_t member = p.member; member < p.member + p.count; member++)
+        for (int64_t i = 0; i < job->a.rows; i++)
+            lower_finding(integer_at(job->findings, 0, 0, member),
+                          finding_of_root(scalar_at(job->a, i, 0, member).re, i));
+}
+
 void cpu_inspect(queue *q, view a, inspection kind, view findings)
 {
+    if (kind == INSPECT_NEW_CHOLESKY) {
+        inspecting roots = {diagonal(a), findings, kind, false};
+        run_pieces(q, roots.a, (piece_work){inspect_roots, CUT_NOWHERE, 4, 0}, &roots);
+        return;
+    }
     bool turn = runs_along_rows(a);
     inspecting job = {turn ? transposed(a) : a, findings, kind == INSPECT_NEW_FACTORS ? INSPECT_FACTORS : kind, turn};
     run_pieces(q, job.a, (piece_work){inspect_piece, CUT_COLUMNS, 0.04 * (double)entry_bytes(a.type), 0}, &job);

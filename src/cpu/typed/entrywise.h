@@ -63,6 +63,19 @@ static void copy(view out, view in)
         copy_matrix(matrix_of(out, member), matrix_of(in, member));
 }
 
+static void copy_lower(view out, view in, upper_part upper)
+{
+    matrix to = matrix_of(out, 0), from = matrix_of(in, 0);
+    for (int64_t j = 0; j < to.cols; j++) {
+        entry on_diagonal = value_at(from, j, j);
+        *at(to, j, j) = upper == UPPER_MIRRORED ? make_entry(real_part(on_diagonal), 0) : on_diagonal;
+        for (int64_t i = j + 1; i < to.rows; i++) {
+            entry x = *at(to, i, j) = value_at(from, i, j);
+            *at(to, j, i) = upper == UPPER_MIRRORED ? conjugate_if(true, x) : make_entry(0, 0);
+        }
+    }
+}
+
 /* The sum of columns that are contiguous and not conjugated, with real factors. `b` may be NULL. */
 static void add_reals(real *out, real alpha, const real *a, real beta, const real *b, int64_t length)
 {

@@ -22,6 +22,7 @@
 #pragma GCC target("avx2,fma")
 #endif
 
+#include "cpu/typed/cholesky.h"
 #include "cpu/typed/entrywise.h"
 #include "cpu/typed/factor.h"
 #include "cpu/typed/one_by_one.h"
@@ -38,6 +39,7 @@ const kernels KERNELS = {
     .fill = fill,
     .copy = copy,
     .add = add,
+    .copy_lower = copy_lower,
     .all_finite = all_finite,
     .exchange_transposed = exchange_transposed,
     .first_zero = first_zero,
@@ -47,6 +49,7 @@ const kernels KERNELS = {
     .multiply = multiply,
     .substitute = substitute,
     .factor = factor,
+    .factor_definite = factor_definite,
     .run_in_lanes = run_in_lanes,
     .run_one_by_one = run_one_by_one,
 };

@@ -104,6 +104,17 @@ static void equilibrate_grid(lane_scaling *s, grid a, mask columns_first)
         scale_grid(a, s->rows, s->cols);
 }
 
+/* Seen as a matrix of one row, the diagonal has line scales, of which symmetric_scale is half, rounded up. */
+static void equilibrate_symmetrically(lane_scaling *s, grid a)
+{
+    const real whole_numbers = (real)1.5 * UNITS_IN_LAST_PLACE;
+    s->scaled = s->rows_scaled = choose_column_scales(s->rows, (grid){a.data, 1, a.cols, 0, a.down + a.across}, NULL);
+    for (int64_t i = 0; i < a.rows; i++)
+        s->cols[i] = s->rows[i] = s->rows[i] / 2 + 0.25F + whole_numbers - whole_numbers;
+    if (any(s->scaled))
+        scale_grid(a, s->rows, s->cols);
+}
+
 /* Scales the rows of B, and lifts its columns clear of underflow. Returns whether any is lifted. */
 static bool scale_rhs(const lane_scaling *s, grid b, vector *lifts)
 {

@@ -138,7 +138,7 @@ static void run_one_by_one(const small_job *job, int64_t first, int64_t end, voi
         switch (job->operation) {
         case SMALL_MULTIPLY: multiply_member(&m); break;
         case SMALL_TRSM: finding = trsm_member(&m); break;
-        case SMALL_LU: finding = lu_member(&m, factor_member(&m, &f)); break;
+        case SMALL_FACTOR: finding = lu_member(&m, factor_member(&m, &f)); break;
         case SMALL_SOLVE: finding = solve_member(&m, factor_member(&m, &f)); break;
         case SMALL_INVERT: finding = invert_member(&m, factor_member(&m, &f)); break;
         case SMALL_DETERMINANT: finding = determinant_member(&m, factor_member(&m, &f)); break;

@@ -56,8 +56,13 @@ static void trsm_group(small_group *g)
     report_group(g);
 }
 
-static void deliver_factors(const small_group *g, const lane_factors *f)
+static void deliver_factors(small_group *g, const lane_factors *f)
 {
+    if (g->job->is_definite) {
+        take_roots(f->lu);
+        deliver_result(g, f->lu);
+        return;
+    }
     view pivots = *g->job->pivots;
     store_grid(members_in(g, g->job->out), f->lu);
     for (int slot = 0; slot < g->lanes; slot++) {
@@ -73,7 +78,7 @@ static void run_unchecked(small_group *g)
     switch (job->operation) {
     case SMALL_MULTIPLY:
     case SMALL_TRSM: break; /* these factor nothing, and don't come here */
-    case SMALL_LU: deliver_factors(g, &f); break;
+    case SMALL_FACTOR: deliver_factors(g, &f); break;
     case SMALL_DETERMINANT: deliver_determinants(g, &f, splat(0)); break;
     case SMALL_SOLVE: {
         grid x = loaded_grid(g, job->b);
@@ -81,12 +86,7 @@ static void run_unchecked(small_group *g)
         deliver_result(g, x);
         break;
     }
-    case SMALL_INVERT: {
-        grid x = grid_like(g, job->out);
-        invert_grid(&f, x);
-        deliver_result(g, x);
-        break;
-    }
+    case SMALL_INVERT: deliver_result(g, inverse_of_group(g, &f)); break;
     }
     report_group(g);
 }
@@ -98,7 +98,7 @@ static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void 
         switch (job->operation) {
         case SMALL_MULTIPLY: multiply_group(&g); break;
         case SMALL_TRSM: trsm_group(&g); break;
-        case SMALL_LU:
+        case SMALL_FACTOR:
         case SMALL_SOLVE:
         case SMALL_INVERT:
         case SMALL_DETERMINANT: job->check ? run_checked(&g) : run_unchecked(&g); break;

@@ -84,11 +84,16 @@ static void scale_and_factor(checked_group *c)
     for (bool first = true;; first = false) {
         *g = fresh;
         c->a = loaded_grid(g, g->job->a);
-        equilibrate_grid(&c->scaling, c->a, columns_first);
+        if (g->job->is_definite) {
+            mirror_grid(c->a);
+            equilibrate_symmetrically(&c->scaling, c->a);
+        } else {
+            equilibrate_grid(&c->scaling, c->a, columns_first);
+        }
         c->norm = one_norm(c->a, splat(1));
         c->factors = factor_group(g, g->job->operation == SMALL_SOLVE ? copied_grid(g, c->a) : c->a);
         c->has_condition = false;
-        if (first && !any(c->scaling.rows_scaled))
+        if (g->job->is_definite || (first && !any(c->scaling.rows_scaled)))
             return;
         if (first)
             memset(searches, 0, sizeof searches);
@@ -110,7 +115,7 @@ static void measure_growth(checked_group *c)
     small_group *g = c->g;
     c->grown = no_lanes();
     c->residual = splat(0);
-    if (c->a.rows <= MAX_ORDER_WITHOUT_GROWTH)
+    if (g->job->is_definite || c->a.rows <= MAX_ORDER_WITHOUT_GROWTH)
         return;
     c->largest = choose(g->bad_input, splat(INFINITY), largest_of_upper(c->factors.lu));
     c->grown = less(MAX_HARMLESS_GROWTH * c->norm, c->largest);
@@ -198,8 +203,7 @@ static void solve_with_checks(checked_group *c)
 static void invert_with_checks(checked_group *c)
 {
     small_group *g = c->g;
-    grid x = grid_like(g, g->job->out);
-    invert_grid(&c->factors, x);
+    grid x = inverse_of_group(g, &c->factors);
     c->condition = one_norm(x, c->norm);
     if (any(c->grown)) {
         grid a = scaled_matrix_again(c);

@@ -1,7 +1,7 @@
 /* One group of a small batch: its operands as grids, and its verdicts. */
 #pragma once
 
-#include "cpu/typed/grid_algebra.h"
+#include "cpu/typed/grid_definite.h"
 #include "cpu/typed/lanes.h"
 
 typedef struct small_group {
@@ -10,7 +10,7 @@ typedef struct small_group {
     pack *unused;   /* the rest of the workspace */
     mask bad_input; /* NaN or Inf in the factors, or in a triangle */
     mask bad_result;
-    vector first_zero; /* the number of the first zero pivot, or -1 */
+    vector first_zero; /* the number of the first zero pivot or, in a definite matrix, nonpositive one; or -1 */
 } small_group;
 
 INLINE group members_in(const small_group *g, const view *batch)
@@ -51,6 +51,17 @@ static void note_zero_pivots(small_group *g, grid a)
     }
 }
 
+/* The first pivot that isn't positive and finite decides what is wrong. */
+static void note_indefinite_pivots(small_group *g, grid a)
+{
+    for (int64_t k = a.rows - 1; k >= 0; k--) {
+        vector pivot = re(*cell(a, k, k));
+        mask overflowed = is_nan(pivot * 0), nonpositive = at_most(pivot, splat(0)) & ~overflowed;
+        g->first_zero = choose(nonpositive, splat((real)k), choose(overflowed, splat(-1), g->first_zero));
+        g->bad_input = (g->bad_input | overflowed) & ~nonpositive;
+    }
+}
+
 /* The next group's members, if there is one and they are packed. */
 INLINE upcoming next_group_of(const small_group *g, const view *batch, int64_t steps)
 {
@@ -71,9 +82,15 @@ static lane_factors factor_group(small_group *g, grid a)
 {
     lane_factors f = {a, (vector *)take_packs(g, a.rows), g->lanes};
     int64_t steps = smaller(a.rows, a.cols);
-    factor_grid(&f, (upcoming[]){next_group_of(g, g->job->a, steps), next_group_of(g, g->job->out, steps)});
-    g->bad_input = not_finite(a);
-    note_zero_pivots(g, a);
+    upcoming memory[] = {next_group_of(g, g->job->a, steps), next_group_of(g, g->job->out, steps)};
+    if (g->job->is_definite) {
+        factor_definite_grid(&f, memory);
+        note_indefinite_pivots(g, a);
+    } else {
+        factor_grid(&f, memory);
+        g->bad_input = not_finite(a);
+        note_zero_pivots(g, a);
+    }
     return f;
 }
 
@@ -87,7 +104,8 @@ INLINE int32_t finding_in_lane(const small_group *g, int slot)
     if (mask_bits(g->bad_input) >> slot & 1)
         return FOUND_NOT_FINITE;
     if (g->first_zero[slot] >= 0)
-        return finding_at(FINDING_ZERO_PIVOT, (int64_t)g->first_zero[slot]);
+        return finding_at(g->job->is_definite ? FINDING_NOT_DEFINITE : FINDING_ZERO_PIVOT,
+                          (int64_t)g->first_zero[slot]);
     return mask_bits(g->bad_result) >> slot & 1 ? FOUND_BAD_RESULT : FOUND_NOTHING;
 }
 
@@ -111,10 +129,19 @@ static void deliver_result(small_group *g, grid x)
     store_grid(members_in(g, g->job->out), x);
 }
 
+static grid inverse_of_group(small_group *g, const lane_factors *f)
+{
+    grid x = grid_like(g, g->job->out);
+    invert_grid(f, x);
+    if (g->job->is_definite)
+        mirror_grid(x);
+    return x;
+}
+
 /* A's determinants are those of the factors times 2^exponents. */
 static void deliver_determinants(const small_group *g, const lane_factors *f, vector exponents)
 {
-    vector signs = choose(g->bad_input, splat(NAN), splat(1));
+    vector signs = choose(g->job->is_definite ? spoilt_lanes(g) : g->bad_input, splat(NAN), splat(1));
     for (int64_t k = 0; k < f->lu.rows; k++)
         signs = choose(equal(f->pivots[k], splat((real)k)), signs, -signs);
     for (int slot = 0; slot < g->lanes; slot++) {

@@ -17,6 +17,12 @@ cudaError_t launch_small_checked(const launch_target *target, const small_reques
                     [&](auto zero) { return batched::launch_checked_as<decltype(zero)>(target, *request); });
 }
 
+cudaError_t launch_small_definite(const launch_target *target, const small_request *request)
+{
+    return for_type(request->a.type,
+                    [&](auto zero) { return batched::launch_definite_as<decltype(zero)>(target, *request); });
+}
+
 cudaError_t launch_small_invert(const launch_target *target, view a, view x, bool check, verdict_sink sink)
 {
     return for_type(a.type,

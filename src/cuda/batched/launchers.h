@@ -8,7 +8,7 @@
 #include "base/verdict.h"
 #include "cuda/arch/target.h"
 
-typedef enum small_goal { SMALL_FACTORS, SMALL_DETERMINANT, SMALL_SOLUTION } small_goal;
+typedef enum small_goal { SMALL_FACTORS, SMALL_DETERMINANT, SMALL_SOLUTION, SMALL_INVERSE } small_goal;
 
 /* The fields that the goal doesn't use stay zero. */
 typedef struct small_request {
@@ -26,6 +26,8 @@ int largest_small_size(const launch_target *target, int type);
 
 cudaError_t launch_small_factor(const launch_target *target, const small_request *request);
 cudaError_t launch_small_checked(const launch_target *target, const small_request *request);
+/* This one alone takes SMALL_INVERSE, and it checks nothing. */
+cudaError_t launch_small_definite(const launch_target *target, const small_request *request);
 cudaError_t launch_small_invert(const launch_target *target, view a, view x, bool check, verdict_sink sink);
 cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
                               verdict_sink sink);

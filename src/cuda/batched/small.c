@@ -84,6 +84,35 @@ bool cuda_small_determinant(queue *q, view a, determinant_sink determinants, ver
     return is_addressable(a) && taken(q, launch_as_set(q, &request), "taking determinants of small matrices");
 }
 
+static bool take_definite(queue *q, small_request request)
+{
+    return (request.goal == SMALL_FACTORS || !q->settings.check) && is_addressable(request.a) &&
+           (request.goal == SMALL_DETERMINANT || is_addressable(request.out)) &&
+           taken(q, launch_small_definite(cuda_target(q), &request), "factoring small matrices");
+}
+
+bool cuda_small_cholesky(queue *q, view a, view l, verdict_sink sink)
+{
+    return take_definite(q, (small_request){.goal = SMALL_FACTORS, .a = a, .out = l, .sink = sink});
+}
+
+bool cuda_small_definite_solve(queue *q, view a, view b, view x, verdict_sink sink)
+{
+    return b.cols <= MAX_RIGHT_HAND_SIDES && is_addressable(b) &&
+           take_definite(q, (small_request){.goal = SMALL_SOLUTION, .a = a, .b = b, .out = x, .sink = sink});
+}
+
+bool cuda_small_definite_invert(queue *q, view a, view x, verdict_sink sink)
+{
+    return take_definite(q, (small_request){.goal = SMALL_INVERSE, .a = a, .out = x, .sink = sink});
+}
+
+bool cuda_small_definite_determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink)
+{
+    return take_definite(
+        q, (small_request){.goal = SMALL_DETERMINANT, .a = a, .determinants = determinants, .sink = sink});
+}
+
 bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
 {
     return b.cols <= MAX_TRSM_RIGHT_HAND_SIDES && is_addressable(lower) && is_addressable(b) && is_addressable(x) &&

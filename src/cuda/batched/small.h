@@ -14,6 +14,12 @@ bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view
 bool cuda_small_factor(queue *q, view a, view pivots);
 bool cuda_small_substitute(queue *q, view lower, bool unit, view b);
 
+/* These are for positive definite matrices. All but the first decline under checking. */
+bool cuda_small_cholesky(queue *q, view a, view l, verdict_sink sink);
+bool cuda_small_definite_solve(queue *q, view a, view b, view x, verdict_sink sink);
+bool cuda_small_definite_invert(queue *q, view a, view x, verdict_sink sink);
+bool cuda_small_definite_determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+
 /* The last columns of a larger matrix as one panel, which must be no taller than cuda_small_panel_size. */
 int64_t cuda_small_panel_size(queue *q, view a);
 void cuda_small_panel(queue *q, view panel, view pivots, int64_t offset);

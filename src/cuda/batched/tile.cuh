@@ -124,10 +124,11 @@ template <class S, int Cols = S::SIZE> struct alignas(16) Tile {
                 if ((member + SPANS <= S::MEMBERS || member + first < S::MEMBERS) &&
                     (done + AT_ONCE <= COLS || done + line < COLS))
                     action(inside[member * STRIDE + done * (BY_ROWS ? 1 : PITCH)],
-                           outside[member * AREA + done * S::SIZE], 0, 0);
+                           outside[member * AREA + done * S::SIZE], BY_ROWS ? line + done : along,
+                           BY_ROWS ? along : line + done);
     }
 
-    // Takes the quicker of the two visits, for an action that has no use for the row and the column.
+    // Takes the quicker of the two visits.
     template <class Action>
     __device__ void move(const ThreadCoords<S> &coords, const Lines<T> &lines, int rows, int cols, int first_col,
                          Action action)

@@ -18,8 +18,8 @@ __global__ void __launch_bounds__(MAX_THREADS)
     crout_determinant product = make_determinant(real_scalar(1), exponent);
     for (int64_t i = thread; i < diagonal.rows; i += blockDim.x) {
         const T pivot = diagonal.member(member).value(i);
-        product = determinant_product(product,
-                                      make_determinant(to_scalar(pivots.member(member)(i) == i ? pivot : -pivot), 0));
+        const bool swaps = i < pivots.rows && pivots.member(member)(i) != i;
+        product = determinant_product(product, make_determinant(to_scalar(swaps ? -pivot : pivot), 0));
     }
     for (int half = blockDim.x / 2; half > 0; half /= 2) {
         if (thread >= half && thread < 2 * half)

@@ -28,7 +28,9 @@ __global__ void __launch_bounds__(256)
     int found = FOUND_NOTHING;
 #pragma unroll
     for (int i = 0; i < ROWS_PER_THREAD; i++) {
-        if (!is_finite(entries[i]))
+        if (kind == INSPECT_NEW_CHOLESKY)
+            found = min(found, finding_of_root(real_part(entries[i]), at.row(i)));
+        else if (!is_finite(entries[i]))
             found = kind == INSPECT_RESULT ? FOUND_BAD_RESULT : FOUND_NOT_FINITE;
         else if (kind != INSPECT_RESULT && (at.row(i) == at.col || kind == INSPECT_NEW_FACTORS) && entries[i] == T{})
             found = min(found, finding_at(FINDING_ZERO_PIVOT, at.row(i)));
@@ -63,9 +65,9 @@ extern "C" cudaError_t launch_inspect(const launch_target *target, view a, inspe
 {
     if (kind == INSPECT_NEW_FACTORS && a.cols > a.rows)
         kind = INSPECT_FACTORS;
-    else if (kind == INSPECT_NEW_FACTORS)
+    else if (kind == INSPECT_NEW_FACTORS || kind == INSPECT_NEW_CHOLESKY)
         a = diagonal(a);
-    const bool turned = runs_along_rows(a) && kind != INSPECT_NEW_FACTORS;
+    const bool turned = runs_along_rows(a);
     a = turned ? transposed(a) : a;
     const Sweep<ROWS_PER_THREAD> sweep(a.rows, a.cols, a.count);
     return for_type(a.type, [&](auto zero) {

@@ -15,6 +15,11 @@ static void copy(queue *q, view out, view in)
     cuda_check(q, launch_entrywise(cuda_target(q), out, sum, in, in), "copying a matrix");
 }
 
+static void copy_lower(queue *q, view out, view in, upper_part upper)
+{
+    cuda_check(q, launch_copy_lower(cuda_target(q), out, in, upper), "copying a triangle");
+}
+
 static void add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
 {
     combination sum = {scalar_equals(beta, 0) ? 1 : 2, alpha, beta};
@@ -29,6 +34,7 @@ static void transpose(queue *q, view a)
 const elementwise_primitives cuda_elementwise = {
     .fill = fill,
     .copy = copy,
+    .copy_lower = copy_lower,
     .add = add,
     .transpose = transpose,
 };

@@ -16,10 +16,9 @@ template <class Shape> struct PipelinedTile : Shape {
 };
 
 template <auto Kernel, class Tile, class... Arguments>
-cudaError_t launch_pipelined(const launch_target *target, const product &p, schedule_plan scheduling,
+cudaError_t launch_pipelined(const launch_target *target, const LoaderProblem<Tile> &problem, schedule_plan scheduling,
                              Arguments... arguments)
 {
-    const LoaderProblem<Tile> problem(p);
     const PersistentSchedule schedule(problem.tiles.count, Tile::RESIDENT * target->multiprocessors,
                                       scheduling.max_run);
     return launch<Kernel>(target, {schedule.workers(), Tile::BLOCK_THREADS, Tile::SHARED_BYTES}, problem, schedule,
@@ -63,7 +62,7 @@ __device__ void consume_tile(const LoaderProblem<Tile> &p, TilePlace place, int 
     own.finish(early, place, wanted);
 }
 
-// The body of a kernel. `filter(place)` says which entries of a tile are wanted.
+// The body of a kernel. `filter(place)` says which entries of a tile are wanted, and may move the place.
 template <class Tile, class Filter>
 __device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentSchedule &schedule, Filter filter)
 {
@@ -72,7 +71,7 @@ __device__ void run_mma_pipeline(const LoaderProblem<Tile> &p, const PersistentS
     const int warp = from_lane(int(threadIdx.x / WARP), 0) - Tile::THREADS / WARP;
     const auto each_tile = [&](auto work) {
         schedule.each_tile(blockIdx.x, [&](unsigned index) {
-            const TilePlace place = p.tiles[index];
+            TilePlace place = p.tiles[index];
             if (const auto wanted = filter(place))
                 work(place, wanted);
         });

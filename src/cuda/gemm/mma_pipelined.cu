@@ -23,7 +23,7 @@ extern "C" cudaError_t launch_pipelined_mma_product(const launch_target *target,
     return for_tile<MmaTiles>(p->c.type, size, [&](auto tile) {
         using Tile = decltype(tile);
         if constexpr (IS_PIPELINED<Tile>)
-            return launch_pipelined<pipelined_product<Tile>, Tile>(target, *p, scheduling);
+            return launch_pipelined<pipelined_product<Tile>, Tile>(target, LoaderProblem<Tile>(*p), scheduling);
         else
             return cudaErrorInvalidValue;
     });

@@ -26,8 +26,9 @@ static void multiply_with_tma(queue *q, product p, schedule_plan scheduling)
 static bool run_method(queue *q, product p, product_plan plan)
 {
     const launch_target *target = cuda_target(q);
-    if (p.triangle.sign && plan.method != METHOD_INT8) {
-        cuda_check(q, launch_partial_product(target, &p, (undone_tiles){0}, q->settings.strict), "multiplying");
+    if (p.triangle.sign && plan.method != METHOD_INT8 && plan.method != METHOD_SPLIT) {
+        cuda_check(q, launch_triangle_product(target, &p, q->settings.strict, plan_schedule(q, p, plan).max_run),
+                   "multiplying");
         return true;
     }
     switch (plan.method) {
@@ -58,7 +59,8 @@ static product split_k_slices(product p, int64_t slices)
     p.a.batch_stride = each * p.a.col_stride;
     p.b.batch_stride = each * p.b.row_stride;
     view sums = shaped(p.c.type, p.c.rows, p.c.cols, p.a.count, false);
-    return (product){sums, p.a, p.b, real_scalar(1), real_scalar(0), .shortfall = each * p.a.count - depth};
+    return (product){
+        sums, p.a, p.b, real_scalar(1), real_scalar(0), .shortfall = each * p.a.count - depth, .triangle = p.triangle};
 }
 
 static bool multiply_split_k(queue *q, product p, product_plan plan)
@@ -68,7 +70,7 @@ static bool multiply_split_k(queue *q, product p, product_plan plan)
     batch.c.data = scratch_try(q, (size_t)packed_bytes(batch.c));
     bool done = batch.c.data && multiply_whole(q, batch, plan);
     if (done && queue_ok(q))
-        cuda_check(q, launch_split_k_reduction(cuda_target(q), p.c, p.alpha, batch.c, p.beta), "summing a product");
+        cuda_check(q, launch_split_k_reduction(cuda_target(q), &p, batch.c), "summing a product");
     scratch_release(q, mark);
     return done;
 }

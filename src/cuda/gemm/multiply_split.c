@@ -61,15 +61,27 @@ static void *find_scratch(queue *q, product p, extent *size)
 static void multiply_piece(queue *q, product p, void *memory)
 {
     const launch_target *target = cuda_target(q);
+    if (!touches(p.triangle, 0, 0, p.c.rows, p.c.cols))
+        return;
     split_space space = split_space_in(memory, &p);
     schedule_plan scheduling = plan_schedule(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1});
     if (cuda_check(q, launch_split_planes(target, &p, &space), "splitting the operands of a product") &&
         cuda_check(q, launch_split_product(target, &p, &space, scheduling), "multiplying"))
-        cuda_check(q, launch_partial_product(target, &p, space.undone, false), "redoing parts of a product");
+        cuda_check(q, launch_partial_product(target, &p, space.undone), "redoing parts of a product");
+}
+
+/* As in a Gram product. Members of different lengths would be stored at different distances. */
+static bool has_same_lines(product p)
+{
+    view a = p.a, b = transposed(p.b);
+    if (a.count == 1)
+        a.rows = b.rows = smaller(a.rows, b.rows);
+    return same_entries(a, b) && is_conjugated(a) == is_conjugated(b);
 }
 
 bool multiply_split(queue *q, product p)
 {
+    p.shares_lines = has_same_lines(p);
     extent size = {p.c.count, p.c.rows, p.c.cols, p.a.cols}, first = {0};
     void *memory = find_scratch(q, p, &size);
     if (!memory)

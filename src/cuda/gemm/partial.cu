@@ -29,14 +29,12 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
 #endif
 }
 
-} // namespace
-
-extern "C" cudaError_t launch_partial_product(const launch_target *target, const product *p, undone_tiles undone,
-                                              bool strict)
+cudaError_t launch_partial(const launch_target *target, const product *p, undone_tiles undone, bool strict,
+                           int64_t max_run)
 {
     const product_method method = general_method(target, p->c.type, strict);
     if (method == METHOD_MMA && target_has(target, MMA_PIPELINE_NEEDS))
-        return launch_pipelined_partial_product(target, p, undone);
+        return launch_pipelined_partial_product(target, p, undone, max_run);
     return for_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         using Plain = typename PlainTiles<T>::Large;
@@ -46,4 +44,17 @@ extern "C" cudaError_t launch_partial_product(const launch_target *target, const
                 return launch_tiles<partly_by_mma<Mma>, Mma>(target, *p, Selection(*p, undone));
         return launch_tiles<partly_by_plain<Plain>, Plain>(target, *p, Selection(*p, undone));
     });
+}
+
+} // namespace
+
+extern "C" cudaError_t launch_partial_product(const launch_target *target, const product *p, undone_tiles undone)
+{
+    return launch_partial(target, p, undone, false, INT32_MAX);
+}
+
+extern "C" cudaError_t launch_triangle_product(const launch_target *target, const product *p, bool strict,
+                                               int64_t max_run)
+{
+    return launch_partial(target, p, {}, strict, max_run);
 }

@@ -34,8 +34,7 @@ struct Selection {
         const int64_t top = int64_t(place.down) * Tile::ROWS, left = int64_t(place.across) * Tile::COLS;
         if (!touches(triangle, top, left, Tile::ROWS, Tile::COLS))
             return {};
-        const bool is_cut =
-            triangle.sign != 0 && touches({-triangle.sign, triangle.offset}, top, left, Tile::ROWS, Tile::COLS);
+        const bool is_cut = is_cut_by(triangle, top, left, Tile::ROWS, Tile::COLS);
         static_assert(UNDONE_BANDS == 1 << 3);
         return {undone.words ? undone_at(undone, place.member, top >> side_bits, left >> side_bits) : ~uint64_t(0),
                 side_bits - 3, int(left & ((1 << side_bits) - 1)), is_cut ? triangle.sign : 0,

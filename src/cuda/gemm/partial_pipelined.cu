@@ -11,14 +11,20 @@ using Tile = std::conditional_t<IS_COMPLEX<T>, typename MmaTiles<T>::Large, type
 
 template <class T>
 __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
-    partly_by_pipeline(const LoaderProblem<Tile<T>> p, const PersistentSchedule schedule, const Selection selection)
+    partly_by_pipeline(const LoaderProblem<Tile<T>> p, const PersistentSchedule schedule, const Selection selection,
+                       const TriangleFold fold)
 {
 #if COMPILED_WITH(MMA_PIPELINE_NEEDS)
-    const auto wanted_in = [&](TilePlace place) { return selection.in_tile<Tile<T>>(place); };
+    const auto wanted_in = [&](TilePlace &place) {
+        return fold.unfold(place) ? selection.in_tile<Tile<T>>(place) : SomeEntries{};
+    };
     await_previous_kernel();
-    bool any = false;
-    for (unsigned index = blockIdx.x + threadIdx.x * gridDim.x; index < schedule.tiles; index += blockDim.x * gridDim.x)
-        any |= bool(wanted_in(p.tiles[index]));
+    bool any = !selection.undone.words;
+    for (unsigned index = blockIdx.x + threadIdx.x * gridDim.x; index < schedule.tiles && !any;
+         index += blockDim.x * gridDim.x) {
+        TilePlace place = p.tiles[index];
+        any = bool(wanted_in(place));
+    }
     if (__syncthreads_or(any))
         run_mma_pipeline(p, schedule, wanted_in);
 #else
@@ -29,10 +35,15 @@ __global__ void __launch_bounds__(Tile<T>::BLOCK_THREADS, 1)
 } // namespace
 
 extern "C" cudaError_t launch_pipelined_partial_product(const launch_target *target, const product *p,
-                                                        undone_tiles undone)
+                                                        undone_tiles undone, int64_t max_run)
 {
     return for_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
-        return launch_pipelined<partly_by_pipeline<T>, Tile<T>>(target, *p, {INT32_MAX, false}, Selection(*p, undone));
+        const tile_shape tile{Tile<T>::ROWS, Tile<T>::COLS};
+        const TriangleFold fold(p->triangle, p->c, tile);
+        LoaderProblem<Tile<T>> problem(*p);
+        problem.tiles = TileOrder(fold.folded(p->c), tile);
+        return launch_pipelined<partly_by_pipeline<T>, Tile<T>>(target, problem, {max_run, false},
+                                                                Selection(*p, undone), fold);
     });
 }

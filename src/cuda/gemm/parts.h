@@ -17,6 +17,7 @@ static inline product part_of_product(product p, extent first, extent size)
         p.shortfall = 0;
     if (first.depth > 0)
         p.beta = real_scalar(1);
+    p.shares_lines = p.shares_lines && rows == p.c.rows && cols == p.c.cols;
     p.triangle.offset += first.rows - first.cols;
     p.c = block(members(p.c, first.count, count), first.rows, first.cols, rows, cols);
     p.a = block(members(p.a, first.count, count), first.rows, first.depth, rows, depth);

@@ -64,6 +64,13 @@ static int64_t tile_count(view c, tile_shape tile)
     return divide_up(c.rows, tile.rows) * divide_up(c.cols, tile.cols) * c.count;
 }
 
+/* The tiles that a product's triangle touches: its share, and half of those along its diagonal. */
+static int64_t wanted_tiles(product p, tile_shape tile)
+{
+    int64_t all = tile_count(p.c, tile), diagonal_tiles = smaller(p.c.rows, p.c.cols) / smaller(tile.rows, tile.cols);
+    return smaller(all, (int64_t)ceil((double)all * share_of(p.triangle, p.c)) + diagonal_tiles * p.c.count / 2);
+}
+
 static double operand_bytes(product p)
 {
     return (double)packed_bytes(distinct_members(p.a)) + (double)packed_bytes(distinct_members(p.b));
@@ -97,9 +104,7 @@ static double kernel_rate(const launch_target *target, int type, product_method 
 static double arithmetic_time(queue *q, product p, product_plan plan)
 {
     tile_shape tile = shape_of(plan, p.c.type);
-    double tiles =
-        (double)divide_up(tile_count(p.c, tile) * plan.split_k / (p.triangle.sign ? 2 : 1) + (p.triangle.sign != 0),
-                          cuda_target(q)->multiprocessors);
+    double tiles = (double)divide_up(wanted_tiles(p, tile) * plan.split_k, cuda_target(q)->multiprocessors);
     double per_depth = tile.rows * tile.cols * real_multiply_adds(p.c.type),
            depth = (double)divide_up(p.a.cols, plan.split_k);
     tile_costs costs = COSTS[plan.method][plan.tile];
@@ -145,7 +150,7 @@ static void consider_with_split_k(queue *q, product p, product_plan plan, bool w
     consider(q, p, plan, best);
     if (!with_scratch || p.a.cols < 2 * MIN_SLICE_DEPTH || p.c.count > MAX_SPLIT_K_MEMBERS)
         return;
-    int64_t tiles = tile_count(members(p.c, 0, 1), shape_of(plan, p.c.type));
+    int64_t tiles = divide_up(wanted_tiles(p, shape_of(plan, p.c.type)), p.c.count);
     for (int64_t each = 1; each <= MAX_SPLIT_K_WAVES; each++) {
         plan.split_k = smaller(each * cuda_target(q)->multiprocessors / tiles, p.a.cols / MIN_SLICE_DEPTH);
         if (plan.split_k > 1)
@@ -188,8 +193,6 @@ static void consider_whole_c(queue *q, product p, bool with_scratch, candidate *
             consider_with_split_k(q, p, (product_plan){method, size, 1}, with_scratch, best);
     if (target_has(target, TMA_PRODUCT_NEEDS) && p.a.cols >= MIN_TMA_DEPTH && tma_applies(p))
         consider(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}, best);
-    if (with_scratch && split_applies(target, type, p.a.cols, q->settings.strict))
-        consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, best);
 }
 
 product_plan plan_product(queue *q, product p, bool with_scratch)
@@ -198,9 +201,11 @@ product_plan plan_product(queue *q, product p, bool with_scratch)
     product_method method = general_method(target, p.c.type, q->settings.strict);
     candidate best = {{method, TILE_SMALL, 1}, INFINITY};
     if (p.triangle.sign)
-        consider(q, p, (product_plan){method, largest_tile(target, method), 1}, &best);
+        consider_with_split_k(q, p, (product_plan){method, largest_tile(target, method), 1}, with_scratch, &best);
     else
         consider_whole_c(q, p, with_scratch, &best);
+    if (with_scratch && split_applies(target, p.c.type, p.a.cols, q->settings.strict))
+        consider_with_split_k(q, p, (product_plan){METHOD_SPLIT, TILE_LARGE, 1}, with_scratch, &best);
     if (with_scratch && int8_applies(target, q->settings.strict) &&
         best.time > MIN_INT8_LAUNCHES * target->rates.launch_time)
         consider(q, p, (product_plan){METHOD_INT8, TILE_HUGE, 1}, &best);
@@ -245,7 +250,7 @@ schedule_plan plan_schedule(queue *q, product p, product_plan plan)
     /* Multicast pays where the limit is L2 or, in a long product, power. */
     bool multicast = plan.method == METHOD_SPLIT ? p.c.rows > SPLIT_MULTICAST_ABOVE
                                                  : p.c.rows > TMA_MULTICAST_ABOVE && !q->streams_busy;
-    return (schedule_plan){max_run_for(q, tile_count(p.c, shape_of(plan, p.c.type))), multicast};
+    return (schedule_plan){max_run_for(q, wanted_tiles(p, shape_of(plan, p.c.type))), multicast};
 }
 
 /* The thin tile is tall, so a thin C is transposed to have more rows than columns, unless writing it is most of the
@@ -255,6 +260,6 @@ product oriented_product(product p)
     bool thin = smaller(p.c.rows, p.c.cols) <= THIN && p.a.cols > SHALLOW;
     if (thin ? p.c.rows >= p.c.cols : !runs_along_rows(p.c))
         return p;
-    return (product){
-        transposed(p.c), transposed(p.b), transposed(p.a), p.alpha, p.beta, 0, {-p.triangle.sign, -p.triangle.offset}};
+    return (product){transposed(p.c), transposed(p.b), transposed(p.a),
+                     p.alpha,         p.beta,          .triangle = {-p.triangle.sign, -p.triangle.offset}};
 }

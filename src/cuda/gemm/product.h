@@ -4,6 +4,8 @@
 
 #include "cuda/arch/target.h"
 
+#include <math.h>
+
 /* The entries of C that a product is for: those where sign (row - column + offset) isn't negative. So a sign of 0 is
  * all of C, 1 a lower triangle and -1 an upper one. */
 typedef struct triangle_of_c {
@@ -14,6 +16,27 @@ typedef struct triangle_of_c {
 HOST_AND_DEVICE bool touches(triangle_of_c t, int64_t top, int64_t left, int64_t rows, int64_t cols)
 {
     return t.sign * (top - left + t.offset + (t.sign > 0 ? rows - 1 : 1 - cols)) >= 0;
+}
+
+/* Whether the triangle's diagonal, or anything beyond it, lies in the block. */
+HOST_AND_DEVICE bool is_cut_by(triangle_of_c t, int64_t top, int64_t left, int64_t rows, int64_t cols)
+{
+    triangle_of_c opposite = {-t.sign, t.offset};
+    return t.sign != 0 && touches(opposite, top, left, rows, cols);
+}
+
+/* The area of the part of a strip, `width` wide, that lies left of a diagonal which is `reach` along at its end. */
+static inline double area_under_diagonal(double reach, double width)
+{
+    return reach <= 0 ? 0 : reach <= width ? reach * reach / 2 : width * (reach - width / 2);
+}
+
+/* About the share of C's entries that the triangle has, and never 0. */
+static inline double share_of(triangle_of_c t, view c)
+{
+    double rows = (double)c.rows, cols = (double)c.cols, offset = (double)t.offset;
+    double lower = (area_under_diagonal(offset + rows, cols) - area_under_diagonal(offset, cols)) / (rows * cols);
+    return t.sign == 0 ? 1 : fmax(t.sign > 0 ? lower : 1 - lower, 1 / (rows * cols));
 }
 
 /* What the guard of an emulated product leaves to plain arithmetic. Each square tile of C has a word, with a byte for
@@ -30,7 +53,8 @@ typedef struct product {
     view c, a, b;
     scalar alpha, beta;
     int64_t shortfall;      /* how much less deep the last member is than the views say; split-K needs that */
-    triangle_of_c triangle; /* only the partial and the int8 product take one */
+    triangle_of_c triangle; /* only the partial, the split and the int8 product take one */
+    bool shares_lines; /* A's first rows are B's first columns, so the split product needs only the longer of the two */
 } product;
 
 typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT, METHOD_INT8 } product_method;
@@ -83,14 +107,17 @@ enum { TMA_TILE_SIDE = 128 };
 cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
                                tile_shape *corner, const int32_t *only_if);
 
-/* The partial product does the product's triangle by the general method and, if `undone` has words, only what they
- * name. It hands the mma method's large tiles on to the second function. */
-cudaError_t launch_partial_product(const launch_target *target, const product *p, undone_tiles undone, bool strict);
-cudaError_t launch_pipelined_partial_product(const launch_target *target, const product *p, undone_tiles undone);
+/* The partial products use the general method. The first redoes what a guard has left undone. The second does a
+ * triangle, and there a block of a persistent kernel takes at most `max_run` tiles. */
+cudaError_t launch_partial_product(const launch_target *target, const product *p, undone_tiles undone);
+cudaError_t launch_triangle_product(const launch_target *target, const product *p, bool strict, int64_t max_run);
+/* Both hand the mma method's large tiles on to this. `undone` may have no words. */
+cudaError_t launch_pipelined_partial_product(const launch_target *target, const product *p, undone_tiles undone,
+                                             int64_t max_run);
 
-/* Finishes split-K: c = alpha (the sum of the members of `slices`) + beta c, in a fixed order. `slices` is packed by
- * columns. */
-cudaError_t launch_split_k_reduction(const launch_target *target, view c, scalar alpha, view slices, scalar beta);
+/* Finishes split-K: c = alpha (the sum of the members of `slices`) + beta c, in a fixed order and within the product's
+ * triangle. `slices` is packed by columns. */
+cudaError_t launch_split_k_reduction(const launch_target *target, const product *p, view slices);
 
 END_C_LINKAGE
 

@@ -10,10 +10,11 @@
 template <class T> struct SplitProblem : Problem<T> {
     Planes<T> planes_a, planes_b;
     undone_tiles undone;
+    triangle_of_c triangle;
 
     SplitProblem(const product &p, const split_space &space)
         : Problem<T>(p, {TILE_LINES<T>, TILE_LINES<T>}), planes_a(p.a, space.planes[0], space.facts[0]),
-          planes_b(transposed(p.b), space.planes[1], space.facts[1]), undone(space.undone)
+          planes_b(transposed(p.b), space.planes[1], space.facts[1]), undone(space.undone), triangle(p.triangle)
     {
     }
 };
@@ -55,21 +56,26 @@ template <class T> class Band {
         return p.planes_b.facts_of(p.planes_b.index(place.member, place.across))[band * COLS + col];
     }
 
-    // Visits this lane's entries of a buffer, of which those in the band's columns from `end` on count as outside.
+    // Visits this lane's entries of a buffer, of which those in the band's columns from `end` on count as outside,
+    // as do those beyond the triangle.
     template <bool WHOLE, class Visit> __device__ void each_entry_of(int buffer, int end, Visit visit) const
     {
         const int first = buffer * EpilogueBuffer<T>::COLS, rows_left = rows() - lane;
+        const int below_diagonal =
+            int(larger(-2 * ROWS, smaller(top() - left() + p.triangle.offset, 2 * ROWS))) + lane - first;
         T *column = corner() + first * p.c.col_stride + lane;
 #pragma unroll
         for (int j = 0; j < EpilogueBuffer<T>::COLS; j++, column += p.c.col_stride)
 #pragma unroll
             for (int i = 0; i < LANE_ROWS; i++)
-                visit(i, j, column + i * WARP, WHOLE || (i * WARP < rows_left && first + j < end));
+                visit(i, j, column + i * WARP,
+                      WHOLE || (i * WARP < rows_left && first + j < end &&
+                                p.triangle.sign * (below_diagonal + i * WARP - j) >= 0));
     }
 
     template <class Visit> __device__ void each_entry(int buffer, int end, Visit visit) const
     {
-        if (rows() == ROWS && end == COLS)
+        if (rows() == ROWS && end == COLS && !is_cut_by(p.triangle, top(), left(), ROWS, COLS))
             each_entry_of<true>(buffer, end, visit);
         else
             each_entry_of<false>(buffer, end, visit);

@@ -7,18 +7,19 @@ namespace {
 constexpr int THREADS = 256;
 
 template <class T>
-__global__ void split_k_reduction(Matrix<T> c, LinearCombination<T> combination, const T *slices, int count,
-                                  int sharers)
+__global__ void split_k_reduction(Matrix<T> c, triangle_of_c triangle, LinearCombination<T> combination,
+                                  const T *slices, int count, int sharers)
 {
     T *const shares = dynamic_shared<T>();
     const int width = THREADS / sharers, sharer = threadIdx.x / width;
     const int64_t size = c.rows * c.cols, index = int64_t(blockIdx.x) * width + threadIdx.x % width;
-    const bool stores = sharer == 0 && index < size;
-    T *const entry = stores ? &c(index % c.rows, index / c.rows) : nullptr;
+    const int64_t row = index % c.rows, col = index / c.rows;
+    const bool wanted = index < size && touches(triangle, row, col, 1, 1), stores = sharer == 0 && wanted;
+    T *const entry = stores ? &c(row, col) : nullptr;
     await_previous_kernel();
     const T old = stores && combination.reads_c ? *entry : T{};
     T sum{};
-    if (index < size)
+    if (wanted)
 #pragma unroll 8
         for (int slice = sharer; slice < count; slice += sharers)
             sum = sum + slices[slice * size + index];
@@ -33,14 +34,15 @@ __global__ void split_k_reduction(Matrix<T> c, LinearCombination<T> combination,
 
 } // namespace
 
-extern "C" cudaError_t launch_split_k_reduction(const launch_target *target, view c, scalar alpha, view slices,
-                                                scalar beta)
+extern "C" cudaError_t launch_split_k_reduction(const launch_target *target, const product *p, view slices)
 {
+    const view c = p->c;
     const int sharers = slices.count > 64 ? 16 : slices.count > 16 ? 4 : 1;
     return for_type(c.type, [&](auto zero) {
         using T = decltype(zero);
         const Grid grid{divide_up(c.rows * c.cols, THREADS / sharers), THREADS, THREADS * sizeof(T)};
-        return launch<split_k_reduction<T>>(target, grid, Matrix<T>(c), LinearCombination<T>(alpha, beta),
+        return launch<split_k_reduction<T>>(target, grid, Matrix<T>(c), p->triangle,
+                                            LinearCombination<T>(p->alpha, p->beta),
                                             static_cast<const T *>(slices.data), int(slices.count), sharers);
     });
 }

@@ -115,6 +115,11 @@ class WarpTotals {
 template <class T> __global__ void __launch_bounds__(THREADS, 1) split_by_mma(const SplitProblem<T> p)
 {
     const TilePlace place = p.tiles[blockIdx.x];
+    constexpr int64_t SIDE = TILE_LINES<T>;
+    if (!touches(p.triangle, place.down * SIDE, place.across * SIDE, SIDE, SIDE)) {
+        await_previous_kernel();
+        return;
+    }
     const int warp = threadIdx.x / WARP, steps = 2 * p.planes_a.steps;
     Feeder feeder({p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)),
                    p.planes_b.slabs_of(p.planes_b.index(place.member, place.across))},

@@ -198,7 +198,9 @@ template <class S> cudaError_t launch_strips(const launch_target *target, const 
 {
     const Operand<S> a(p.a, p.shortfall, space.planes[0], space.facts[0]);
     const Operand<S> b(transposed(p.b), p.shortfall, space.planes[1], space.facts[1]);
-    return launch<split_planes<S>>(target, {a.blocks() + b.blocks(), THREADS, S::SHARED_BYTES}, a, b);
+    const Operand<S> &first = p.shares_lines && p.c.cols > p.c.rows ? b : a;
+    const int64_t blocks = first.blocks() + (p.shares_lines ? 0 : b.blocks());
+    return launch<split_planes<S>>(target, {blocks, THREADS, S::SHARED_BYTES}, first, b);
 }
 
 } // namespace
@@ -215,7 +217,12 @@ extern "C" split_space split_space_in(void *memory, const product *p)
         using T = decltype(zero);
         const Planes<T> sides[] = {{p->a, nullptr, nullptr}, {transposed(p->b), nullptr, nullptr}};
         for (int side = 0; side < 2; side++) {
-            const size_t tiles = sides[side].tiles * sides[side].count;
+            if (side == 1 && p->shares_lines) {
+                space.planes[1] = space.planes[0], space.facts[1] = space.facts[0];
+                break;
+            }
+            const size_t tiles =
+                (p->shares_lines ? larger(sides[0].tiles, sides[1].tiles) : sides[side].tiles) * sides[side].count;
             space.planes[side] = take(tiles * sides[side].steps * SLAB_BYTES);
             space.facts[side] = take(tiles * TILE_LINES<T> * sizeof(LineFacts));
         }

@@ -115,7 +115,7 @@ extern "C" cudaError_t launch_split_wgmma(const launch_target *target, const pro
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
         const SplitProblem<T> problem(*p, *space);
-        const TmaCluster cluster(target, p->c, {TILE_LINES<T>, TILE_LINES<T>}, scheduling);
+        const TmaCluster cluster(target, p->c, {TILE_LINES<T>, TILE_LINES<T>}, scheduling, p->triangle);
         return launch<split_by_wgmma<T>>(target, cluster.grid<BANDS, SharedStorage<T>>(), problem, cluster);
     });
 }

@@ -17,11 +17,14 @@ template <class SharedStorage> __device__ inline SharedStorage &swizzle_aligned_
 // The blocks of a cluster, and the order of the stacks of tiles that they take.
 struct TmaCluster {
     unsigned size;
+    TriangleFold fold;
     TileOrder stacks;
     PersistentSchedule schedule;
 
-    TmaCluster(const launch_target *target, view c, tile_shape tile, schedule_plan scheduling)
-        : size(scheduling.multicast ? 2 : 1), stacks(c, {int(size) * tile.rows, tile.cols}),
+    TmaCluster(const launch_target *target, view c, tile_shape tile, schedule_plan scheduling,
+               triangle_of_c triangle = {})
+        : size(scheduling.multicast ? 2 : 1), fold(triangle, c, {int(size) * tile.rows, tile.cols}),
+          stacks(fold.folded(c), {int(size) * tile.rows, tile.cols}),
           schedule(stacks.count, target->multiprocessors / size, scheduling.max_run)
     {
     }
@@ -86,8 +89,8 @@ struct TmaCluster {
     template <class Visit> __device__ void each_tile(Visit visit) const
     {
         schedule.each_tile(blockIdx.x >> (size - 1), [&](unsigned index) {
-            const TilePlace stack = stacks[index];
-            visit(TilePlace{stack.member, stack.down * size + rank(), stack.across});
+            if (TilePlace stack = stacks[index]; fold.unfold(stack))
+                visit(TilePlace{stack.member, stack.down * size + rank(), stack.across});
         });
     }
 #endif

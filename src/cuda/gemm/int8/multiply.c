@@ -54,7 +54,7 @@ static double plane_time(const launch_target *target, double tiles_on_each, int6
 
 double int8_time(const launch_target *target, product p)
 {
-    double share = p.triangle.sign ? 0.5 : 1, planes = usual_planes(p.c.type), entry = (double)entry_bytes(p.c.type);
+    double share = share_of(p.triangle, p.c), planes = usual_planes(p.c.type), entry = (double)entry_bytes(p.c.type);
     double tiles = share * (double)(divide_up(p.c.rows, INT8_LINES) * divide_up(p.c.cols, 2L * INT8_LINES) * p.c.count);
     double operands = (double)((p.c.rows + p.c.cols) * round_up(p.a.cols, INT8_STEP) * p.c.count);
     double sums = share * (double)p.c.rows * (double)p.c.cols * (double)p.c.count, memory = target->rates.memory_bytes;
@@ -141,7 +141,8 @@ static cutting largest_cutting(product p)
 static double time_in_pieces(const launch_target *target, product p, cutting cut)
 {
     product piece = part_of_product(p, (extent){0}, (extent){cut.part.count, cut.rows, cut.cols, cut.part.depth});
-    return int8_time(target, piece) * ((double)p.c.count / (double)cut.part.count) *
+    piece.triangle.sign = 0;
+    return share_of(p.triangle, p.c) * int8_time(target, piece) * ((double)p.c.count / (double)cut.part.count) *
            ((double)p.c.rows / (double)cut.rows) * ((double)p.c.cols / (double)cut.cols) *
            ((double)p.a.cols / (double)cut.part.depth);
 }
@@ -209,7 +210,7 @@ static void set_costs(queue *q, int8_job *job, double native_time)
 {
     const launch_target *target = cuda_target(q);
     product p = job->p;
-    double tiles = (double)(job->undone.down * job->undone.across) * (p.triangle.sign ? 0.5 : 1);
+    double tiles = (double)(job->undone.down * job->undone.across) * share_of(p.triangle, p.c);
     double entries = (double)((p.c.rows + p.c.cols) * p.a.cols), planes = planes_per_modulus(p.c.type);
     double unit = planes * (plane_time(target, 2.0 / target->multiprocessors, p.a.cols) +
                             INT8_GUARD_SIDE * INT8_GUARD_SIDE / target->rates.memory_bytes);
@@ -234,13 +235,18 @@ static void multiply_part(queue *q, int8_job job, cutting cut, double native_tim
         return;
     multiply_pieces(q, job, cut);
     if (queue_ok(q))
-        cuda_check(q, launch_partial_product(target, &p, job.undone, false), "redoing parts of a product");
+        cuda_check(q, launch_partial_product(target, &p, job.undone), "redoing parts of a product");
     /* The TMA product can't leave tiles out, but is faster where the guard has rejected them all. */
     if (job.has_whole_fallback && queue_ok(q))
         cuda_check(q,
                    launch_tma_product(target, &p, plan_schedule(q, p, (product_plan){METHOD_TMA, TILE_HUGE, 1}), NULL,
                                       &job.decisions->is_all_native),
                    "redoing a product");
+}
+
+static double multiply_adds(product p)
+{
+    return share_of(p.triangle, p.c) * (double)p.c.count * (double)p.c.rows * (double)p.c.cols * (double)p.a.cols;
 }
 
 static const int8_decision *multiply_within(queue *q, product p, bool at_any_cost)
@@ -257,12 +263,10 @@ static const int8_decision *multiply_within(queue *q, product p, bool at_any_cos
     if (!find_scratch(q, &job, &cut, native_time))
         return NULL;
     extent size = cut.part, first = {0};
-    double whole = (double)p.c.count * (double)p.c.rows * (double)p.c.cols * (double)p.a.cols;
     do {
         job.p = part_of_product(p, first, size);
-        double own = (double)job.p.c.count * (double)job.p.c.rows * (double)job.p.c.cols * (double)job.p.a.cols;
         if (touches(job.p.triangle, 0, 0, job.p.c.rows, job.p.c.cols))
-            multiply_part(q, job, cut, native_time * own / whole);
+            multiply_part(q, job, cut, native_time * multiply_adds(job.p) / multiply_adds(p));
     } while (queue_ok(q) && next_part(p, &first, size));
     return job.decisions;
 }

@@ -104,7 +104,9 @@ extern "C" cudaError_t launch_int8_wgmma(const launch_target *target, const int8
 {
     using namespace int8;
     const PlaneProblem p(*job);
+    triangle_of_c in_piece = job->p.triangle;
+    in_piece.offset += job->operands[0].first - job->operands[1].first;
     const TmaCluster cluster(target, piece_shape(*job, job->p.c.count * p.sums.max_planes), {Sums::ROWS, Sums::COLS},
-                             {max_run, true});
+                             {max_run, true}, in_piece);
     return launch<multiply_planes_by_wgmma>(target, cluster.grid<CONSUMER_WARPS, SharedStorage>(), p, cluster);
 }

@@ -7,3 +7,8 @@ template <class R> R reciprocal_of_normal(R x)
 {
     return !isnormal(x) ? R(NAN) : isnormal(1 / x) ? 1 / x : 0;
 }
+
+template <class R> R reciprocal_root_of_normal(R x)
+{
+    return isnormal(x) ? R(1 / sqrtl(x)) : R(NAN);
+}

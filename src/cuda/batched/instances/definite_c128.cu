@@ -1,0 +1,3 @@
+#include "cuda/batched/definite.cuh"
+
+template cudaError_t batched::launch_definite_as<Complex<double>>(const launch_target *, const small_request &);
