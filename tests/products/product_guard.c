@@ -103,7 +103,7 @@ static outcome run_stages(const product *p, bool multicast)
     gpu_read(undone, space.undone.words, tiles * sizeof *undone);
     for (size_t tile = 0; tile < tiles; tile++)
         if (undone[tile]) {
-            EXPECT(launch_partial_product(target, p, space.undone, false) == cudaSuccess);
+            EXPECT(launch_partial_product(target, p, space.undone) == cudaSuccess);
             return SOME_REDONE;
         }
     return NONE_REDONE;

@@ -5,10 +5,10 @@ static void try_singular(trial t, int64_t zero_pivot)
 {
     place_trial(&t, ANY_DENSE);
     crout_report *reports = blank_reports(t.a.count);
-    if (!expect_status(CROUT_SINGULAR, run_trial(ctx, &t, reports)))
+    if (!expect_status(verdict_on_zero(t.kind), run_trial(ctx, &t, reports)))
         return;
     for (int64_t m = 0; m < t.a.count; m++)
-        expect_verdict(reports[m], CROUT_SINGULAR, zero_pivot);
+        expect_verdict(reports[m], verdict_on_zero(t.kind), zero_pivot);
     if (t.kind == TRY_LU)
         expect_trial_result(&t);
     else
@@ -18,8 +18,10 @@ static void try_singular(trial t, int64_t zero_pivot)
 static void try_family_member(trial_kind kind, family_kind family, int type, int64_t n, int64_t count)
 {
     int64_t rows = kind == TRY_LU && draw_bits() % 2 ? draw_between(n / 2 + 1, n + n / 2) : n;
-    trial t = {.kind = kind, .a = family_matrix(family, type, rows, n, count)};
-    if (kind == TRY_SOLVE)
+    trial t = {.kind = kind, .flags = draw_bits() % 2 ? CROUT_LOWER : CROUT_UPPER};
+    t.a = kind >= TRY_CHOLESKY ? definite_family_matrix(family, type, n, count)
+                               : family_matrix(family, type, rows, n, count);
+    if (kind == TRY_SOLVE || kind == TRY_SOLVE_SPD)
         t.b = wide_as_type(wide_product(t.a, uniform_matrix(type, n, 3, count)), type);
     int64_t zero_pivot = family_zero_pivot(family, rows, n);
     if (zero_pivot >= 0)
@@ -34,7 +36,8 @@ static void try_family(trial_kind kind)
     for (family_kind family = 0; family < FAMILY_KINDS; family++)
         FOR_EACH (s, shapes)
             FOR_EACH_TYPE (type)
-                if (begin_case(shapes[s][0], "%s", family_names[family]))
+                if ((kind < TRY_CHOLESKY || (family != FAMILY_UPPER && family != FAMILY_LOWER)) &&
+                    begin_case(shapes[s][0], "%s", family_names[family]))
                     try_family_member(kind, family, type, shapes[s][0], shapes[s][1]);
 }
 
@@ -51,6 +54,21 @@ TEST(family_solve, EVERYWHERE)
 TEST(family_inv, EVERYWHERE)
 {
     try_family(TRY_INV);
+}
+
+TEST(family_cholesky, EVERYWHERE)
+{
+    try_family(TRY_CHOLESKY);
+}
+
+TEST(family_solve_spd, EVERYWHERE)
+{
+    try_family(TRY_SOLVE_SPD);
+}
+
+TEST(family_inv_spd, EVERYWHERE)
+{
+    try_family(TRY_INV_SPD);
 }
 
 TEST(noisy_vandermonde_inverses, EVERYWHERE)

@@ -56,7 +56,7 @@ static void try_flaws(trial good, int operand)
 {
     wide untouched = fetched(good.result);
     for (flaw kind = 0; kind < (operand == 2 ? FLAWS : READ_ONLY); kind++) {
-        if (kind == ROWS_ON_TOP_OF_EACH_OTHER && good.kind == TRY_DET)
+        if (kind == ROWS_ON_TOP_OF_EACH_OTHER && gives_determinant(good.kind))
             continue;
         trial t = good;
         view *views[] = {&t.in_a, &t.in_b, &t.result};

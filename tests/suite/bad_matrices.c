@@ -3,11 +3,13 @@
 
 static const int sizes[] = {1, 6, 33, 70, 300};
 
+/* CROUT_SINGULAR stands for whatever the kind says of a zero pivot. */
 static void expect_bad_trial(trial t, crout_status verdict, int64_t pivot)
 {
     place_trial(&t, ANY_DENSE);
     crout_report *report = blank_reports(1);
-    crout_status status = t.kind == TRY_DET && verdict == CROUT_SINGULAR ? CROUT_OK : verdict;
+    crout_status status = verdict == CROUT_SINGULAR ? status_on_zero(t.kind) : verdict;
+    verdict = verdict == CROUT_SINGULAR ? verdict_on_zero(t.kind) : verdict;
     if (!expect_status(status, run_trial(ctx, &t, report)) || !expect_verdict(*report, verdict, pivot))
         return;
     wide result = fetched(t.result);
@@ -58,7 +60,7 @@ TEST(one_bad_entry_anywhere, EVERYWHERE)
                     continue;
                 trial t = trial_data(kind, draw_type(), n, 2, 1);
                 int64_t i = draw_between(0, n - 1), j = v == 2 ? i : draw_between(0, n - 1);
-                bool imaginary = is_complex(t.a.type) && draw_bits() % 2;
+                bool imaginary = is_complex(t.a.type) && draw_bits() % 2 && (kind < TRY_CHOLESKY || i != j);
                 *at(t.a, i, j, 0) = imaginary ? complex_of(1, values[v]) : values[v];
                 t.flags = i >= j ? CROUT_LOWER : CROUT_UPPER;
                 describe_case(" at (%d, %d),", (int)i, (int)j);

@@ -48,6 +48,26 @@ TEST(every_size_det, EVERYWHERE)
     try_every_size(TRY_DET);
 }
 
+TEST(every_size_cholesky, EVERYWHERE)
+{
+    try_every_size(TRY_CHOLESKY);
+}
+
+TEST(every_size_solve_spd, EVERYWHERE)
+{
+    try_every_size(TRY_SOLVE_SPD);
+}
+
+TEST(every_size_inv_spd, EVERYWHERE)
+{
+    try_every_size(TRY_INV_SPD);
+}
+
+TEST(every_size_det_spd, EVERYWHERE)
+{
+    try_every_size(TRY_DET_SPD);
+}
+
 TEST(larger_members, EVERYWHERE)
 {
     const int sizes[] = {2, 12, 96, 128, 129, 200};
@@ -63,7 +83,7 @@ TEST(more_members_than_a_grid_is_high, EVERYWHERE | NOT_WHEN_SMALL)
     FOR_EACH_TRIAL (kind)
         if (begin_case(1, "%s", trial_names[kind])) {
             trial t = trial_data(kind, kind % 2 ? CROUT_F32 : CROUT_F64, 2, 1, 65600);
-            if (kind >= TRY_LU)
+            if (kind >= TRY_LU && kind <= TRY_DET)
                 t.a = shuffled_matrix(t.a.type, 2, t.a.count);
             expect_trial_of(t, ANY_DENSE);
         }
@@ -71,7 +91,7 @@ TEST(more_members_than_a_grid_is_high, EVERYWHERE | NOT_WHEN_SMALL)
 
 TEST(one_matrix_for_every_member, EVERYWHERE)
 {
-    const trial_kind kinds[] = {TRY_ADD, TRY_MUL, TRY_TRSM, TRY_LU_SOLVE, TRY_SOLVE};
+    const trial_kind kinds[] = {TRY_ADD, TRY_MUL, TRY_TRSM, TRY_LU_SOLVE, TRY_SOLVE, TRY_SOLVE_SPD};
     const int sizes[] = {3, 18, 40, 140};
     FOR_EACH (k, kinds)
         FOR_EACH (s, sizes)
@@ -112,12 +132,14 @@ static void try_bad_neighbours(trial_kind kind, int type, int64_t n)
     *at(spoilt.a, n / 2, n / 2, infinite) = INFINITY;
     refill_trial(&t, spoilt);
     crout_report *reports = blank_reports(count);
-    crout_status first = kind < TRY_TRSM ? CROUT_OK : kind == TRY_DET ? CROUT_NOT_FINITE : CROUT_SINGULAR;
+    crout_status first = kind < TRY_TRSM ? CROUT_OK : kind == TRY_DET ? CROUT_NOT_FINITE : verdict_on_zero(kind);
     expect_status(first, run_trial(ctx, &t, reports));
 
     wide after = fetched(t.result);
     for (int64_t m = 0; m < count; m++) {
-        crout_status verdict = m == zero ? CROUT_SINGULAR : m == nan || m == infinite ? CROUT_NOT_FINITE : CROUT_OK;
+        crout_status verdict = m == zero                   ? verdict_on_zero(kind)
+                               : m == nan || m == infinite ? CROUT_NOT_FINITE
+                                                           : CROUT_OK;
         if (kind >= TRY_TRSM)
             expect_verdict(reports[m], verdict, m == zero ? 0 : -1);
         if (verdict == CROUT_OK)

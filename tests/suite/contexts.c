@@ -93,10 +93,10 @@ TEST(reports_in_device_memory, ON_DEVICE_DATA)
             trial t = with_member_filled(kind, sizes[s], 2, 0);
             view records = records_for(sizeof(crout_report), 4);
             EXPECT(run_trial(ctx, &t, records.data) == CROUT_OK);
-            EXPECT(crout_wait(ctx) == (kind == TRY_DET ? CROUT_OK : CROUT_SINGULAR));
+            EXPECT(crout_wait(ctx) == status_on_zero(kind));
             const crout_report *reports = fetched_records(records);
             for (int m = 0; m < 4; m++)
-                expect_verdict(reports[m], m == 2 ? CROUT_SINGULAR : CROUT_OK, m == 2 ? 0 : -1);
+                expect_verdict(reports[m], m == 2 ? verdict_on_zero(kind) : CROUT_OK, m == 2 ? 0 : -1);
         }
 }
 

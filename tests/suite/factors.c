@@ -67,6 +67,51 @@ TEST(every_use, EVERYWHERE)
                 }
 }
 
+TEST(every_use_of_a_definite_matrix, EVERYWHERE)
+{
+    const int shapes[][2] = {{0, 1}, {1, 1}, {17, 1}, {66, 1}, {150, 1}, {6, 11}, {35, 3}};
+    FOR_EACH (s, shapes)
+        for (int form = 0; form < 4; form++) {
+            bool from_factor = form & 1;
+            if (!begin_case(shapes[s][0], from_factor ? "factors_from_cholesky" : "factor_spd"))
+                continue;
+            trial t = trial_data(TRY_CHOLESKY, draw_type(), shapes[s][0], 0, shapes[s][1]);
+            view matrix = in_out_of(stored_a(&t), ANY_LAYOUT);
+            crout_factors **factors = factors_to_free();
+            crout_set(ctx, CROUT_SETTING_CHECK, form / 2);
+            if (from_factor && expect_ok(crout_cholesky(ctx, t.flags, matrix, matrix, NULL)))
+                refill(matrix, wide_triangle_in_nan(fetched(matrix), t.flags));
+            if (!expect_ok((from_factor ? crout_factors_from_cholesky : crout_factor_spd)(ctx, t.flags, matrix, factors,
+                                                                                          NULL)))
+                continue;
+            refill(matrix, wide_filled(t.a.type, t.a.rows, t.a.cols, t.a.count, NAN));
+            expect_all_uses(*factors, t.a);
+        }
+}
+
+TEST(an_indefinite_member_keeps_its_verdict, EVERYWHERE)
+{
+    for (int check = 0; check < 2; check++) {
+        if (!begin_case(9, "factor_spd, check %d", check))
+            continue;
+        trial t = trial_data(TRY_SOLVE_SPD, draw_type(), 9, 2, 3);
+        *at(t.a, 4, 4, 1) = -1;
+        place_trial(&t, ANY_LAYOUT);
+        crout_factors **factors = factors_to_free();
+        crout_report *reports = blank_reports(3);
+        crout_determinant determinants[3];
+        crout_set(ctx, CROUT_SETTING_CHECK, check);
+        if (!expect_status(CROUT_NOT_POSITIVE_DEFINITE, crout_factor_spd(ctx, t.flags, t.in_a, factors, NULL)))
+            continue;
+        expect_status(CROUT_NOT_POSITIVE_DEFINITE, crout_factors_solve(ctx, 0, *factors, t.in_b, t.result, reports));
+        expect_verdict(reports[1], CROUT_NOT_POSITIVE_DEFINITE, 4);
+        EXPECT(wide_is_all_nan(wide_member(fetched(t.result), 1)));
+        expect_solution(wide_member(t.a, 2), wide_member(t.b, 2), wide_member(fetched(t.result), 2));
+        if (expect_status(CROUT_NOT_POSITIVE_DEFINITE, crout_factors_det(ctx, *factors, determinants, NULL)))
+            EXPECT(determinants[0].mantissa.re > 0 && isnan(determinants[1].mantissa.re));
+    }
+}
+
 TEST(a_singular_member_keeps_its_verdict, EVERYWHERE)
 {
     FOR_EACH_TYPE (type) {

@@ -3,9 +3,8 @@
 
 static void try_in_place(trial t, bool over_b)
 {
-    bool is_triangle = t.kind == TRY_TRSM || t.kind == TRY_INV_TRIANGULAR;
     place_trial(&t, ANY_LAYOUT);
-    t.result = in_out_of(over_b ? t.b : is_triangle ? wide_triangle_in_nan(t.a, t.flags) : t.a, ANY_LAYOUT);
+    t.result = in_out_of(over_b ? t.b : stored_a(&t), ANY_LAYOUT);
     *(over_b ? &t.in_b : &t.in_a) = t.result;
     expect_trial(&t);
 }
@@ -17,7 +16,7 @@ TEST(in_place, EVERYWHERE)
         FOR_EACH (s, shapes)
             for (int over_b = 0; over_b < 2; over_b++) {
                 int n = shapes[s][0];
-                if (kind == TRY_MUL || kind == TRY_DET ||
+                if (kind == TRY_MUL || kind == TRY_GRAM || gives_determinant(kind) ||
                     !begin_case(n, "%s over %s", trial_names[kind], over_b ? "B, if any" : "A"))
                     continue;
                 trial t = trial_data(kind, draw_type(), n, over_b ? draw_size(n) : n, shapes[s][1]);
@@ -55,7 +54,7 @@ TEST(partial_overlap, ON_EACH_PLACE)
     const char *const forms[] = {"shifted", "transposed", "one shared entry", "the same view"};
     FOR_EACH_TRIAL (kind)
         FOR_EACH (f, forms) {
-            if (kind == TRY_DET || !begin_case(24, "%s, %s", trial_names[kind], forms[f]))
+            if (gives_determinant(kind) || !begin_case(24, "%s, %s", trial_names[kind], forms[f]))
                 continue;
             trial t = placed_trial(kind, draw_type(), 12, 12, 1, BY_ROWS);
             view whole = in_out_of(uniform_matrix(t.a.type, 24, 24, 1), ANY_LAYOUT),
@@ -73,7 +72,7 @@ TEST(disjoint_blocks_of_one_matrix, EVERYWHERE)
 {
     FOR_EACH_TRIAL (kind)
         for (int round = 0; round < 4; round++) {
-            if (kind == TRY_DET || !begin_case(1, "%s", trial_names[kind]))
+            if (gives_determinant(kind) || !begin_case(1, "%s", trial_names[kind]))
                 continue;
             int64_t n = draw_size(smaller(case_size_limit(), 70));
             trial t = placed_trial(kind, draw_type(), n, n, 1 + round % 2, BY_ROWS);

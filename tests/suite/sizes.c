@@ -58,6 +58,26 @@ TEST(det, EVERYWHERE)
     try_edge_sizes(TRY_DET, 257);
 }
 
+TEST(gram, EVERYWHERE)
+{
+    try_edge_sizes(TRY_GRAM, 513);
+}
+
+TEST(cholesky, EVERYWHERE)
+{
+    try_edge_sizes(TRY_CHOLESKY, 1025);
+}
+
+TEST(solve_spd, EVERYWHERE)
+{
+    try_edge_sizes(TRY_SOLVE_SPD, 257);
+}
+
+TEST(inv_spd, EVERYWHERE)
+{
+    try_edge_sizes(TRY_INV_SPD, 513);
+}
+
 TEST(every_layout, EVERYWHERE)
 {
     FOR_EACH_TRIAL (kind)
@@ -87,6 +107,6 @@ TEST(empty_shapes, EVERYWHERE)
 TEST(large_host_data, ON_CUDA_HOST | NOT_WHEN_SMALL)
 {
     FOR_EACH_TRIAL (kind)
-        if (kind != TRY_DET && begin_case(1, "%s", trial_names[kind]))
+        if (!gives_determinant(kind) && begin_case(1, "%s", trial_names[kind]))
             expect_trial_of(trial_data(kind, kind % 2 ? CROUT_F32 : CROUT_F64, 900, 700, 1), ANY_DENSE);
 }

@@ -50,7 +50,7 @@ static trial drawn_trial(trial_kind kind, int64_t n, int64_t count)
     int64_t columns = draw_bits() % 2 ? draw_size(8) : draw_size(n);
     trial t = trial_data(kind, draw_type(), n, columns, count);
     /* Checking doubts some random matrices in single precision. */
-    if (kind >= TRY_SOLVE)
+    if (kind >= TRY_SOLVE && kind <= TRY_DET)
         t.a = shuffled_matrix(t.a.type, n, count);
     place_trial(&t, ANY_LAYOUT);
     return t;
@@ -116,10 +116,10 @@ TEST(a_zero_pivot_in_a_late_slab_keeps_its_number, STAGED)
         place_trial(&t, ANY_DENSE);
         crout_set(ctx, CROUT_SETTING_GPU_MEMORY, least_limit_for(&t));
         crout_report *reports = blank_reports(2);
-        if (expect_status(kind == TRY_DET ? CROUT_OK : CROUT_SINGULAR, run_trial(ctx, &t, reports)))
+        if (expect_status(status_on_zero(kind), run_trial(ctx, &t, reports)))
             EXPECT(kind == TRY_DET || strstr(crout_last_error(), "member 1"));
         expect_verdict(reports[0], CROUT_OK, -1);
-        expect_verdict(reports[1], CROUT_SINGULAR, zero);
+        expect_verdict(reports[1], verdict_on_zero(kind), zero);
     }
 }
 

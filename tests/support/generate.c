@@ -1,5 +1,6 @@
 #include "support/generate.h"
 #include "support/case.h"
+#include "support/reference.h"
 
 #include <float.h>
 #include <math.h>
@@ -106,6 +107,32 @@ wide conditioned_matrix(int type, int64_t rows, int64_t cols, int64_t count, dou
     return wide_as_type(a, type);
 }
 
+/* Rounds the lower triangle to the type, and mirrors it. */
+static wide made_hermitian(wide a, int type)
+{
+    a = wide_as_type(a, type);
+    FOR_EACH_ENTRY (a, i, j, m)
+        if (i <= j)
+            *at(a, i, j, m) = i == j ? creal(*at(a, i, j, m)) : conj(*at(a, j, i, m));
+    return a;
+}
+
+wide definite_matrix(int type, int64_t n, int64_t count)
+{
+    wide a = uniform_matrix(type, n, n, count);
+    for (int64_t m = 0; m < count; m++)
+        for (int64_t i = 0; i < n; i++)
+            *at(a, i, i, m) += 1 + 2 * sqrt((double)n);
+    return made_hermitian(a, type);
+}
+
+wide conditioned_definite_matrix(int type, int64_t n, int64_t count, double condition)
+{
+    wide root = graded_diagonal(is_complex(type) ? CROUT_C128 : CROUT_F64, n, n, count, sqrt(condition));
+    rotate_columns(root);
+    return made_hermitian(wide_residual(1, wide_adjoint(root), root, 0, root, wide_zeros(type, n, n, 1)), type);
+}
+
 wide noisy_vandermonde(int type, int64_t n, int64_t count)
 {
     wide a = wide_zeros(type, n, n, count);
@@ -153,26 +180,40 @@ int64_t family_zero_pivot(family_kind kind, int64_t rows, int64_t cols)
     }
 }
 
-wide family_matrix(family_kind kind, int type, int64_t rows, int64_t cols, int64_t count)
+static double family_condition(family_kind kind, int type)
 {
-    double worst_condition = 0.05 / unit_roundoff(type), tiny = 0.25 * smallest_normal_of(type) / unit_roundoff(type);
-    switch (kind) {
-    case FAMILY_DIAGONAL: return wide_as_type(graded_diagonal(type, rows, cols, count, 2), type);
-    case FAMILY_UPPER:
-    case FAMILY_LOWER: {
-        wide square = tame_triangles(type, larger(rows, cols), count);
-        return wide_triangle(wide_block(square, 0, 0, rows, cols), kind == FAMILY_UPPER ? CROUT_UPPER : CROUT_LOWER);
-    }
-    case FAMILY_ILL_CONDITIONED: return conditioned_matrix(type, rows, cols, count, sqrt(worst_condition));
-    case FAMILY_NEARLY_SINGULAR: return conditioned_matrix(type, rows, cols, count, worst_condition);
-    case FAMILY_NEAR_UNDERFLOW: return wide_scaled(conditioned_matrix(type, rows, cols, count, 2), tiny);
-    case FAMILY_NEAR_OVERFLOW: return wide_scaled(conditioned_matrix(type, rows, cols, count, 2), 1 / tiny);
-    default: break;
-    }
-    wide a = conditioned_matrix(type, rows, cols, count, 2);
-    int64_t zero = family_zero_pivot(kind, rows, cols);
+    double worst = 0.05 / unit_roundoff(type);
+    return kind == FAMILY_NEARLY_SINGULAR ? worst : kind == FAMILY_ILL_CONDITIONED ? sqrt(worst) : 2;
+}
+
+/* Gives a dense matrix its kind's scale, or its zero columns. */
+static wide finished_for_family(family_kind kind, wide a)
+{
+    double tiny = 0.25 * smallest_normal_of(a.type) / unit_roundoff(a.type);
+    int64_t zero = family_zero_pivot(kind, a.rows, a.cols);
+    if (kind == FAMILY_NEAR_UNDERFLOW || kind == FAMILY_NEAR_OVERFLOW)
+        return wide_scaled(a, kind == FAMILY_NEAR_UNDERFLOW ? tiny : 1 / tiny);
     FOR_EACH_ENTRY (a, i, j, m)
         if (j == zero || (j > zero && kind == FAMILY_LAST_HALF_ZERO))
             *at(a, i, j, m) = 0;
     return a;
+}
+
+wide family_matrix(family_kind kind, int type, int64_t rows, int64_t cols, int64_t count)
+{
+    if (kind == FAMILY_DIAGONAL)
+        return wide_as_type(graded_diagonal(type, rows, cols, count, 2), type);
+    if (kind == FAMILY_UPPER || kind == FAMILY_LOWER) {
+        wide square = tame_triangles(type, larger(rows, cols), count);
+        return wide_triangle(wide_block(square, 0, 0, rows, cols), kind == FAMILY_UPPER ? CROUT_UPPER : CROUT_LOWER);
+    }
+    return finished_for_family(kind, conditioned_matrix(type, rows, cols, count, family_condition(kind, type)));
+}
+
+wide definite_family_matrix(family_kind kind, int type, int64_t n, int64_t count)
+{
+    if (kind == FAMILY_DIAGONAL)
+        return family_matrix(kind, type, n, n, count);
+    wide a = finished_for_family(kind, conditioned_definite_matrix(type, n, count, family_condition(kind, type)));
+    return family_zero_pivot(kind, n, n) < 0 ? a : finished_for_family(kind, wide_adjoint(a));
 }

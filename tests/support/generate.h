@@ -20,6 +20,10 @@ wide integer_matrix(int type, int64_t rows, int64_t cols, int64_t count, int lar
 wide tame_triangles(int type, int64_t n, int64_t count);
 /* Dense, with singular values falling geometrically from 1 to 1 / condition. If square, its determinant is theirs. */
 wide conditioned_matrix(int type, int64_t rows, int64_t cols, int64_t count, double condition);
+/* Hermitian, positive definite and well conditioned. */
+wide definite_matrix(int type, int64_t n, int64_t count);
+/* The same with eigenvalues falling geometrically from 1 to 1 / condition. */
+wide conditioned_definite_matrix(int type, int64_t n, int64_t count, double condition);
 /* Powers of points in (-1, 1), with noise a little above the roundoff: it tells an inverse's two residuals apart. */
 wide noisy_vandermonde(int type, int64_t n, int64_t count);
 /* Multiplies each row, or column, by its own power of two, up to 2^spread either way. */
@@ -44,6 +48,8 @@ typedef enum family_kind {
 
 extern const char *const family_names[FAMILY_KINDS];
 wide family_matrix(family_kind kind, int type, int64_t rows, int64_t cols, int64_t count);
+/* Those on which it tests its Cholesky, where a zero column has a zero row. The triangular kinds stand for none. */
+wide definite_family_matrix(family_kind kind, int type, int64_t n, int64_t count);
 /* The first zero pivot of such a matrix, or -1. */
 int64_t family_zero_pivot(family_kind kind, int64_t rows, int64_t cols);
 

@@ -87,6 +87,23 @@ bool expect_factors(wide a, wide lu, wide pivots)
            expect_within(factors_ratio(a, lu, pivots), RATIO_LIMIT, "|PA - LU| / (n |A| u)");
 }
 
+bool expect_cholesky(wide a, wide l)
+{
+    FOR_EACH_ENTRY (l, i, j, m)
+        if (i == j && !(creal(*at(l, i, j, m)) > 0 && cimag(*at(l, i, j, m)) == 0))
+            return expect(false, "entry %d of the diagonal of member %d is not positive", (int)i, (int)m);
+    wide each_a = wide_zeros(a.type, a.rows, a.cols, l.count);
+    FOR_EACH_ENTRY (each_a, i, j, m)
+        *at(each_a, i, j, m) = *at(a, i, j, m);
+    return expect_equal(l, wide_triangle(l, CROUT_LOWER), "the triangle") &&
+           expect_product(1, l, wide_adjoint(l), 0, each_a, each_a);
+}
+
+bool expect_hermitian(wide a)
+{
+    return expect_equal(a, wide_adjoint(a), "the adjoint");
+}
+
 bool expect_solution(wide a, wide b, wide x)
 {
     double ratio = solution_ratio(a, b, x);

@@ -23,6 +23,9 @@ double lapack_solution_ratio(wide a, wide b);
 /* Pivots in [i, rows), multipliers no larger than partial pivoting allows, and the ratio. */
 bool expect_factors(wide a, wide lu, wide pivots);
 bool expect_pivots_in_range(wide pivots, int64_t rows);
+/* A lower triangle with a positive diagonal, for which L L^H is within the product's bound of A. */
+bool expect_cholesky(wide a, wide l);
+bool expect_hermitian(wide a);
 /* Under the limit or, where LAPACK itself is over it, within 3 times LAPACK's ratio. */
 bool expect_solution(wide a, wide b, wide x);
 bool expect_inverse(wide a, wide x);

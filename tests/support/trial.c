@@ -1,6 +1,7 @@
 #include "support/harness.h"
 
-const char *const trial_names[] = {"add", "mul", "trsm", "inv_triangular", "lu", "lu_solve", "solve", "inv", "det_log"};
+const char *const trial_names[] = {"add",   "mul", "gram",    "trsm",     "inv_triangular", "lu",      "lu_solve",
+                                   "solve", "inv", "det_log", "cholesky", "solve_spd",      "inv_spd", "det_log_spd"};
 _Static_assert(sizeof trial_names / sizeof *trial_names == TRIAL_KINDS, "each kind of trial needs a name");
 
 static const char no_such_kind[] = "there is no such kind of trial";
@@ -44,8 +45,13 @@ static trial_traits traits_of(trial_kind kind)
     case TRY_INV_TRIANGULAR: return (trial_traits){tame_triangles, NO_B, MATRIX};
     case TRY_LU: return (trial_traits){uniform_square, NO_B, MATRIX_AND_PIVOTS};
     case TRY_LU_SOLVE: return (trial_traits){uniform_square, B_OF_COLUMNS, MATRIX_BY_FACTORS};
+    case TRY_GRAM:
     case TRY_INV: return (trial_traits){uniform_square, NO_B, MATRIX};
     case TRY_DET: return (trial_traits){shuffled_matrix, NO_B, SIGN_AND_LOG};
+    case TRY_CHOLESKY:
+    case TRY_INV_SPD: return (trial_traits){definite_matrix, NO_B, MATRIX};
+    case TRY_SOLVE_SPD: return (trial_traits){definite_matrix, B_OF_COLUMNS, MATRIX};
+    case TRY_DET_SPD: return (trial_traits){definite_matrix, NO_B, SIGN_AND_LOG};
     case TRIAL_KINDS: break;
     }
     abandon_case(no_such_kind);
@@ -53,7 +59,7 @@ static trial_traits traits_of(trial_kind kind)
 
 static bool takes_triangle(trial_kind kind)
 {
-    return traits_of(kind).make_a == tame_triangles;
+    return traits_of(kind).make_a == tame_triangles || traits_of(kind).make_a == definite_matrix;
 }
 
 trial trial_data(trial_kind kind, int type, int64_t n, int64_t columns, int64_t count)
@@ -66,7 +72,7 @@ trial trial_data(trial_kind kind, int type, int64_t n, int64_t columns, int64_t 
     return t;
 }
 
-static wide stored_a(const trial *t)
+wide stored_a(const trial *t)
 {
     return takes_triangle(t->kind) ? wide_triangle_in_nan(t->a, t->flags) : t->a;
 }
@@ -86,7 +92,11 @@ void place_trial(trial *t, test_layout layout)
         t->log_magnitude = output_of(real_type(type), 1, 1, count, layout);
         return;
     }
-    t->result = output_of(type, t->a.rows, t->b.entries ? t->b.cols : t->a.cols, count, layout);
+    t->result = output_of(type, t->a.rows,
+                          t->b.entries          ? t->b.cols
+                          : t->kind == TRY_GRAM ? t->a.rows
+                                                : t->a.cols,
+                          count, layout);
     if (traits.outputs != MATRIX)
         t->pivots = pivots_for(t->a);
     if (traits.outputs == MATRIX_BY_FACTORS)
@@ -139,6 +149,11 @@ crout_status run_trial(crout_context *context, const trial *t, crout_report *rep
     case TRY_SOLVE: return crout_solve(context, t->in_a, t->in_b, t->result, reports);
     case TRY_INV: return crout_inv(context, t->in_a, t->result, reports);
     case TRY_DET: return crout_det_log(context, t->in_a, t->result, t->log_magnitude, reports);
+    case TRY_GRAM: return crout_gram(context, t->in_a, t->result);
+    case TRY_CHOLESKY: return crout_cholesky(context, t->flags, t->in_a, t->result, reports);
+    case TRY_SOLVE_SPD: return crout_solve_spd(context, t->flags, t->in_a, t->in_b, t->result, reports);
+    case TRY_INV_SPD: return crout_inv_spd(context, t->flags, t->in_a, t->result, reports);
+    case TRY_DET_SPD: return crout_det_log_spd(context, t->flags, t->in_a, t->result, t->log_magnitude, reports);
     case TRIAL_KINDS: break;
     }
     abandon_case(no_such_kind);
@@ -164,8 +179,13 @@ bool expect_trial_result(const trial *t)
                expect_inverse(wide_triangle(t->a, t->flags), result);
     case TRY_LU: return expect_factors(t->a, result, fetched(t->pivots));
     case TRY_LU_SOLVE:
+    case TRY_SOLVE_SPD:
     case TRY_SOLVE: return expect_solution(t->a, t->b, result);
     case TRY_INV: return expect_inverse(t->a, result);
+    case TRY_GRAM: return expect_hermitian(result) && expect_product(1, t->a, wide_adjoint(t->a), 0, result, result);
+    case TRY_CHOLESKY: return expect_cholesky(t->a, t->flags & CROUT_UPPER ? wide_adjoint(result) : result);
+    case TRY_INV_SPD: return expect_hermitian(result) && expect_inverse(t->a, result);
+    case TRY_DET_SPD:
     case TRY_DET: return expect_determinants(t->a, result, fetched(t->log_magnitude));
     case TRIAL_KINDS: break;
     }

@@ -68,6 +68,12 @@ wide wide_scaled(wide a, wide_number factor);
 wide wide_moduli(wide a);
 /* `flags`: CROUT_TRANSPOSE, CROUT_CONJUGATE, both or neither. */
 wide wide_flipped(wide a, unsigned flags);
+
+static inline wide wide_adjoint(wide a)
+{
+    return wide_flipped(a, CROUT_TRANSPOSE | CROUT_CONJUGATE);
+}
+
 /* The triangle that CROUT_LOWER or CROUT_UPPER and CROUT_UNIT name, as the matrix that it stands for. */
 wide wide_triangle(wide a, unsigned flags);
 /* `a` with NaN wherever that triangle must not be read. */

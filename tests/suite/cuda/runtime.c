@@ -98,9 +98,10 @@ const int shapes[6][4] = {{14, 3, 1, 0},  {600, 300, 1, 0}, {300, 1, 1, 0},
 bool begin_shape(trial_kind kind, int s)
 {
     bool costly = shapes[s][0] > 100 && (kind == TRY_ADD || kind == TRY_LU_SOLVE || kind == TRY_INV_TRIANGULAR);
-    bool same_as_before = shapes[s][1] == 1 && (kind == TRY_LU || kind == TRY_INV);
-    bool nothing_to_check = shapes[s][3] && kind < TRY_SOLVE;
-    return !costly && !same_as_before && !nothing_to_check && !(kind == TRY_DET && shapes[s][0] > 300) &&
+    bool same_as_before = shapes[s][1] == 1 && (kind == TRY_LU || kind == TRY_INV || kind == TRY_GRAM ||
+                                                kind == TRY_CHOLESKY || kind == TRY_INV_SPD);
+    bool nothing_to_check = shapes[s][3] && (kind < TRY_SOLVE || kind == TRY_CHOLESKY);
+    return !costly && !same_as_before && !nothing_to_check && !(gives_determinant(kind) && shapes[s][0] > 300) &&
            begin_case(shapes[s][0], "%s, check %d", trial_names[kind], shapes[s][3]);
 }
 
