@@ -43,7 +43,8 @@ void print_help(FILE *to, const command *about)
     if (about)
         print_options(to, OPTION_UPPER, OPTION_COUNT, about);
     print_options(to, 0, OPTION_UPPER, about);
-    (void)fputs("\nExit status: 0 done, 1 singular, spoilt by pivot growth or not finite,\n"
-                "2 bad usage or input, 3 no device, no memory or can't write.\nSee also: man crout\n",
+    (void)fputs("\nExit status: 0 done, 1 singular, not positive definite, spoilt by pivot growth\n"
+                "or not finite, 2 bad usage or input, 3 no device, no memory or can't write.\n"
+                "See also: man crout\n",
                 to);
 }

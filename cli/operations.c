@@ -111,7 +111,10 @@ static double one_norm(const session *s, crout_view a)
 static void measure_residual(session *s)
 {
     crout_view a = s->operands[0].view, b = s->operands[1].view, x = s->result.view;
-    if (is_batch(s) || crout_mul_scaled(s->context, crout_real(-1), a, x, crout_real(1), b) != CROUT_OK)
+    if (is_batch(s))
+        return;
+    fill_other_triangle(s);
+    if (crout_mul_scaled(s->context, crout_real(-1), a, x, crout_real(1), b) != CROUT_OK)
         return;
     double residual = one_norm(s, b);
     s->residual = residual == 0 ? 0 : residual / one_norm(s, a) / one_norm(s, x);
@@ -120,12 +123,13 @@ static void measure_residual(session *s)
 bool run_solve(session *s)
 {
     const request *r = &s->request;
-    bool factored = asks(r, OPTION_PIVOTS);
-    if (!prepare_system(s) || (factored && !read_pivots(s)))
+    bool factored = asks(r, OPTION_PIVOTS), spd = asks(r, OPTION_SPD);
+    if (!prepare_system(s) || (factored && !read_pivots(s)) || (spd && !require_symmetric(s)))
         return false;
     crout_view a = s->operands[0].view, b = s->operands[1].view, x = s->result.view;
     begin_work(s);
     crout_status status = factored ? crout_lu_solve(s->context, 0, a, s->pivots.view, b, x, s->reports)
+                          : spd    ? crout_solve_spd(s->context, given_triangle(s), a, b, x, s->reports)
                                    : crout_solve(s->context, a, b, x, s->reports);
     if (!judge(s, end_work(s, status)))
         return false;
@@ -136,14 +140,18 @@ bool run_solve(session *s)
 
 bool run_inv(session *s)
 {
-    if (!read_operands(s) || !require_square(s) || !make_result_like(s, &s->operands[0]) || !make_reports(s))
+    bool spd = asks(&s->request, OPTION_SPD);
+    if (!read_operands(s) || !require_square(s) || (spd && !require_symmetric(s)) ||
+        !make_result_like(s, &s->operands[0]) || !make_reports(s))
         return false;
-    warn_of_other_triangle(s, "crout inv without --upper or --lower");
+    if (!spd)
+        warn_of_other_triangle(s, "crout inv without --upper or --lower");
     crout_view a = s->operands[0].view, x = s->result.view;
     unsigned triangle = s->request.triangle;
     begin_work(s);
-    crout_status status = triangle ? crout_inv_triangular(s->context, triangle, a, x, s->reports)
-                                   : crout_inv(s->context, a, x, s->reports);
+    crout_status status = spd        ? crout_inv_spd(s->context, given_triangle(s), a, x, s->reports)
+                          : triangle ? crout_inv_triangular(s->context, triangle, a, x, s->reports)
+                                     : crout_inv(s->context, a, x, s->reports);
     return judge(s, end_work(s, status)) && write_result(s);
 }
 
@@ -177,4 +185,13 @@ bool run_lu(session *s)
     begin_work(s);
     crout_status status = crout_lu(s->context, a, a, s->pivots.view, s->reports);
     return judge(s, end_work(s, status)) && deliver_pivots(s) && write_result(s);
+}
+
+bool run_cholesky(session *s)
+{
+    if (!read_operands(s) || !require_square(s) || !require_symmetric(s) || !take_a_as_result(s) || !make_reports(s))
+        return false;
+    crout_view a = s->result.view;
+    begin_work(s);
+    return judge(s, end_work(s, crout_cholesky(s->context, given_triangle(s), a, a, s->reports))) && write_result(s);
 }

@@ -32,6 +32,7 @@ typedef enum option_id {
     OPTION_UPPER,
     OPTION_LOWER,
     OPTION_UNIT,
+    OPTION_SPD,
     OPTION_PIVOTS,
     OPTION_LOG,
     OPTION_INTEGERS,

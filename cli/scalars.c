@@ -53,13 +53,17 @@ static bool write_determinant_matrix(session *s)
 
 bool run_det(session *s)
 {
-    if (!read_operands(s) || !require_square(s) || !make_reports(s))
+    bool spd = asks(&s->request, OPTION_SPD);
+    if (!read_operands(s) || !require_square(s) || (spd && !require_symmetric(s)) || !make_reports(s))
         return false;
     s->determinants = calloc((size_t)s->count + 1, sizeof *s->determinants);
     if (!s->determinants)
         return stop(s, CROUT_NO_MEMORY, "not enough memory for %" PRId64 " determinants", s->count);
+    crout_view a = s->operands[0].view;
     begin_work(s);
-    if (!judge(s, end_work(s, crout_det(s->context, s->operands[0].view, s->determinants, s->reports))))
+    crout_status status = spd ? crout_det_spd(s->context, given_triangle(s), a, s->determinants, s->reports)
+                              : crout_det(s->context, a, s->determinants, s->reports);
+    if (!judge(s, end_work(s, status)))
         return false;
     if (wants_matrix(s))
         return write_determinant_matrix(s);

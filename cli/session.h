@@ -96,6 +96,15 @@ bool require_square(session *s);
 bool require_same_shape(session *s);
 bool require_rows_of_b(session *s, int64_t rows);
 
+/* ---- symmetry.c ---- */
+
+/* For a square A that is to be positive definite. It passes if --upper or --lower says which triangle holds A. */
+bool require_symmetric(session *s);
+/* The triangle to read: the one that was named, or else the lower. */
+unsigned given_triangle(const session *s);
+/* Makes A whole, if only one triangle was given. */
+void fill_other_triangle(const session *s);
+
 /* ---- verdicts.c ---- */
 
 bool make_reports(session *s);
@@ -134,6 +143,7 @@ bool run_add(session *s);
 bool run_mul(session *s);
 bool run_trsm(session *s);
 bool run_lu(session *s);
+bool run_cholesky(session *s);
 bool run_solve(session *s);
 bool run_inv(session *s);
 bool run_convert(session *s);

@@ -1,22 +1,26 @@
 /* The commands and the options. */
 #include "session.h"
 
-#define TRIANGLE_OPTIONS (1U << OPTION_UPPER | 1U << OPTION_LOWER | 1U << OPTION_UNIT)
+#define SIDE_OPTIONS (1U << OPTION_UPPER | 1U << OPTION_LOWER)
+#define TRIANGLE_OPTIONS (SIDE_OPTIONS | 1U << OPTION_UNIT)
+#define SPD_OPTIONS (SIDE_OPTIONS | 1U << OPTION_SPD)
 #define RANDOM_OPTIONS (1U << OPTION_INTEGERS | 1U << OPTION_SEED | 1U << OPTION_MEMBERS)
 
 const command commands[] = {
-    {"solve", "A B [--pivots FILE]", "X with A X = B", "crout solve '1 2; 2 1' '8 7; 7 8'", 2, 2,
-     .options = 1U << OPTION_PIVOTS, .run = run_solve, .pivots = PIVOTS_READ},
-    {"inv", "A [--upper|--lower [--unit]]", "the inverse of A, or of one triangle", "crout inv A.mtx -o inverse.npy", 1,
-     1, .options = TRIANGLE_OPTIONS, .run = run_inv},
-    {"det", "A [--log]", "the determinant, however large", "crout det '[[5, 1], [1, 3]]'", 1, 1,
-     .options = 1U << OPTION_LOG, .run = run_det, .if_singular = REACT_ACCEPT, .if_nearly_singular = REACT_WARN,
-     .if_growth = REACT_WARN, .result_name = "determinant"},
+    {"solve", "A B [--spd] [--pivots FILE]", "X with A X = B", "crout solve '1 2; 2 1' '8 7; 7 8'", 2, 2,
+     .options = SPD_OPTIONS | 1U << OPTION_PIVOTS, .run = run_solve, .pivots = PIVOTS_READ},
+    {"inv", "A [--spd] [--upper|--lower]", "the inverse of A, or of one triangle", "crout inv A.mtx -o inverse.npy", 1,
+     1, .options = TRIANGLE_OPTIONS | SPD_OPTIONS, .run = run_inv},
+    {"det", "A [--spd] [--log]", "the determinant, however large", "crout det '[[5, 1], [1, 3]]'", 1, 1,
+     .options = SPD_OPTIONS | 1U << OPTION_LOG, .run = run_det, .if_singular = REACT_ACCEPT,
+     .if_nearly_singular = REACT_WARN, .if_growth = REACT_WARN, .result_name = "determinant"},
     {"rcond", "A", "an estimate of 1 / condition number", "crout rcond A.csv", 1, 1, .run = run_rcond,
      .if_singular = REACT_ACCEPT, .if_nearly_singular = REACT_ACCEPT},
     {"lu", "A [--pivots FILE]", "L and U in one matrix, and the row swaps", "crout lu A.npy -o LU.npy --pivots P.npy",
      1, 1, .options = 1U << OPTION_PIVOTS, .run = run_lu, .pivots = PIVOTS_WRITTEN, .if_singular = REACT_NOTE,
      .if_nearly_singular = REACT_NOTE, .if_growth = REACT_NOTE},
+    {"cholesky", "A [--upper|--lower]", "L with A = L L^H, for positive definite A", "crout cholesky '4 2; 2 10'", 1, 1,
+     .options = SIDE_OPTIONS, .run = run_cholesky},
     {"trsm", "--upper|--lower [--unit] A B", "X with T X = B, for that triangle T of A",
      "crout trsm --upper '1 2; 0 1' '8; 7'", 2, 2, .options = TRIANGLE_OPTIONS, .run = run_trsm,
      .needs_triangle = true},
@@ -54,6 +58,7 @@ const option options[OPTION_COUNT] = {
     [OPTION_UPPER] = {"--upper", NULL, NULL, "use only the upper triangle of A"},
     [OPTION_LOWER] = {"--lower", NULL, NULL, "use only the lower triangle of A"},
     [OPTION_UNIT] = {"--unit", NULL, NULL, "take the triangle's diagonal as ones"},
+    [OPTION_SPD] = {"--spd", NULL, NULL, "A is symmetric positive definite: use Cholesky, not LU"},
     [OPTION_PIVOTS] = {"--pivots", NULL, "FILE", "row swaps from 0: lu writes them, solve takes A as LU"},
     [OPTION_LOG] = {"--log", NULL, NULL, "print the sign, and the natural log of the magnitude"},
     [OPTION_INTEGERS] = {"--integers", NULL, "N", "draw integers from 0 to N - 1"},

@@ -108,7 +108,13 @@ static unsigned triangle_asked(session *s)
 {
     const request *r = &s->request;
     bool upper = asks(r, OPTION_UPPER), lower = asks(r, OPTION_LOWER), unit = asks(r, OPTION_UNIT);
-    if (upper && lower)
+    bool spd = asks(r, OPTION_SPD);
+    if (spd && (unit || asks(r, OPTION_PIVOTS)))
+        stop(s, CROUT_BAD_ARGUMENT, "--spd can't be used with %s", unit ? "--unit" : "--pivots");
+    else if ((upper || lower) && !spd && takes_option(r->command, OPTION_SPD) && !takes_option(r->command, OPTION_UNIT))
+        stop(s, CROUT_BAD_ARGUMENT, "%s takes %s only with --spd; crout trsm solves with a triangle", r->command->name,
+             upper ? "--upper" : "--lower");
+    else if (upper && lower)
         stop(s, CROUT_BAD_ARGUMENT, "give --upper or --lower, not both");
     else if (!upper && !lower && (unit || r->command->needs_triangle))
         stop(s, CROUT_BAD_ARGUMENT, "%s needs --upper or --lower, to say which triangle of A is meant",

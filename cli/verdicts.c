@@ -9,7 +9,7 @@
 enum { LISTED_MEMBERS = 30 };
 
 /* What can be wrong with a member, gravest first. Growth shares its verdict with near singularity. */
-typedef enum fault { FAULT_SINGULAR, FAULT_NEARLY_SINGULAR, FAULT_GROWTH, FAULT_NOT_FINITE } fault;
+typedef enum fault { FAULT_SINGULAR, FAULT_NOT_DEFINITE, FAULT_NEARLY_SINGULAR, FAULT_GROWTH, FAULT_NOT_FINITE } fault;
 
 typedef struct sentence {
     char text[440];
@@ -27,6 +27,7 @@ static crout_status verdict_of(fault f)
 {
     switch (f) {
     case FAULT_SINGULAR: return CROUT_SINGULAR;
+    case FAULT_NOT_DEFINITE: return CROUT_NOT_POSITIVE_DEFINITE;
     case FAULT_NEARLY_SINGULAR:
     case FAULT_GROWTH: return CROUT_NEARLY_SINGULAR;
     case FAULT_NOT_FINITE: break;
@@ -47,6 +48,7 @@ static reaction reaction_to(const request *r, fault f)
     case FAULT_SINGULAR: return r->command->if_singular;
     case FAULT_NEARLY_SINGULAR: usual = r->command->if_nearly_singular; break;
     case FAULT_GROWTH: usual = r->command->if_growth; break;
+    case FAULT_NOT_DEFINITE:
     case FAULT_NOT_FINITE: return REACT_REFUSE;
     }
     return usual == REACT_REFUSE && asks(r, OPTION_FORCE) ? REACT_WARN : usual;
@@ -62,6 +64,10 @@ static sentence about_the_matrix(const session *s, fault f)
         APPEND(made.text, "%.200s is singular", name);
         if (report->pivot >= 0)
             APPEND(made.text, ": pivot %" PRId64 ", counted from 0, is zero", report->pivot);
+        break;
+    case FAULT_NOT_DEFINITE:
+        APPEND(made.text, "%.200s is not positive definite: pivot %" PRId64 ", counted from 0, is not positive", name,
+               report->pivot);
         break;
     case FAULT_NEARLY_SINGULAR:
         APPEND(made.text, "%.200s is singular to working precision", name);
@@ -80,15 +86,18 @@ static sentence about_the_matrix(const session *s, fault f)
 static sentence about(const session *s, fault f)
 {
     sentence list = {""}, made = {""};
-    int64_t found = 0;
+    int64_t found = 0, listed = f == FAULT_NOT_DEFINITE ? LISTED_MEMBERS / 3 : LISTED_MEMBERS;
     for (int64_t member = 0; member < s->count; member++) {
-        if (has_fault(&s->reports[member], f) && found++ < LISTED_MEMBERS)
-            APPEND(list.text, "%s%" PRId64, found > 1 ? ", " : "", member);
+        if (!has_fault(&s->reports[member], f) || found++ >= listed)
+            continue;
+        APPEND(list.text, "%s%" PRId64, found > 1 ? ", " : "", member);
+        if (f == FAULT_NOT_DEFINITE)
+            APPEND(list.text, " (pivot %" PRId64 ")", s->reports[member].pivot);
     }
     if (found == 0 || !is_batch(s))
         return found ? about_the_matrix(s, f) : made;
-    if (found > LISTED_MEMBERS)
-        APPEND(list.text, " and %" PRId64 " more (--json lists all)", found - LISTED_MEMBERS);
+    if (found > listed)
+        APPEND(list.text, " and %" PRId64 " more (--json lists all)", found - listed);
     APPEND(made.text, "member%s %.360s %s %s", found > 1 ? "s" : "", list.text, found > 1 ? "are" : "is",
            f == FAULT_GROWTH ? "spoilt by pivot growth" : crout_status_name(verdict_of(f)));
     return made;

@@ -38,6 +38,22 @@ const shell_case piped_cases[] = {
     {"crout rcond '4 0; 0 1'", 0, "0.25\n", ""},
     {"crout rcond '1 2; 2 4'", 0, "0\n", ""},
 
+    /* Positive definite matrices */
+    {"crout cholesky '4 2; 2 10'", 0, "2 0\n1 3\n", ""},
+    {"crout cholesky --upper '4 2-4i; nan 14'", 0, "2+0j 1-2j\n0+0j 3+0j\n", ""},
+    {"crout cholesky '4 2.0000000000000004; 2 10'", 0, "2 0\n1 3\n", ""},
+    {"crout cholesky '4 2.001; 2 10'", 2, "", "*not symmetric*(1, 0)*--lower*"},
+    {"crout det --spd '4 1i; 1i 10'", 2, "", "*Hermitian*conjugate*"},
+    {"crout inv --spd '[[[1]], [[1+1i]]]'", 2, "", "*Hermitian*member 1*"},
+    {"crout cholesky '4 nan; 2 10'", 1, "", "*NaN*"},
+    {"crout cholesky '4 2; 2 1'", 1, "", "*not positive definite: pivot 1,*"},
+    {"crout det --spd --force '1 2; 2 1'", 1, "", "*not positive definite*"},
+    {"crout cholesky '[[[4]], [[-1]], [[9]]]'", 1, "2\n\nnan\n\n3\n", "*member 1 (pivot 0) is not positive definite*"},
+    {"crout solve --spd --lower '4 99; 2 2' '8; 6' -v", 0, "1\n2\n", "*residual        0,*"},
+    {"crout inv --spd '4 2; 2 2' && crout det --spd --upper '4 2; 0 10'", 0, "0.5 -0.5\n-0.5 1\n36\n", ""},
+    {"crout solve --lower 1 1", 2, "", "*only with --spd*trsm*"},
+    {"crout inv --spd --lower --unit 1", 2, "", "*--spd*--unit*"},
+
     /* Determinants */
     {"crout det '5 1 8; 1 3 2; 9 3 2'", 0, "-176\n", ""},
     {"crout det '1 2; 2 4' && crout det '1 2; 2 4' --log", 0, "0\n0 -inf\n", ""},
