@@ -13,15 +13,19 @@ static const char *const TYPES[] = {"f32", "f64", "c64", "c128", NULL};
 operation_traits traits_of(operation op)
 {
     switch (op) {
-    case ADD: return (operation_traits){"add", B_IS_TERM, MATRIX, 2, TRANSPOSED, false};
-    case COPY: return (operation_traits){"copy", NO_B, MATRIX, 2, 0, false};
-    case MUL: return (operation_traits){"mul", B_IS_FACTOR, MATRIX, 3, TRANSPOSED | GRADED, false};
-    case TRSM: return (operation_traits){"trsm", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, true};
-    case LU_SOLVE: return (operation_traits){"lu-solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, false};
-    case LU: return (operation_traits){"lu", NO_B, FACTORS_AND_PIVOTS, 2, ALL_NAN | ALL_ZERO, false};
-    case DET: return (operation_traits){"det", NO_B, DETERMINANT, 1, 0, false};
-    case SOLVE: return (operation_traits){"solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, false};
-    case INV: return (operation_traits){"inv", NO_B, MATRIX, 1, 0, false};
+    case ADD: return (operation_traits){"add", B_IS_TERM, MATRIX, 2, TRANSPOSED, GENERAL};
+    case COPY: return (operation_traits){"copy", NO_B, MATRIX, 2, 0, GENERAL};
+    case MUL: return (operation_traits){"mul", B_IS_FACTOR, MATRIX, 3, TRANSPOSED | GRADED, GENERAL};
+    case TRSM: return (operation_traits){"trsm", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, TRIANGULAR};
+    case LU_SOLVE: return (operation_traits){"lu-solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, GENERAL};
+    case LU: return (operation_traits){"lu", NO_B, FACTORS_AND_PIVOTS, 2, ALL_NAN | ALL_ZERO, GENERAL};
+    case DET: return (operation_traits){"det", NO_B, DETERMINANT, 1, 0, GENERAL};
+    case SOLVE: return (operation_traits){"solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, GENERAL};
+    case INV: return (operation_traits){"inv", NO_B, MATRIX, 1, 0, GENERAL};
+    case GRAM: return (operation_traits){"gram", NO_B, MATRIX, 1, 0, GENERAL};
+    case CHOLESKY: return (operation_traits){"cholesky", NO_B, MATRIX, 1, 0, DEFINITE};
+    case SOLVE_SPD: return (operation_traits){"solve-spd", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, DEFINITE};
+    case INV_SPD: return (operation_traits){"inv-spd", NO_B, MATRIX, 1, 0, DEFINITE};
     }
     return (operation_traits){.name = NULL};
 }

@@ -9,7 +9,21 @@
 typedef enum place { ON_DEVICE, FROM_HOST, CAPPED, ON_CPU, AUTOMATIC } place;
 /* How an operation is run and checked is a trait, below, or a switch that names every operation. The build refuses a
  * switch that leaves one out, with or without a default. */
-typedef enum operation { ADD, COPY, MUL, TRSM, LU_SOLVE, LU, DET, SOLVE, INV } operation;
+typedef enum operation {
+    ADD,
+    COPY,
+    MUL,
+    GRAM,
+    TRSM,
+    LU_SOLVE,
+    LU,
+    CHOLESKY,
+    DET,
+    SOLVE_SPD,
+    SOLVE,
+    INV_SPD,
+    INV
+} operation;
 
 enum variant {
     TRANSPOSED = 1 << 0, /* the first operand is transposed */
@@ -27,6 +41,8 @@ enum variant {
 };
 
 typedef enum b_role { NO_B, B_IS_TERM, B_IS_FACTOR, B_IS_RIGHT_HAND_SIDES } b_role;
+/* Of a triangular A, only the upper triangle counts. */
+typedef enum matrix_kind { GENERAL, TRIANGULAR, DEFINITE } matrix_kind;
 typedef enum result_kind { MATRIX, FACTORS_AND_PIVOTS, DETERMINANT } result_kind;
 
 typedef struct operation_traits {
@@ -35,7 +51,7 @@ typedef struct operation_traits {
     result_kind result;
     int max_sizes;         /* a shape is N or, if this is 2 or 3, that many sizes */
     unsigned own_variants; /* which of TRANSPOSED, GRADED, ALL_NAN and ALL_ZERO it takes */
-    bool triangular;       /* only the upper triangle of A counts */
+    matrix_kind a;
 } operation_traits;
 
 /* The name is NULL for a number past the last operation. */

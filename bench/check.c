@@ -134,6 +134,16 @@ static double lu_ratio(const sample *s)
     return residual_norm(s, lu_residual_times) / ((double)s->a.cols * matrix_norm(s->a, WHOLE) * s->roundoff);
 }
 
+static vector cholesky_residual_times(const sample *s, vector probe)
+{
+    return add_to(times(s->a, WHOLE, probe), -1, times(s->x, WHOLE, times(crout_adjoint(s->x), UPPER, probe)));
+}
+
+static double cholesky_ratio(const sample *s)
+{
+    return residual_norm(s, cholesky_residual_times) / ((double)s->a.cols * matrix_norm(s->a, WHOLE) * s->roundoff);
+}
+
 static vector inverse_residual_times(const sample *s, vector probe)
 {
     return add_to(times(s->x, WHOLE, times(s->a, WHOLE, probe)), -1, probe);
@@ -200,11 +210,15 @@ static double member_error(const side *timed, crout_view addend, int64_t member)
     case ADD:
     case COPY: return sum_error(&s);
     case MUL: return product_error(&s);
+    case GRAM: s.b = crout_adjoint(s.a); return product_error(&s);
+    case CHOLESKY: return cholesky_ratio(&s) / RATIO_LIMIT;
     case LU: return c->variants & (ALL_NAN | ALL_ZERO) ? 0 : lu_ratio(&s) / RATIO_LIMIT;
     case DET: return worse(lu_ratio(&s) / RATIO_LIMIT, determinant_error(&s, determinant_of(o, member)));
+    case INV_SPD:
     case INV: return inverse_ratio(&s) / RATIO_LIMIT;
     case TRSM: return solution_ratio(&s, UPPER) / RATIO_LIMIT;
     case LU_SOLVE:
+    case SOLVE_SPD:
     case SOLVE: return solution_ratio(&s, WHOLE) / RATIO_LIMIT;
     }
     return NAN;

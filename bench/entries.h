@@ -27,9 +27,10 @@ ANYWHERE bool has_floats(int type)
 
 typedef enum pattern {
     UNIFORM,
-    HEAVY_DIAGONAL, /* for triangles, since a uniform one's inverse overflows */
-    GRADED_COLUMNS, /* the first column is huge and the second tiny */
-    GRADED_ROWS,    /* the first row is tiny and the second huge */
+    HEAVY_DIAGONAL,    /* for triangles, since a uniform one's inverse overflows */
+    POSITIVE_DEFINITE, /* Hermitian, with uniform entries beside a heavy diagonal */
+    GRADED_COLUMNS,    /* the first column is huge and the second tiny */
+    GRADED_ROWS,       /* the first row is tiny and the second huge */
     IDENTITY,
     ZEROS,
     NANS
@@ -66,12 +67,30 @@ ANYWHERE double grading(int type, int64_t line)
     return line == 0 ? huge : line == 1 ? 1 / huge : 1;
 }
 
+ANYWHERE double uniform_at(uint64_t seed, int64_t index)
+{
+    return (double)(int64_t)scrambled(seed, (uint64_t)index) * 0x1p-63;
+}
+
+ANYWHERE double definite_at(const crout_view *a, uint64_t seed, int64_t index)
+{
+    int64_t above = col_of(a, index) - row_of(a, index);
+    bool is_imaginary = index % parts_of(a->type) == 1;
+    if (above == 0)
+        return is_imaginary ? 0 : uniform_at(seed, index) + 3 * sqrt((double)a->rows);
+    if (above < 0)
+        return uniform_at(seed, index);
+    double mirrored = uniform_at(seed, index + above * (a->row_stride - a->col_stride) * parts_of(a->type));
+    return is_imaginary ? -mirrored : mirrored;
+}
+
 ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int64_t index)
 {
-    double uniform = (double)(int64_t)scrambled(seed, (uint64_t)index) * 0x1p-63;
+    double uniform = uniform_at(seed, index);
     switch (kind) {
     case UNIFORM: return uniform;
     case HEAVY_DIAGONAL: return on_diagonal(a, index) ? uniform + 2 * sqrt((double)a->rows) : uniform;
+    case POSITIVE_DEFINITE: return definite_at(a, seed, index);
     case GRADED_COLUMNS: return uniform * grading(a->type, col_of(a, index));
     case GRADED_ROWS: return uniform / grading(a->type, row_of(a, index));
     case IDENTITY: return on_diagonal(a, index);
@@ -132,7 +151,7 @@ ANYWHERE void add_term(wide *sum, const crout_view *a, part taken, int64_t row, 
     double re = unit ? 1 : real_at(a, index), size = fabs(re);
     add_real_product(&sum->re, re, x[col].re);
     if (parts_of(a->type) == 2) {
-        double im = unit ? 0 : real_at(a, index + 1);
+        double im = unit ? 0 : real_at(a, index + 1) * (a->flags & CROUT_VIEW_CONJUGATED ? -1 : 1);
         add_real_product(&sum->re, -im, x[col].im);
         add_real_product(&sum->im, re, x[col].im);
         add_real_product(&sum->im, im, x[col].re);

@@ -21,6 +21,11 @@ static struct {
     void (*getrf)(size, size, void *, size, int *, int *);
     void (*gesv)(size, size, void *, size, int *, void *, size, int *);
     void (*getri)(size, void *, size, const int *, void *, size, int *);
+    void (*potrf)(const char *, size, void *, size, int *, size_t);
+    void (*potri)(const char *, size, void *, size, int *, size_t);
+    void (*posv)(const char *, size, size, void *, size, void *, size, int *, size_t);
+    void (*herk)(const char *, const char *, size, size, const void *, const void *, size, const void *, void *, size,
+                 size_t, size_t);
     void (*set_threads)(int);
     int (*threads)(void);
     char *work; /* for each thread, its pivots and then getri's workspace */
@@ -65,7 +70,15 @@ static void run_member(const side *s, int64_t member, char *work)
     void *a = member_data(s->operands.a, member), *x = member_data(s->operands.x, member);
     int m = (int)c->m, n = (int)c->n, k = (int)c->k, work_entries = m * GETRI_BLOCK, info = 0, *pivots = (int *)work;
     bool transposed = c->variants & TRANSPOSED;
+    const char *triangle = s->route ? "U" : "L";
     switch (c->operation) {
+    case GRAM: lapack.herk(triangle, "N", &m, &k, one, a, &m, zero, x, &m, 1, 1); break;
+    case CHOLESKY: lapack.potrf(triangle, &m, x, &m, &info, 1); break;
+    case SOLVE_SPD: lapack.posv(triangle, &m, &n, a, &m, x, &m, &info, 1); break;
+    case INV_SPD:
+        lapack.potrf(triangle, &m, x, &m, &info, 1);
+        lapack.potri(triangle, &m, x, &m, &info, 1);
+        break;
     case MUL:
         lapack.gemm(transposed ? "T" : "N", "N", &m, &n, &k, one, a, transposed ? &k : &m,
                     member_data(s->operands.b, member), &k, c->accumulates ? one : zero, x, &m, 1, 1);
@@ -117,12 +130,16 @@ static bool describe_call(side *s)
     switch (s->task.operation) {
     case MUL: s->start = s->task.accumulates ? FROM_ADDEND : FROM_NOTHING; return true;
     case TRSM: s->start = FROM_B; return true;
+    case GRAM: return true;
+    case SOLVE_SPD:
     case SOLVE:
         s->start = FROM_B;
         s->spoils_a = true;
         return true;
     case LU:
     case DET:
+    case CHOLESKY:
+    case INV_SPD:
     case INV: s->start = FROM_A; return true;
     case ADD:
     case COPY:
@@ -139,6 +156,10 @@ static void prepare(const bench_case *c)
     BIND(getrf, letter, "getrf_");
     BIND(gesv, letter, "gesv_");
     BIND(getri, letter, "getri_");
+    BIND(potrf, letter, "potrf_");
+    BIND(potri, letter, "potri_");
+    BIND(posv, letter, "posv_");
+    BIND(herk, letter, parts_of(c->type) == 2 ? "herk_" : "syrk_");
     BIND(set_threads, "", "openblas_set_num_threads");
     BIND(threads, "", "openblas_get_num_threads");
     lapack.pivot_bytes = ((size_t)c->m * sizeof(int) / CACHE_LINE + 1) * CACHE_LINE;
@@ -146,7 +167,8 @@ static void prepare(const bench_case *c)
     lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_per_thread);
 }
 
-/* There is a side for all the threads, for half of them, and so on down to one. */
+/* There is a side for all the threads, for half of them, and so on down to one. A definite matrix gets each
+ * side twice, for its lower and its upper triangle. */
 int lapack_sides(const bench_case *c, side *sides)
 {
     static char names[MAX_PEERS][40];
@@ -154,12 +176,15 @@ int lapack_sides(const bench_case *c, side *sides)
     if (!describe_call(&model))
         return 0;
     prepare(c);
-    int made = 0;
-    for (int threads = omp_get_max_threads(); threads > 0 && made < MAX_PEERS; threads /= 2, made++) {
-        (void)snprintf(names[made], sizeof names[made], "OpenBLAS on %d thread%s", threads, threads > 1 ? "s" : "");
-        sides[made] = model;
-        sides[made].name = names[made];
-        sides[made].threads = threads;
-    }
+    int made = 0, routes = traits_of(c->operation).a == DEFINITE ? 2 : 1;
+    for (int threads = omp_get_max_threads(); threads > 0; threads /= 2)
+        for (int route = 0; route < routes && made < MAX_PEERS; route++, made++) {
+            (void)snprintf(names[made], sizeof names[made], "OpenBLAS%s on %d thread%s", route ? " upper" : "", threads,
+                           threads > 1 ? "s" : "");
+            sides[made] = model;
+            sides[made].name = names[made];
+            sides[made].threads = threads;
+            sides[made].route = route;
+        }
     return made;
 }

@@ -23,7 +23,7 @@ static const char USAGE[] =
     "\n"
     "  CASE        [place-]operation[-variant]...,type,shape,count, listed or not: lu-rowmajor,f64,3000,1\n"
     "    place       host, capped, cpu, auto; without one the data is on the GPU\n"
-    "    operation   add, copy, mul, trsm, lu, lu-solve, det, solve, inv\n"
+    "    operation   add, copy, mul, gram, trsm, lu, lu-solve, det, solve, inv, cholesky, solve-spd, inv-spd\n"
     "    variant     transposed, rowmajor, strict, checked, mixed, portable, graded, nan, zero, alone,\n"
     "                and the profiles sm75, sm80, sm89, sm100 and sm120\n"
     "    shape       N; MxNxK, a product with beta = 1; NxCOLUMNS, a solve; MxN, a sum or LU\n"

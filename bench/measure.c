@@ -239,7 +239,7 @@ result measure(const bench_case *c, double seconds)
     r.ours_milliseconds = median(&all.ours);
     rank_peers(&all, &r);
     r.error = error_over_limit(&all.ours.side);
-    if (r.error > 1 && solves(c) && !traits_of(c->operation).triangular)
+    if (r.error > 1 && solves(c) && traits_of(c->operation).a == GENERAL)
         r.error = against_usual_solve(*c, r.error);
     if (bytes_of(all.ours.side.operands.a) >= LARGE_OPERAND_BYTES) {
         trim_our_contexts();

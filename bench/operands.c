@@ -96,7 +96,9 @@ static pattern pattern_of(const bench_case *c, start contents)
     case FROM_A:
         if (c->variants & (ALL_NAN | ALL_ZERO))
             return c->variants & ALL_NAN ? NANS : ZEROS;
-        return c->variants & GRADED ? GRADED_COLUMNS : traits_of(c->operation).triangular ? HEAVY_DIAGONAL : UNIFORM;
+        if (traits_of(c->operation).a != GENERAL)
+            return traits_of(c->operation).a == TRIANGULAR ? HEAVY_DIAGONAL : POSITIVE_DEFINITE;
+        return c->variants & GRADED ? GRADED_COLUMNS : UNIFORM;
     case FROM_B: return c->variants & GRADED ? GRADED_ROWS : UNIFORM;
     case FROM_ADDEND: return UNIFORM;
     case FROM_IDENTITY: return IDENTITY;

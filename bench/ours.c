@@ -29,6 +29,10 @@ static crout_status call(const side *s)
                                : crout_det_plain(s->context, o->a, o->plain_determinants, NULL);
     case SOLVE: return crout_solve(s->context, o->a, o->b, o->x, NULL);
     case INV: return crout_inv(s->context, o->a, o->x, NULL);
+    case GRAM: return crout_gram(s->context, o->a, o->x);
+    case CHOLESKY: return crout_cholesky(s->context, CROUT_LOWER, o->x, o->x, NULL);
+    case SOLVE_SPD: return crout_solve_spd(s->context, CROUT_LOWER, o->a, o->b, o->x, NULL);
+    case INV_SPD: return crout_inv_spd(s->context, CROUT_LOWER, o->a, o->x, NULL);
     }
     return CROUT_BAD_ARGUMENT;
 }
@@ -44,7 +48,11 @@ static start start_of(const bench_case *c)
     switch (c->operation) {
     case MUL: return c->accumulates ? FROM_ADDEND : FROM_NOTHING;
     case TRSM: return FROM_B;
+    case CHOLESKY:
     case LU: return FROM_A;
+    case GRAM:
+    case SOLVE_SPD:
+    case INV_SPD:
     case ADD:
     case COPY:
     case LU_SOLVE:

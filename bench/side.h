@@ -16,7 +16,7 @@ struct side {
     bool (*run)(const side *);    /* false if a peer can't do it */
     crout_context *context;       /* crout's only */
     const crout_factors *factors; /* crout's, for lu-solve */
-    int route;                    /* the vendor's choice among its ways */
+    int route;                    /* a peer's choice among its ways */
     int threads;                  /* OpenBLAS's */
 };
 

@@ -1,52 +1,13 @@
 /* cuBLAS and cuSOLVER as peers, by each route that can be their fastest. */
+#include "vendor.h"
 #include "gpu.h"
-#include "side.h"
 
-#include <cublas_v2.h>
-#include <cusolverDn.h>
 #include <stdio.h>
 
-/* Whether cublas?<name> succeeds, for the case's type. */
-#define BLAS(name, ...)                                                                                                \
-    ((c->type == CROUT_F32   ? cublasS##name(blas, __VA_ARGS__)                                                        \
-      : c->type == CROUT_F64 ? cublasD##name(blas, __VA_ARGS__)                                                        \
-      : c->type == CROUT_C64 ? cublasC##name(blas, __VA_ARGS__)                                                        \
-                             : cublasZ##name(blas, __VA_ARGS__)) == CUBLAS_STATUS_SUCCESS)
-
-enum route {
-    PLAIN,
-    BY_TRSV,
-    BY_TRSM,            /* PyTorch's route to the inverse of a column-major matrix */
-    BY_TRANSPOSED_TRSM, /* and of a row-major one, which it factors as the transpose */
-    BY_MATINV,
-    REFINED_F32, /* cuSOLVER's iterative refinement. These routes come last. */
-    REFINED_TF32,
-    REFINED_F16,
-    ROUTE_COUNT
-};
-_Static_assert((int)ROUTE_COUNT <= (int)MAX_PEERS, "every route needs room for its side");
-
-static cublasHandle_t blas;
-static cusolverDnHandle_t solver;
-static cusolverDnParams_t solver_defaults;
-
-/* The current case's arguments and workspace, all on the device but for host_work. */
-static struct {
-    operands o;
-    int m, n, k, count;
-    cudaDataType type;
-    const void *one, *zero;
-    void *factors, *pivots, *info, *factor_pointers, *x_pointers, *work, *host_work;
-    size_t work_bytes, host_work_bytes;
-    cusolverDnIRSParams_t refinement[ROUTE_COUNT];
-    cusolverDnIRSInfos_t refinement_report[ROUTE_COUNT];
-} now;
-
-static void require(bool succeeded, const char *what)
-{
-    if (!succeeded)
-        give_up("%s failed", what);
-}
+cublasHandle_t blas;
+cusolverDnHandle_t solver;
+cusolverDnParams_t solver_defaults;
+vendor_case now;
 
 static bool multiply(const bench_case *c)
 {
@@ -138,6 +99,10 @@ static bool run_on_device(const side *s)
     case DET: return factor(c);
     case SOLVE:
     case INV: return factor(c) && substitute(c, s->route);
+    case GRAM: return run_gram(c, s->route);
+    case CHOLESKY:
+    case SOLVE_SPD:
+    case INV_SPD: return run_definite(c, s->route);
     }
     return false;
 }
@@ -185,10 +150,13 @@ static bool offers(const bench_case *c, enum route route)
     bool single = c->count == 1, substitutes = c->operation == SOLVE || c->operation == LU_SOLVE;
     switch (route) {
     case PLAIN: return c->operation != ADD || single || !(c->variants & TRANSPOSED);
-    case BY_TRSV: return single && substitutes && c->n == 1;
+    case BY_TRSV: return single && (substitutes || c->operation == SOLVE_SPD) && c->n == 1;
     case BY_TRSM: return single && (c->operation == INV || (substitutes && c->n > 1));
     case BY_TRANSPOSED_TRSM: return single && c->operation == INV;
     case BY_MATINV: return !single && c->operation == INV && c->m <= 32;
+    case UPPER_FORM: return traits_of(c->operation).a == DEFINITE || (single && c->operation == GRAM);
+    case BY_POTRS: return single && c->operation == INV_SPD;
+    case BY_GEMM: return single && c->operation == GRAM;
     case REFINED_F32:
     case REFINED_TF32:
     case REFINED_F16:
@@ -203,9 +171,13 @@ static void prepare_solver(const bench_case *c)
     require(solver || !(cusolverDnCreate(&solver) || cusolverDnSetStream(solver, gpu_stream()) ||
                         cusolverDnCreateParams(&solver_defaults)),
             "cusolverDnCreate");
-    require(!cusolverDnXgetrf_bufferSize(solver, solver_defaults, now.m, now.k, now.type, now.factors, now.m, now.type,
-                                         &now.work_bytes, &now.host_work_bytes),
-            "cusolverDnXgetrf_bufferSize");
+    now.work_bytes = now.host_work_bytes = 0;
+    if (c->count == 1 && traits_of(c->operation).a == DEFINITE)
+        ask_definite_workspace(c);
+    else if (c->count == 1)
+        require(!cusolverDnXgetrf_bufferSize(solver, solver_defaults, now.m, now.k, now.type, now.factors, now.m,
+                                             now.type, &now.work_bytes, &now.host_work_bytes),
+                "cusolverDnXgetrf_bufferSize");
     for (int route = REFINED_F32; route < ROUTE_COUNT && offers(c, route); route++) {
         size_t bytes = prepare_refinement(c, route);
         now.work_bytes = bytes > now.work_bytes ? bytes : now.work_bytes;
@@ -226,9 +198,9 @@ static void prepare_factors(const bench_case *c, crout_view factors)
         now.x_pointers = (void **)now.factor_pointers + count;
         gpu_point_at_members(now.factor_pointers, factors);
         gpu_point_at_members(now.x_pointers, now.o.x);
-    } else if (!traits_of(c->operation).triangular) {
-        prepare_solver(c);
     }
+    if (traits_of(c->operation).a != TRIANGULAR)
+        prepare_solver(c);
 }
 
 static void factor_in_advance(const bench_case *c)
@@ -256,12 +228,16 @@ static void prepare(const bench_case *c)
     switch (c->operation) {
     case ADD:
     case COPY:
+    case GRAM:
     case MUL: break;
+    case CHOLESKY:
     case LU: prepare_factors(c, now.o.x); break;
     case LU_SOLVE: factor_in_advance(c); break;
     case TRSM:
     case DET:
     case SOLVE:
+    case SOLVE_SPD:
+    case INV_SPD:
     case INV: prepare_factors(c, now.o.a); break;
     }
 }
@@ -272,7 +248,11 @@ static const char *plain_name(const bench_case *c)
     case COPY: return "cudaMemcpy";
     case ADD:
     case MUL:
+    case GRAM:
     case TRSM: break;
+    case CHOLESKY:
+    case SOLVE_SPD:
+    case INV_SPD: return "cuSOLVER";
     case LU_SOLVE:
     case LU:
     case DET:
@@ -289,10 +269,15 @@ static const char *name_of(const bench_case *c, int route)
         [BY_TRSM] = "cuSOLVER with trsm",
         [BY_TRANSPOSED_TRSM] = "cuSOLVER with transposed trsm",
         [BY_MATINV] = "cuBLAS matinv",
+        [UPPER_FORM] = "cuSOLVER upper",
+        [BY_POTRS] = "cuSOLVER with potrs",
+        [BY_GEMM] = "cuBLAS gemm",
         [REFINED_F32] = "cuSOLVER IRS f32",
         [REFINED_TF32] = "cuSOLVER IRS tf32",
         [REFINED_F16] = "cuSOLVER IRS f16",
     };
+    if (c->operation == GRAM && route == UPPER_FORM)
+        return "cuBLAS upper";
     return route == PLAIN ? plain_name(c) : routes[route];
 }
 
@@ -303,10 +288,14 @@ static start start_of(const bench_case *c, int route)
     case TRSM:
     case LU_SOLVE:
     case SOLVE: return route >= REFINED_F32 ? FROM_NOTHING : FROM_B;
+    case SOLVE_SPD: return FROM_B;
+    case CHOLESKY:
     case LU: return FROM_A;
+    case INV_SPD: return c->count > 1 || route == BY_POTRS ? FROM_IDENTITY : FROM_NOTHING;
     case INV: return c->count == 1 ? FROM_IDENTITY : FROM_NOTHING;
     case ADD:
     case COPY:
+    case GRAM:
     case DET: break;
     }
     return FROM_NOTHING;
