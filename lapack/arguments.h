@@ -47,6 +47,21 @@ static inline bool conjugates(char form)
     return form == 'C' || form == 'R';
 }
 
+static inline unsigned triangle_flag(char uplo)
+{
+    return uplo == 'U' ? CROUT_UPPER : CROUT_LOWER;
+}
+
+static inline bool is_single(crout_type type)
+{
+    return type == CROUT_F32 || type == CROUT_C64;
+}
+
+static inline bool is_complex(crout_type type)
+{
+    return type == CROUT_C64 || type == CROUT_C128;
+}
+
 static inline int at_least_one(int size)
 {
     return size > 1 ? size : 1;
@@ -79,9 +94,9 @@ static inline crout_scalar scalar_at(crout_type type, const void *data, int64_t 
 
 static inline void set_real(crout_type type, void *data, int64_t index, double value)
 {
-    int parts = type == CROUT_C64 || type == CROUT_C128 ? 2 : 1;
+    int parts = is_complex(type) ? 2 : 1;
     for (int part = 0; part < parts; part++) {
-        if (type == CROUT_F32 || type == CROUT_C64)
+        if (is_single(type))
             ((float *)data)[index * parts + part] = part ? 0 : (float)value;
         else
             ((double *)data)[index * parts + part] = part ? 0 : value;
@@ -91,6 +106,15 @@ static inline void set_real(crout_type type, void *data, int64_t index, double v
 static inline bool equals(crout_scalar value, double real)
 {
     return value.re == real && value.im == 0;
+}
+
+/* Returns the place of the first zero on the diagonal, from 1, or 0 if there is none. */
+static inline int first_zero_pivot(crout_view a)
+{
+    for (int i = 0; i < a.rows && i < a.cols; i++)
+        if (equals(scalar_at(a.type, a.data, i + i * a.col_stride), 0))
+            return i + 1;
+    return 0;
 }
 
 #endif

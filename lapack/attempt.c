@@ -1,5 +1,6 @@
 #include "attempt.h"
 
+#include "arguments.h"
 #include "crout_lapack.h"
 #include "settings.h"
 #include "system.h"
@@ -17,6 +18,8 @@ enum { THIN_DIVISOR = 8 };
 /* Starting a GPU takes about as long as a product on the CPU whose side is this many times the threshold. */
 enum { STARTING_SIDE = 8 };
 enum { AS_THE_ENVIRONMENT_SAYS = INT_MIN };
+/* In the place of uplo: the work writes the operand itself. */
+enum { IN_PLACE = 0 };
 
 static atomic_int device_set = AS_THE_ENVIRONMENT_SAYS;
 static atomic_bool gpu_sought, gpu_lost;
@@ -97,10 +100,9 @@ static int working_device(void)
 
 static double seconds_at(crout_rates rates, crout_type type, double m, double n, double k)
 {
-    bool is_single = type == CROUT_F32 || type == CROUT_C64, is_complex = type == CROUT_C64 || type == CROUT_C128;
-    double operations = (is_complex ? 8 : 2) * m * n * k,
+    double operations = (is_complex(type) ? 8 : 2) * m * n * k,
            bytes = (m * k + k * n + m * n) * (double)crout_type_size(type);
-    return operations / (is_single ? rates.f32_operations : rates.f64_operations) + bytes / rates.transfer_bytes;
+    return operations / (is_single(type) ? rates.f32_operations : rates.f64_operations) + bytes / rates.transfer_bytes;
 }
 
 /* A card with slow FP64 or a slow link can lose to the CPU at any size. If the rates can't be had, the attempt will
@@ -123,12 +125,15 @@ bool is_passed_on(routine r, int m, int n, int k)
     return true;
 }
 
-/* Puts the saved operand back. It doesn't use crout_copy, because it must not fail. */
-static void restore(crout_view a, crout_view saved)
+/* Copies the spare matrix, or one triangle of it, to A. It doesn't use crout_copy, because it must not fail. */
+static void copy_back(crout_view spare, crout_view a, char uplo)
 {
-    size_t entry = crout_type_size(a.type), column = (size_t)a.rows * entry;
-    for (int64_t j = 0; j < a.cols; j++)
-        memcpy((char *)a.data + j * a.col_stride * entry, (const char *)saved.data + j * column, column);
+    size_t entry = crout_type_size(a.type);
+    for (int64_t j = 0; j < a.cols; j++) {
+        int64_t first = uplo == 'L' ? j : 0, end = uplo == 'U' ? j + 1 : a.rows;
+        memcpy((char *)a.data + (first + j * a.col_stride) * entry,
+               (const char *)spare.data + (first + j * a.rows) * entry, (end - first) * entry);
+    }
 }
 
 typedef struct trial {
@@ -138,7 +143,7 @@ typedef struct trial {
 } trial;
 
 /* With `undoes`, anything but success leaves `overwritten` as it was. */
-static trial try_work(crout_work *work, const void *call, crout_view overwritten, bool undoes)
+static trial try_work(crout_work *work, const void *call, crout_view overwritten, char uplo, bool undoes)
 {
     workspace *w = own_workspace();
     bool saves = overwritten.rows > 0 && overwritten.cols > 0;
@@ -147,12 +152,13 @@ static trial try_work(crout_work *work, const void *call, crout_view overwritten
         return (trial){CROUT_NO_MEMORY, "not enough host memory for a copy of the output", CROUT_CPU};
 
     crout_status status = crout_set(w->context, CROUT_SETTING_DEVICE, working_device());
-    if (status == CROUT_OK && saves)
+    if (status == CROUT_OK && saves && uplo == IN_PLACE)
         status = crout_copy(w->context, overwritten, saved);
     if (status == CROUT_OK) {
         status = work(w->context, call, saved);
-        if (status != CROUT_OK && saves && undoes)
-            restore(overwritten, saved);
+        bool stands = status == CROUT_OK || !undoes;
+        if (saves && (uplo == IN_PLACE ? !stands : stands))
+            copy_back(saved, overwritten, uplo);
     }
     release_spare(w);
     crout_statistics statistics = {.device = CROUT_CPU};
@@ -174,7 +180,7 @@ static void note_failure(routine r, trial t)
             lasts ? "all calls from here on" : "such calls");
 }
 
-outcome attempt(routine r, crout_work *work, const void *call, crout_view overwritten)
+static outcome attempt_into(routine r, crout_work *work, const void *call, crout_view overwritten, char uplo)
 {
     bool can_give_back = system_routine(fortran_form(r));
     trial t = {CROUT_BAD_ARGUMENT, "crout's BLAS called back into crout", CROUT_CPU};
@@ -183,7 +189,7 @@ outcome attempt(routine r, crout_work *work, const void *call, crout_view overwr
         fenv_t floating_point;
         (void)feholdexcept(&floating_point);
         inside_crout = true;
-        t = try_work(work, call, overwritten, can_give_back);
+        t = try_work(work, call, overwritten, uplo, can_give_back);
         inside_crout = false;
         (void)fesetenv(&floating_point);
     }
@@ -197,9 +203,19 @@ outcome attempt(routine r, crout_work *work, const void *call, crout_view overwr
     return GIVEN_BACK;
 }
 
-bool done_by_crout(routine r, crout_work *work, const void *call, crout_view overwritten)
+outcome attempt(routine r, crout_work *work, const void *call, crout_view overwritten)
 {
-    outcome how = attempt(r, work, call, overwritten);
+    return attempt_into(r, work, call, overwritten, IN_PLACE);
+}
+
+bool triangle_done_by_crout(routine r, crout_work *work, const void *call, crout_view a, char uplo)
+{
+    outcome how = attempt_into(r, work, call, a, uplo);
     count_call(r, how);
     return how != GIVEN_BACK;
+}
+
+bool done_by_crout(routine r, crout_work *work, const void *call, crout_view overwritten)
+{
+    return triangle_done_by_crout(r, work, call, overwritten, IN_PLACE);
 }

@@ -20,4 +20,8 @@ outcome attempt(routine r, crout_work *work, const void *call, crout_view overwr
 /* Makes an attempt and counts the call. Returns whether it is done. */
 bool done_by_crout(routine r, crout_work *work, const void *call, crout_view overwritten);
 
+/* The same for a routine that may write only one triangle of A. In the place of `saved`, the work gets a matrix for its
+ * whole result, and that triangle is copied to A if it succeeds. */
+bool triangle_done_by_crout(routine r, crout_work *work, const void *call, crout_view a, char uplo);
+
 #endif

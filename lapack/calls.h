@@ -28,7 +28,19 @@ typedef struct trsm_call {
     int ldb;
 } trsm_call;
 
-/* Each routine uses some of the fields. */
+/* For HERK, alpha and beta are real. */
+typedef struct syrk_call {
+    routine fortran;
+    char uplo, trans;
+    int n, k;
+    const void *alpha, *a;
+    int lda;
+    const void *beta;
+    void *c;
+    int ldc;
+} syrk_call;
+
+/* In this struct and the next, each routine uses some of the fields. */
 typedef struct lu_call {
     crout_type type;
     char trans;
@@ -42,16 +54,33 @@ typedef struct lu_call {
     int lwork;
 } lu_call;
 
+typedef struct cholesky_call {
+    crout_type type;
+    char uplo;
+    int n, nrhs;
+    void *a;
+    int lda;
+    void *b;
+    int ldb;
+} cholesky_call;
+
 void gemm(const gemm_call *call);
 void trsm(const trsm_call *call);
+void syrk(const syrk_call *call);
 
-/* These two take only the calls that were not passed on. */
+/* These take only the calls that were not passed on. */
 void cblas_gemm(int layout, gemm_call call);
 void cblas_trsm(int layout, trsm_call call);
+void cblas_syrk(int layout, syrk_call call);
 
 void getrf(const lu_call *call, int *info);
 void getrs(const lu_call *call, int *info);
 void getri(const lu_call *call, int *info);
 void gesv(const lu_call *call, int *info);
+
+void potrf(const cholesky_call *call, int *info);
+void potrs(const cholesky_call *call, int *info);
+void potri(const cholesky_call *call, int *info);
+void posv(const cholesky_call *call, int *info);
 
 #endif

@@ -57,15 +57,6 @@ static crout_view b_of(const lu_call *c)
     return matrix_at(c->type, c->b, c->n, c->nrhs, c->ldb);
 }
 
-/* Returns the first zero pivot, from 1, or 0 if there is none. */
-static int first_zero_pivot(const lu_call *c)
-{
-    for (int i = 0; i < pivot_count(c); i++)
-        if (equals(scalar_at(c->type, c->a, i + (int64_t)i * c->lda), 0))
-            return i + 1;
-    return 0;
-}
-
 static crout_status factor(crout_context *context, const void *call, crout_view saved)
 {
     (void)saved;
@@ -117,7 +108,7 @@ void getrf(const lu_call *call, int *info)
     if (!accept(r, call, pivot_count(call), illegal, info) || pivot_count(call) == 0)
         return;
     if (done_by_crout(r, factor, call, a_of(call)))
-        *info = first_zero_pivot(call);
+        *info = first_zero_pivot(a_of(call));
     else
         call_system(GETRF, call, info);
 }
@@ -150,7 +141,7 @@ void getri(const lu_call *call, int *info)
     set_real(call->type, call->work, 0, call->n > 0 ? (double)call->n * WORK_COLUMNS : 1);
     if (call->lwork == WORK_QUERY || call->n == 0)
         return;
-    *info = first_zero_pivot(call);
+    *info = first_zero_pivot(a_of(call));
     if (*info == 0 && !done_by_crout(r, invert, call, a_of(call)))
         call_system(GETRI, call, info);
 }
@@ -164,7 +155,7 @@ void gesv(const lu_call *call, int *info)
         call_system(GESV, call, info);
         return;
     }
-    *info = first_zero_pivot(call);
+    *info = first_zero_pivot(a_of(call));
     if (*info == 0)
         getrs(call, info);
 }

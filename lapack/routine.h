@@ -7,7 +7,26 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-typedef enum family { GEMM, TRSM, GETRF, GETRS, GETRI, GESV, CBLAS_GEMM, CBLAS_TRSM, FAMILY_COUNT } family;
+/* The CBLAS forms come last, in the order of their Fortran forms, which come first. */
+typedef enum family {
+    GEMM,
+    TRSM,
+    SYRK,
+    HERK,
+    GETRF,
+    GETRS,
+    GETRI,
+    GESV,
+    POTRF,
+    POTRS,
+    POTRI,
+    POSV,
+    CBLAS_GEMM,
+    CBLAS_TRSM,
+    CBLAS_SYRK,
+    CBLAS_HERK,
+    FAMILY_COUNT
+} family;
 
 enum { TYPE_COUNT = CROUT_C128 + 1 };
 
@@ -27,16 +46,17 @@ static inline bool is_cblas(routine r)
 
 static inline routine fortran_form(routine r)
 {
-    return (routine){r.family == CBLAS_GEMM ? GEMM : r.family == CBLAS_TRSM ? TRSM : r.family, r.type};
+    return (routine){is_cblas(r) ? r.family - CBLAS_GEMM : r.family, r.type};
 }
 
 /* Returns the routine's exported name, such as dgemm_ or cblas_dgemm. */
 static inline routine_name symbol_of(routine r)
 {
-    static const char stems[FAMILY_COUNT][6] = {"gemm", "trsm", "getrf", "getrs", "getri", "gesv", "gemm", "trsm"};
+    static const char stems[CBLAS_GEMM][6] = {"gemm",  "trsm", "syrk",  "herk",  "getrf", "getrs",
+                                              "getri", "gesv", "potrf", "potrs", "potri", "posv"};
     routine_name name;
     (void)snprintf(name.text, sizeof name.text, "%s%c%.5s%s", is_cblas(r) ? "cblas_" : "", "?sdcz"[r.type],
-                   stems[r.family], is_cblas(r) ? "" : "_");
+                   stems[fortran_form(r).family], is_cblas(r) ? "" : "_");
     return name;
 }
 

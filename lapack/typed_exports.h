@@ -2,6 +2,7 @@
  *   TYPE                    its crout_type
  *   FORTRAN(x), CBLAS(x)    the names
  *   FACTOR, ADDRESS_OF(x)   how CBLAS passes alpha and beta, and the way to their address
+ *   REAL                    for a complex type, that of its parts
  * The lengths that Fortran passes after its strings are left out: C callers often omit them. */
 
 CROUT_API void FORTRAN(gemm)(const char *transa, const char *transb, const int *m, const int *n, const int *k,
@@ -40,6 +41,28 @@ CROUT_API void FORTRAN(gesv)(const int *n, const int *nrhs, void *a, const int *
     gesv(&(lu_call){TYPE, 'N', *n, *n, *nrhs, a, *lda, ipiv, b, *ldb, NULL, 0}, info);
 }
 
+CROUT_API void FORTRAN(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info)
+{
+    potrf(&(cholesky_call){TYPE, capital(*uplo), *n, 0, a, *lda, NULL, 0}, info);
+}
+
+CROUT_API void FORTRAN(potrs)(const char *uplo, const int *n, const int *nrhs, void *a, const int *lda, void *b,
+                              const int *ldb, int *info)
+{
+    potrs(&(cholesky_call){TYPE, capital(*uplo), *n, *nrhs, a, *lda, b, *ldb}, info);
+}
+
+CROUT_API void FORTRAN(potri)(const char *uplo, const int *n, void *a, const int *lda, int *info)
+{
+    potri(&(cholesky_call){TYPE, capital(*uplo), *n, 0, a, *lda, NULL, 0}, info);
+}
+
+CROUT_API void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, void *a, const int *lda, void *b,
+                             const int *ldb, int *info)
+{
+    posv(&(cholesky_call){TYPE, capital(*uplo), *n, *nrhs, a, *lda, b, *ldb}, info);
+}
+
 CROUT_API void CBLAS(gemm)(int layout, int transa, int transb, int m, int n, int k, FACTOR alpha, const void *a,
                            int lda, const void *b, int ldb, FACTOR beta, void *c, int ldc)
 {
@@ -70,6 +93,12 @@ CROUT_API void CBLAS(trsm)(int layout, int side, int uplo, int transa, int diag,
                            letter_of(diag, FIRST_DIAGONAL, DIAGONAL_LETTERS), m, n, ADDRESS_OF(alpha), a, lda, b, ldb});
 }
 
+RANK_K_UPDATE(syrk, SYRK, FACTOR, ADDRESS_OF)
+#ifdef REAL
+RANK_K_UPDATE(herk, HERK, REAL, &)
+#endif
+
+#undef REAL
 #undef TYPE
 #undef FORTRAN
 #undef CBLAS

@@ -60,6 +60,30 @@ crout_status crout_lu_solve(crout_context *context, unsigned flags, crout_view l
     return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_lu_solve)(context, flags, lu, pivots, b, x, reports);
 }
 
+crout_status crout_mul_triangle(crout_context *context, unsigned flags, crout_scalar alpha, crout_view a, crout_view b,
+                                crout_scalar beta, crout_view c)
+{
+    return fails(c) ? failure : FUNCTION_IN(RTLD_NEXT, crout_mul_triangle)(context, flags, alpha, a, b, beta, c);
+}
+
+crout_status crout_cholesky(crout_context *context, unsigned flags, crout_view a, crout_view factor,
+                            crout_report *reports)
+{
+    return fails(factor) ? failure : FUNCTION_IN(RTLD_NEXT, crout_cholesky)(context, flags, a, factor, reports);
+}
+
+crout_status crout_cholesky_solve(crout_context *context, unsigned flags, crout_view factor, crout_view b, crout_view x,
+                                  crout_report *reports)
+{
+    return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_cholesky_solve)(context, flags, factor, b, x, reports);
+}
+
+crout_status crout_cholesky_inv(crout_context *context, unsigned flags, crout_view factor, crout_view x,
+                                crout_report *reports)
+{
+    return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_cholesky_inv)(context, flags, factor, x, reports);
+}
+
 /* ---- Each routine on the same operands, from either library ---- */
 
 typedef struct operands {
@@ -79,6 +103,8 @@ static operands usual_operands(void)
         o.b[i] = cos(i * i);
         o.c[i] = i;
     }
+    for (int i = 0; i < N; i++) /* either triangle of C then stands for a positive definite matrix */
+        o.c[i + i * LEADING] += 300;
     return o;
 }
 
@@ -115,7 +141,34 @@ static void call_gesv(void *library, operands *o)
     FUNCTION_IN(library, dgesv_)(INT(N), INT(N), o->a, INT(LEADING), o->ipiv, o->b, INT(LEADING), &o->info);
 }
 
-static routine_call *const routines[] = {call_gemm, call_trsm, call_getrf, call_getrs, call_getri, call_gesv};
+static void call_syrk(void *library, operands *o)
+{
+    FUNCTION_IN(library, dsyrk_)
+    ("l", "t", INT(N), INT(N), DOUBLE(2), o->a, INT(LEADING), DOUBLE(3), o->c, INT(LEADING));
+}
+
+static void call_potrf(void *library, operands *o)
+{
+    FUNCTION_IN(library, dpotrf_)("u", INT(N), o->c, INT(LEADING), &o->info);
+}
+
+static void call_potrs(void *library, operands *o)
+{
+    FUNCTION_IN(library, dpotrs_)("l", INT(N), INT(N), o->a, INT(LEADING), o->b, INT(LEADING), &o->info);
+}
+
+static void call_potri(void *library, operands *o)
+{
+    FUNCTION_IN(library, dpotri_)("u", INT(N), o->c, INT(LEADING), &o->info);
+}
+
+static void call_posv(void *library, operands *o)
+{
+    FUNCTION_IN(library, dposv_)("l", INT(N), INT(N), o->c, INT(LEADING), o->b, INT(LEADING), &o->info);
+}
+
+static routine_call *const routines[] = {call_gemm, call_trsm,  call_getrf, call_getrs, call_getri, call_gesv,
+                                         call_syrk, call_potrf, call_potrs, call_potri, call_posv};
 enum { ROUTINE_COUNT = sizeof routines / sizeof *routines };
 
 static bool entries_agree(const double *ours, const double *theirs)
@@ -156,7 +209,7 @@ static void good_matrices_reach_crout(void **state)
         operands o = usual_operands();
         int before = crout_calls;
         routines[i](RTLD_DEFAULT, &o);
-        assert_int_equal(crout_calls - before, routines[i] == call_gesv ? 2 : 1);
+        assert_int_equal(crout_calls - before, routines[i] == call_gesv || routines[i] == call_posv ? 2 : 1);
     }
     expect_all_to_agree(usual_operands(), 0);
 }
@@ -180,6 +233,24 @@ static void zero_pivots_give_info_or_inf(void **state)
     expect_all_to_agree(o, 0);
     call_gesv(RTLD_DEFAULT, &o);
     assert_int_equal(o.info, 3);
+}
+
+static void an_indefinite_matrix_gets_the_systems_unfinished_factor(void **state)
+{
+    (void)state;
+    operands o = usual_operands();
+    o.c[3 + 3 * LEADING] = -1;
+    assert_true(agrees_with_system(call_potrf, o) && agrees_with_system(call_posv, o));
+    call_potrf(RTLD_DEFAULT, &o);
+    assert_int_equal(o.info, 4);
+}
+
+static void herk_ignores_the_imaginary_parts_of_the_diagonal(void **state)
+{
+    (void)state;
+    double c[] = {1, NAN};
+    zherk_("L", "N", INT(1), INT(1), DOUBLE(2), (const double[]){3, 4}, INT(1), DOUBLE(3), c, INT(1));
+    assert_true(c[0] == 53 && c[1] == 0);
 }
 
 static void pivots_may_point_backwards(void **state)
@@ -306,6 +377,8 @@ int main(void)
         cmocka_unit_test(good_matrices_reach_crout),
         cmocka_unit_test(nan_and_inf_spread_as_in_lapack),
         cmocka_unit_test(zero_pivots_give_info_or_inf),
+        cmocka_unit_test(an_indefinite_matrix_gets_the_systems_unfinished_factor),
+        cmocka_unit_test(herk_ignores_the_imaginary_parts_of_the_diagonal),
         cmocka_unit_test(pivots_may_point_backwards),
         cmocka_unit_test(failures_are_undone),
         cmocka_unit_test(zero_factors_hide_their_operands),

@@ -27,6 +27,11 @@ for dtype in np.float32, np.float64, np.complex64, np.complex128:
     check(a, np.linalg.solve(a, b), b)
     check(a, np.linalg.inv(a), np.eye(N))
     assert np.isclose(np.linalg.slogdet(a)[1], np.log(np.linalg.svd(a, compute_uv=False)).sum(), rtol=1e-4)
+    gram = a @ a.T
+    check(a, a.T, gram)
+    definite = a @ a.conj().T + np.eye(N, dtype=dtype)
+    factor = np.linalg.cholesky(definite)
+    check(factor, factor.conj().T, definite)
 
 assert np.allclose(np.linalg.solve([[1, 2], [2, 1]], [8, 7]), [2, 3])
 assert (np.ones((2, 3)) @ np.ones((3, 2)) == 3).all()
