@@ -36,7 +36,8 @@ static crout_status with_verdict(const request *r, crout_status status)
 static crout_status factor(request *r, crout_view a, crout_report *reports)
 {
     crout_factors *made = NULL;
-    crout_status status = crout_factor(NULL, a, &made, reports);
+    crout_status status =
+        r->flags ? crout_factor_spd(NULL, r->flags, a, &made, reports) : crout_factor(NULL, a, &made, reports);
     r->handle = (intptr_t)made;
     return status;
 }
@@ -62,9 +63,18 @@ static crout_status dispatch(request *r)
     case INVERT_TRIANGULAR: return with_verdict(r, crout_inv_triangular(NULL, r->flags, a, b, c.data));
     case LU: return with_verdict(r, crout_lu(NULL, a, b, c, d.data));
     case LU_SOLVE: return with_verdict(r, crout_lu_solve(NULL, r->flags, a, b, c, d, e.data));
-    case SOLVE: return with_verdict(r, crout_solve(NULL, a, b, c, d.data));
-    case INVERT: return with_verdict(r, crout_inv(NULL, a, b, c.data));
-    case DETERMINANT: return with_verdict(r, crout_det(NULL, a, b.data, c.data));
+    case GRAM: return crout_gram(NULL, a, b);
+    case CHOLESKY: return with_verdict(r, crout_cholesky(NULL, r->flags, a, b, c.data));
+    case CHOLESKY_SOLVE: return with_verdict(r, crout_cholesky_solve(NULL, r->flags, a, b, c, d.data));
+    case CHOLESKY_INVERT: return with_verdict(r, crout_cholesky_inv(NULL, r->flags, a, b, c.data));
+    case SOLVE:
+        return with_verdict(r, r->flags ? crout_solve_spd(NULL, r->flags, a, b, c, d.data)
+                                        : crout_solve(NULL, a, b, c, d.data));
+    case INVERT:
+        return with_verdict(r, r->flags ? crout_inv_spd(NULL, r->flags, a, b, c.data) : crout_inv(NULL, a, b, c.data));
+    case DETERMINANT:
+        return with_verdict(r, r->flags ? crout_det_spd(NULL, r->flags, a, b.data, c.data)
+                                        : crout_det(NULL, a, b.data, c.data));
     case NORM: return with_verdict(r, crout_norm(NULL, (crout_norm_kind)r->flags, a, b));
     case RCOND: return with_verdict(r, crout_rcond(NULL, a, b, c.data));
     case FACTOR: return with_verdict(r, factor(r, a, b.data));

@@ -34,12 +34,16 @@ typedef enum operation {
     TRIM = NATIVE(TRIM),
     ALLOCATE = NATIVE(ALLOCATE),
     FREE = NATIVE(FREE),
+    GRAM = NATIVE(GRAM),
+    CHOLESKY = NATIVE(CHOLESKY),
+    CHOLESKY_SOLVE = NATIVE(CHOLESKY_SOLVE),
+    CHOLESKY_INVERT = NATIVE(CHOLESKY_INVERT),
     FREE_FACTORS = NATIVE(FREE_FACTORS)
 } operation;
 
 typedef struct request {
     operation kind;
-    unsigned flags;
+    unsigned flags; /* for SOLVE, INVERT, DETERMINANT and FACTOR: 0, or the triangle of a positive definite A */
     jlong settings[NATIVE(SETTINGS)];
     crout_scalar factors[2];
     /* The arguments in the header's order. Reports and other records are the data of a view, or NULL. */

@@ -10,8 +10,8 @@ import java.util.Objects;
 
 /** One call of the library. Operands are added in the order of the C function's arguments. */
 final class Call {
-    private static final int SINGULAR = 1, NEARLY_SINGULAR = 2, NOT_FINITE = 3, BAD_ARGUMENT = 16;
-    private static final int NO_DEVICE = 17, NO_MEMORY = 18;
+    private static final int SINGULAR = 1, NEARLY_SINGULAR = 2, NOT_FINITE = 3, NOT_POSITIVE_DEFINITE = 4;
+    private static final int BAD_ARGUMENT = 16, NO_DEVICE = 17, NO_MEMORY = 18;
 
     private final Engine engine;
     private final int operation;
@@ -138,10 +138,10 @@ final class Call {
         return new Result(runLeniently(), Report.decode(records));
     }
 
-    /** Runs a determinant or rcond, for which a singular or non-finite matrix is a result. Throws for pivot growth. */
+    /** Runs a determinant or rcond, for which a singular or non-finite matrix is a result. Throws for others. */
     void runThrowingGrowth() {
         runLeniently();
-        if (status == NEARLY_SINGULAR) {
+        if (status == NEARLY_SINGULAR || status == NOT_POSITIVE_DEFINITE) {
             throw exception(status, message);
         }
         // A NaN in one member hides growth in another from the status, so the reports have to tell.
@@ -197,6 +197,7 @@ final class Call {
         case SINGULAR: return new SingularMatrixException(message);
         case NEARLY_SINGULAR: return new NearlySingularMatrixException(message);
         case NOT_FINITE: return new NotFiniteException(message);
+        case NOT_POSITIVE_DEFINITE: return new NotPositiveDefiniteException(message);
         case BAD_ARGUMENT: return new IllegalArgumentException(message);
         case NO_MEMORY: return new NoMemoryException(message);
         default: return new DeviceException(message, null);

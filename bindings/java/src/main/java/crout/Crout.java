@@ -11,6 +11,7 @@ package crout;
  */
 public final class Crout {
     private static final Engine ENGINE = Engine.DEFAULT;
+    private static final PositiveDefinite LOWER = ENGINE.positiveDefinite(Triangle.LOWER);
 
     private Crout() {}
 
@@ -102,6 +103,36 @@ public final class Crout {
     /** Returns the factors of P A = L U, for any shape, and also if A is singular. */
     public static Lu lu(float[][] a) {
         return ENGINE.lu(Matrix.of(a));
+    }
+
+    /** Returns L with A = L L^T, from A's lower triangle. Throws {@link NotPositiveDefiniteException}. */
+    public static double[][] cholesky(double[][] a) {
+        return LOWER.cholesky(Matrix.of(a)).toDoubles();
+    }
+
+    /** Returns L with A = L L^T, from A's lower triangle. Throws {@link NotPositiveDefiniteException}. */
+    public static float[][] cholesky(float[][] a) {
+        return LOWER.cholesky(Matrix.of(a)).toFloats();
+    }
+
+    /** Returns X with A X = B, from the lower triangle of a positive definite A. */
+    public static double[][] solvePositiveDefinite(double[][] a, double[][] b) {
+        return LOWER.solve(Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns x with A x = b, from the lower triangle of a positive definite A. */
+    public static double[] solvePositiveDefinite(double[][] a, double[] b) {
+        return LOWER.solve(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatDoubles();
+    }
+
+    /** Returns X with A X = B, from the lower triangle of a positive definite A. */
+    public static float[][] solvePositiveDefinite(float[][] a, float[][] b) {
+        return LOWER.solve(Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns x with A x = b, from the lower triangle of a positive definite A. */
+    public static float[] solvePositiveDefinite(float[][] a, float[] b) {
+        return LOWER.solve(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatFloats();
     }
 
     /** Gives back the working memory that this thread's calls have kept for reuse. A thread's end does so too. */

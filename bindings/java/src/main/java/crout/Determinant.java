@@ -26,6 +26,13 @@ public final class Determinant {
         return decode(records);
     }
 
+    /** Does what {@link #from} does, but throws for any bad matrix. */
+    static List<Determinant> strictlyFrom(Call call) {
+        int[] records = call.writeInts(Native.DETERMINANT_INTS);
+        call.run();
+        return decode(records);
+    }
+
     /** Does what {@link #from} does, but reports pivot growth instead. */
     static Reported<List<Determinant>> reportedFrom(Call call) {
         int[] records = call.writeInts(Native.DETERMINANT_INTS);

@@ -76,6 +76,16 @@ public final class Engine {
         reading(Native.MULTIPLY, a, b).factors(alpha, beta).add("C", c, role).run();
     }
 
+    /** Returns A times its adjoint, exactly Hermitian, in about half the time of that product. */
+    public Matrix gram(Matrix a) {
+        return reading(Native.GRAM, a).writeNew(a.type(), a.rows(), a.rows()).run();
+    }
+
+    /** Returns the operations on positive definite matrices that are given by that triangle. */
+    public PositiveDefinite positiveDefinite(Triangle triangle) {
+        return new PositiveDefinite(this, triangle);
+    }
+
     /** Returns X with A X = B. */
     public Matrix solve(Matrix a, Matrix b) {
         return reading(Native.SOLVE, a, b).writeLike(b).run();
@@ -135,7 +145,7 @@ public final class Engine {
 
     /** Factors a square matrix once, for many solves. A bad matrix is reported here, and thrown by its uses. */
     public Factors factor(Matrix a) {
-        return new Factors(this, a);
+        return new Factors(this, 0, a);
     }
 
     /** Returns the determinant of each member. */

@@ -15,8 +15,9 @@ public final class Factors implements AutoCloseable {
     private final Resource resource;
     private final List<Report> reports;
 
-    Factors(Engine engine, Matrix a) {
-        Call call = new Call(engine, Native.FACTOR).read("A", a);
+    /** The triangle is 0 for a general matrix. */
+    Factors(Engine engine, int triangle, Matrix a) {
+        Call call = new Call(engine, Native.FACTOR).flags(triangle).read("A", a);
         this.reports = call.runReporting().reports();
         long made = call.handle();
         this.handle = made;

@@ -14,7 +14,8 @@ final class Native {
     static final int DETERMINANT = 9, NORM = 10, RCOND = 11;
     static final int FACTOR = 12, FACTORS_SOLVE = 13, FACTORS_INVERT = 14, FACTORS_DETERMINANT = 15;
     static final int COUNT_GPUS = 16, DEFAULT_GPU = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21;
-    static final int FREE_FACTORS = 22, OPERATION_COUNT = 23;
+    static final int GRAM = 22, CHOLESKY = 23, CHOLESKY_SOLVE = 24, CHOLESKY_INVERT = 25;
+    static final int FREE_FACTORS = 26, OPERATION_COUNT = 27;
 
     // An operand's role.
     static final int READ = 1, WRITTEN = 2, IN_ARRAY = 4;

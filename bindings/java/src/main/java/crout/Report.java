@@ -51,7 +51,7 @@ public final class Report {
         return (fields.getInt(4) & GROWTH) != 0;
     }
 
-    /** Returns the first zero pivot, from 0, or -1. */
+    /** Returns the first zero pivot, or Cholesky's first that isn't positive, from 0; or -1. */
     public int pivot() {
         return (int)fields.getLong(8);
     }

@@ -2,7 +2,7 @@ package crout;
 
 import java.util.List;
 
-/** A solution or an inverse, with a report on each member of its batch. */
+/** A solution, an inverse or a factor, with a report on each member of its batch. */
 public final class Result implements AutoCloseable {
     private final Matrix value;
     private final List<Report> reports;
@@ -12,7 +12,7 @@ public final class Result implements AutoCloseable {
         this.reports = reports;
     }
 
-    /** Returns the solution or inverse. The members that a singular or non-finite matrix gave are NaN. */
+    /** Returns the matrix. The members that a singular, indefinite or non-finite matrix gave are NaN. */
     public Matrix value() {
         return value;
     }

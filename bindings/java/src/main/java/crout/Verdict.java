@@ -9,5 +9,7 @@ public enum Verdict {
     /** Singular to working precision, or spoilt by pivot growth. The result can't be trusted. */
     NEARLY_SINGULAR,
     /** NaN or an infinity was met or produced. */
-    NOT_FINITE
+    NOT_FINITE,
+    /** A pivot of Cholesky's is zero or negative. The result is NaN. */
+    NOT_POSITIVE_DEFINITE
 }
