@@ -8,7 +8,17 @@ warning for a bad matrix, and don't wait for work on GPU arrays.
 from numpy.linalg import LinAlgError
 
 from crout import _blas, _native
-from crout._arithmetic import add, matmul
+from crout._arithmetic import add, gram, matmul
+from crout._cholesky import (
+    cho_factor,
+    cho_factor_ex,
+    cho_inv,
+    cho_inv_ex,
+    cho_solve,
+    cho_solve_ex,
+    cholesky,
+    cholesky_ex,
+)
 from crout._devices import DeviceInfo, devices, gpu_count, trim
 from crout._factors import Factors, factor, factor_ex
 from crout._lu import lu_factor, lu_factor_ex, lu_solve, lu_solve_ex
@@ -17,15 +27,23 @@ from crout._native import DeviceError
 from crout._options import Options
 from crout._square import inv, inv_ex, solve, solve_ex
 from crout._triangular import inv_triangular, inv_triangular_ex, solve_triangular, solve_triangular_ex
-from crout._verdicts import LinAlgWarning, NotFiniteError, Report, SingularMatrixError, Verdict
+from crout._verdicts import (
+    LinAlgWarning,
+    NotFiniteError,
+    NotPositiveDefiniteError,
+    Report,
+    SingularMatrixError,
+    Verdict,
+)
 
 __version__ = _native.version()
 __all__ = [
-    "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "NotFiniteError", "Options", "Report",
-    "SingularMatrixError", "SlogdetResult", "Verdict", "add", "det", "det_ex", "devices", "factor", "factor_ex",
-    "gpu_count", "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve",
-    "lu_solve_ex", "matmul", "norm", "rcond", "rcond_ex", "slogdet", "slogdet_ex", "solve", "solve_ex",
-    "solve_triangular", "solve_triangular_ex", "trim",
+    "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "NotFiniteError",
+    "NotPositiveDefiniteError", "Options", "Report", "SingularMatrixError", "SlogdetResult", "Verdict", "add",
+    "cho_factor", "cho_factor_ex", "cho_inv", "cho_inv_ex", "cho_solve", "cho_solve_ex", "cholesky", "cholesky_ex",
+    "det", "det_ex", "devices", "factor", "factor_ex", "gpu_count", "gram", "inv", "inv_ex", "inv_triangular",
+    "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex", "matmul", "norm", "rcond", "rcond_ex",
+    "slogdet", "slogdet_ex", "solve", "solve_ex", "solve_triangular", "solve_triangular_ex", "trim",
 ]  # fmt: skip
 
 _blas.preload()

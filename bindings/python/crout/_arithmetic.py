@@ -50,3 +50,12 @@ def matmul(a: Array, b: Array, **options: Unpack[Options]) -> Array:
     c = call.write(rows + cols, MATRIX if rows and cols else COLUMN if rows else ROW if cols else NUMBER)
     call.run()
     return call.kind.result(c)
+
+
+def gram(a: Array, **options: Unpack[Options]) -> Array:
+    """Returns a @ a.conj().mT, exactly Hermitian, in about half the time of that product."""
+    call = Call(Operation.GRAM, options, a)
+    rows, _ = call.read("A", call.operands[0])
+    c = call.write((rows, rows))
+    call.run()
+    return c

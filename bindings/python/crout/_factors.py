@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crout._call import NUMBER, Call
-from crout._flags import Trans, trans_flags
+from crout._flags import Structure, Trans, structure_flags, trans_flags
 from crout._kinds import COMPLEX, DOUBLE, Array
 from crout._measures import SlogdetResult
 from crout._native import KeptFactors, Operation
@@ -117,22 +117,25 @@ class Factors:
             return self._kind.result(self._kind.adopt(values if type_ & COMPLEX else values.real, type_, self._like))
 
 
-def _factoring(a: Array, options: Options) -> tuple[Call, Factors]:
+def _factoring(a: Array, flags: int, options: Options) -> tuple[Call, Factors]:
     call = Call(Operation.FACTOR, options, a)
+    call.flags = flags
     order = call.read_square("A", call.operands[0])
     call.join_batch()
     call.factors = KeptFactors()
     return call, Factors(call, order, options)
 
 
-def factor(a: Array, **options: Unpack[Options]) -> Factors:
-    """Factors a square matrix or a batch once, for many solves. Raises and warns as `solve` does."""
-    call, factors = _factoring(a, options)
+def factor(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> Factors:
+    """Factors a square matrix or a batch once, for many solves, with the keywords and errors of `solve`."""
+    call, factors = _factoring(a, structure_flags(assume_a, lower), options)
     call.run_raising()
     return factors
 
 
-def factor_ex(a: Array, **options: Unpack[Options]) -> tuple[Factors, Report]:
+def factor_ex(
+    a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
+) -> tuple[Factors, Report]:
     """Returns what `factor` does, bad matrices included, and the verdicts."""
-    call, factors = _factoring(a, options)
+    call, factors = _factoring(a, structure_flags(assume_a, lower), options)
     return factors, call.run_reporting()

@@ -1,10 +1,15 @@
-"""One number for each matrix. A singular or non-finite matrix is no error here, but pivot growth gets a warning."""
+"""One number for each matrix.
+
+A singular or non-finite matrix is no error here, but pivot growth gets a warning. With `assume_a="pos"` a bad matrix
+has no determinant, so those calls raise as `solve` does.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from crout._call import NUMBER, Call
+from crout._flags import Structure, structure_flags
 from crout._kinds import DOUBLE, Array
 from crout._native import Operation
 from crout._options import Options
@@ -21,42 +26,54 @@ class SlogdetResult(NamedTuple):
     logabsdet: Array
 
 
-def _measuring(operation: Operation, a: Array, options: Options) -> Call:
+def _measuring(operation: Operation, a: Array, options: Options, flags: int = 0) -> Call:
     call = Call(operation, options, a)
+    call.flags = flags
     call.read_square("A", call.operands[0])
     return call
+
+
+def _run_determinant(call: Call) -> None:
+    if call.flags:
+        call.run_raising()
+    else:
+        call.run_warning_of_growth()
 
 
 def _write_real(call: Call) -> Array:
     return call.write((), NUMBER, call.type & DOUBLE)
 
 
-def det(a: Array, **options: Unpack[Options]) -> Array:
+def det(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> Array:
     """Returns the determinant, like `numpy.linalg.det`. Where that overflows, `slogdet` doesn't."""
-    call = _measuring(Operation.DET, a, options)
+    call = _measuring(Operation.DET, a, options, structure_flags(assume_a, lower))
     value = call.write((), NUMBER)
-    call.run_warning_of_growth()
+    _run_determinant(call)
     return call.kind.result(value)
 
 
-def det_ex(a: Array, **options: Unpack[Options]) -> tuple[Array, Report]:
+def det_ex(
+    a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
+) -> tuple[Array, Report]:
     """Returns what `det` does, and the verdicts."""
-    call = _measuring(Operation.DET, a, options)
+    call = _measuring(Operation.DET, a, options, structure_flags(assume_a, lower))
     value, report = call.write((), NUMBER), call.run_reporting()
     return call.kind.result(value), report
 
 
-def slogdet(a: Array, **options: Unpack[Options]) -> SlogdetResult:
+def slogdet(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> SlogdetResult:
     """Returns the determinant's sign and the natural log of its magnitude, like `numpy.linalg.slogdet`."""
-    call = _measuring(Operation.SLOGDET, a, options)
+    call = _measuring(Operation.SLOGDET, a, options, structure_flags(assume_a, lower))
     sign, log = call.write((), NUMBER), _write_real(call)
-    call.run_warning_of_growth()
+    _run_determinant(call)
     return SlogdetResult(call.kind.result(sign), call.kind.result(log))
 
 
-def slogdet_ex(a: Array, **options: Unpack[Options]) -> tuple[SlogdetResult, Report]:
+def slogdet_ex(
+    a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
+) -> tuple[SlogdetResult, Report]:
     """Returns what `slogdet` does, and the verdicts."""
-    call = _measuring(Operation.SLOGDET, a, options)
+    call = _measuring(Operation.SLOGDET, a, options, structure_flags(assume_a, lower))
     sign, log, report = call.write((), NUMBER), _write_real(call), call.run_reporting()
     return SlogdetResult(call.kind.result(sign), call.kind.result(log)), report
 

@@ -22,6 +22,8 @@ class Verdict(enum.IntEnum):
     """Singular to working precision, or spoilt by pivot growth. The result can't be trusted."""
     NOT_FINITE = 3
     """NaN or Inf was met or produced."""
+    NOT_POSITIVE_DEFINITE = 4
+    """A pivot of Cholesky's is zero or negative. The result is NaN."""
     BAD_PIVOTS = 16
     """The pivots on a GPU that were given to `lu_solve_ex` are out of range."""
 
@@ -52,7 +54,7 @@ class Report:
 
     @property
     def pivot(self) -> Array:
-        """The first zero pivot, from 0, or -1."""
+        """The first zero pivot, or Cholesky's first that isn't positive, from 0; or -1."""
         return self._field("int64", 1)
 
     @property
@@ -99,6 +101,12 @@ class SingularMatrixError(np.linalg.LinAlgError):
     __module__ = "crout"
 
 
+class NotPositiveDefiniteError(np.linalg.LinAlgError):
+    """A pivot of Cholesky's is zero or negative."""
+
+    __module__ = "crout"
+
+
 class NotFiniteError(np.linalg.LinAlgError):
     """NaN or Inf was met or produced."""
 
@@ -140,6 +148,10 @@ def complain(report: Report, singular_is_fine: bool) -> None:
     if (among := verdicts == Verdict.NOT_FINITE).any():
         cause = "an input is not finite, or the result overflowed"
         raise NotFiniteError(f"NaN or Inf was met or produced with {_first(among)[1]}: {cause}")
+    if (among := verdicts == Verdict.NOT_POSITIVE_DEFINITE).any():
+        index, name = _first(among)
+        cause = f"pivot {report.pivot[index]}, counted from 0, is zero or negative"
+        raise NotPositiveDefiniteError(f"{name} is not positive definite: {cause}")
     if (among := verdicts == Verdict.SINGULAR).any():
         index, name = _first(among)
         pivot = report.pivot[index]

@@ -10,11 +10,12 @@ static crout_report *reports(crout_view view)
     return (crout_report *)view.data;
 }
 
-static crout_status factor(kept_factors &kept, crout_view a, crout_report *verdicts)
+static crout_status factor(kept_factors &kept, unsigned triangle, crout_view a, crout_report *verdicts)
 {
     kept.handle.reset();
     crout_factors *made = nullptr;
-    crout_status status = crout_factor(nullptr, a, &made, verdicts);
+    crout_status status =
+        triangle ? crout_factor_spd(nullptr, triangle, a, &made, verdicts) : crout_factor(nullptr, a, &made, verdicts);
     kept.handle.reset(made);
     return status;
 }
@@ -47,13 +48,26 @@ crout_status perform(const request &asked, const call_views &views)
     case operation::inv_triangular: return crout_inv_triangular(nullptr, asked.flags, a, b, reports(c));
     case operation::lu: return crout_lu(nullptr, a, b, c, reports(d));
     case operation::lu_solve: return crout_lu_solve(nullptr, asked.flags, a, b, c, d, reports(e));
-    case operation::solve: return crout_solve(nullptr, a, b, c, reports(d));
-    case operation::inv: return crout_inv(nullptr, a, b, reports(c));
-    case operation::det: return crout_det_plain(nullptr, a, b, reports(c));
-    case operation::slogdet: return crout_det_log(nullptr, a, b, c, reports(d));
+    case operation::gram: return crout_gram(nullptr, a, b);
+    case operation::cholesky: return crout_cholesky(nullptr, asked.flags, a, b, reports(c));
+    case operation::cholesky_solve: return crout_cholesky_solve(nullptr, asked.flags, a, b, c, reports(d));
+    case operation::cholesky_inv: return crout_cholesky_inv(nullptr, asked.flags, a, b, reports(c));
+    case operation::solve:
+        return asked.flags ? crout_solve_spd(nullptr, asked.flags, a, b, c, reports(d))
+                           : crout_solve(nullptr, a, b, c, reports(d));
+    case operation::inv:
+        return asked.flags ? crout_inv_spd(nullptr, asked.flags, a, b, reports(c))
+                           : crout_inv(nullptr, a, b, reports(c));
+    case operation::det:
+        return asked.flags ? crout_det_plain_spd(nullptr, asked.flags, a, b, reports(c))
+                           : crout_det_plain(nullptr, a, b, reports(c));
+    case operation::slogdet:
+        return asked.flags ? crout_det_log_spd(nullptr, asked.flags, a, b, c, reports(d))
+                           : crout_det_log(nullptr, a, b, c, reports(d));
     case operation::norm: return crout_norm(nullptr, (crout_norm_kind)asked.flags, a, b);
     case operation::rcond: return crout_rcond(nullptr, a, b, reports(c));
-    case operation::factor: return asked.factors ? factor(*asked.factors, a, reports(b)) : CROUT_BAD_ARGUMENT;
+    case operation::factor:
+        return asked.factors ? factor(*asked.factors, asked.flags, a, reports(b)) : CROUT_BAD_ARGUMENT;
     case operation::factors_solve: return crout_factors_solve(nullptr, asked.flags, factors, a, b, reports(c));
     case operation::factors_inv: return crout_factors_inv(nullptr, factors, a, reports(b));
     case operation::factors_det: return determinants(factors, a, b, c, reports(d));

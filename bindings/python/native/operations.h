@@ -9,10 +9,14 @@
 enum class operation {
     add,
     multiply,
+    gram,
     solve_triangular,
     inv_triangular,
     lu,
     lu_solve,
+    cholesky,
+    cholesky_solve,
+    cholesky_inv,
     solve,
     inv,
     det,
@@ -31,7 +35,7 @@ struct kept_factors {
 
 struct request {
     operation kind;
-    unsigned flags;
+    unsigned flags; /* for solve, inv, det, slogdet and factor: 0, or the triangle of a positive definite A */
     crout_scalar alpha, beta;
     kept_factors *factors;
 };
