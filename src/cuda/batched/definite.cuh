@@ -1,6 +1,7 @@
 // Cholesky's factors of small matrices, and the solutions, inverses and determinants that follow from them, with only
 // the lower triangle read, once. Without a search for pivots a column is a few shuffles, and a lane keeps only the
-// part of its rows that can lie in the triangle. So a subwarp is half as wide as LU's, and memory is the limit.
+// part of its rows that can lie in the triangle. So one warp holds larger matrices than in LU, and up to 32
+// rows memory is the limit.
 #pragma once
 
 #include "cuda/batched/factor_job.cuh"
@@ -48,26 +49,31 @@ template <class S> class SmallCholesky {
             return fma(fma(-guess, by.root, x), by.inverse, guess);
     }
 
-    __device__ void eliminate(T (&x)[S::ROWS][S::SIZE], int col)
+    // The column is a template argument, since loops whose bounds come from another's may stay rolled.
+    template <int COL> __device__ void eliminate(T (&x)[S::ROWS][S::SIZE])
     {
-        const int own = col / S::LANES;
-        const R pivot = from_owner(real_part(x[own][col]), col);
+        constexpr int OWN = COL / S::LANES;
+        const R pivot = from_owner(real_part(x[OWN][COL]), COL);
         const PivotRoot<R> root(pivot);
 #pragma unroll
-        for (int r = own; r < S::ROWS; r++)
-            x[r][col] = divided(x[r][col], root);
+        for (int r = OWN; r < S::ROWS; r++)
+            x[r][COL] = divided(x[r][COL], root);
 #pragma unroll
-        for (int later = col + 1; later < S::SIZE; later++) {
-            const T factor = -conjugate_if(true, from_owner(x[later / S::LANES][col], later));
+        for (int later = COL + 1; later < S::SIZE; later++) {
+            const T factor = -conjugate_if(true, from_owner(x[later / S::LANES][COL], later));
 #pragma unroll
-            for (int r = later / S::LANES; r < S::ROWS; r++)
-                x[r][later] = multiply_add(x[r][col], factor, x[r][later]);
+            for (int r = OWN; r < S::ROWS; r++)
+                if (later < length(r))
+                    x[r][later] = multiply_add(x[r][COL], factor, x[r][later]);
         }
-        if (coords.row(own) == col) {
-            x[own][col] = from_real<T>(root.root);
-            pivots[own] = pivot;
-            inverses[own] = root.inverse;
+        if (coords.row(OWN) == COL) {
+            x[OWN][COL] = from_real<T>(root.root);
+            pivots[OWN] = pivot;
+            inverses[OWN] = root.inverse;
         }
+        if constexpr (COL + 1 < S::SIZE)
+            if ((COL + 1) % S::PANEL != 0 || COL + 1 < n)
+                eliminate<COL + 1>(x);
     }
 
   public:
@@ -82,15 +88,11 @@ template <class S> class SmallCholesky {
         for (int r = 0; r < S::ROWS; r++) {
             pivots[r] = inverses[r] = 1;
 #pragma unroll
-            for (int col = 0; col < length(r); col++)
-                x[r][col] = conjugate_if(conjugated, entry(coords.row(r), col));
+            for (int col = 0; col < S::SIZE; col++)
+                if (col < length(r))
+                    x[r][col] = conjugate_if(conjugated, entry(coords.row(r), col));
         }
-#pragma unroll
-        for (int first = 0; first < S::SIZE; first += S::PANEL)
-            if (first < n)
-#pragma unroll
-                for (int col = first; col < first + S::PANEL; col++)
-                    eliminate(x, col);
+        eliminate<0>(x);
 #pragma unroll
         for (int r = 0; r < S::ROWS; r++) {
             const int last = coords.row(r) < n ? coords.row(r) : -1;

@@ -22,15 +22,15 @@ template <class T> constexpr auto shapes_for()
                          Shape<T, 32, 1, 2, 128, 2>, Shape<T, 32, 2, 8, 128, 2>>{};
 }
 
-// Cholesky's kernel keeps to one warp. Larger matrices are as fast in its tile kernel.
+// In Cholesky's kernel a matrix keeps to one warp. Larger matrices are as fast in its tile kernel.
 template <class T> constexpr auto definite_shapes_for()
 {
     if constexpr (sizeof(T) == 4)
         return ShapeList<Shape<T, 1, 3, 1, 64, 3>, Shape<T, 1, 4, 1, 64>, Shape<T, 2, 4, 1, 80>, Shape<T, 8, 2, 1, 64>,
-                         Shape<T, 16, 2, 1, 96>>{};
+                         Shape<T, 16, 2, 1, 96>, PairShape<T, 16, 3, 168>, PairShape<T, 32, 2, 168>>{};
     else if constexpr (sizeof(T) == 8)
-        return ShapeList<Shape<T, 1, 4, 1, 96>, Shape<T, 4, 2, 1, 80>, Shape<T, 8, 2, 1, 96>,
-                         Shape<T, 16, 2, 1, 168>>{};
+        return ShapeList<Shape<T, 1, 4, 1, 96>, Shape<T, 4, 2, 1, 80>, Shape<T, 8, 2, 1, 96>, Shape<T, 16, 2, 1, 168>,
+                         PairShape<T, 16, 3, 255>>{};
     else
         return ShapeList<Shape<T, 2, 2, 1, 96, 2>, Shape<T, 4, 2, 1, 128, 2>, Shape<T, 16, 1, 1, 128, 2>>{};
 }

@@ -27,8 +27,14 @@ template <class Entry, int Lanes, int Rows, int Warps = 1, int Registers = 128, 
     static_assert(CHUNKS * PANEL * WARPS == SIZE && SIZE <= THREADS && (PANEL % Pack<T>::SIZE == 0 || LANES == 1));
 };
 
+// Two warps that each have members of their own, and share only the copying of lines that are longer than a warp.
+template <class Entry, int Lanes, int Rows, int Registers> struct PairShape : Shape<Entry, Lanes, Rows, 2, Registers> {
+    static constexpr int MEMBERS = 2 * WARP / Lanes;
+};
+
 // A thread's place in its warp group, and the warp group's place in the batch.
 template <class S> struct ThreadCoords {
+    static constexpr int SPREAD = S::MEMBERS * S::LANES; // the threads that have different rows
     int group, thread, warp;
     int subwarp, lane;
     int members; // the members that this group has; none if it is past the end of the batch
@@ -37,8 +43,9 @@ template <class S> struct ThreadCoords {
 
     __device__ explicit ThreadCoords(int64_t count)
         : group(S::GROUPS > 1 ? threadIdx.x / S::THREADS : 0), thread(threadIdx.x % S::THREADS),
-          warp(S::WARPS > 1 ? from_lane(int(threadIdx.x / WARP), 0) : 0), subwarp(threadIdx.x % WARP / S::LANES),
-          lane(threadIdx.x % S::LANES), first_member((int64_t(blockIdx.x) * S::GROUPS + group) * S::MEMBERS)
+          warp(S::THREADS > SPREAD ? from_lane(int(threadIdx.x / WARP), 0) : 0),
+          subwarp(threadIdx.x % SPREAD / S::LANES), lane(threadIdx.x % S::LANES),
+          first_member((int64_t(blockIdx.x) * S::GROUPS + group) * S::MEMBERS)
     {
         members = int(smaller(count - first_member, S::MEMBERS));
         in_full_block = (int64_t(blockIdx.x) + 1) * S::GROUPS * S::MEMBERS <= count;
@@ -50,7 +57,7 @@ template <class S> struct ThreadCoords {
     {
         ThreadCoords same = *this;
         const unsigned index = kept_in_register(int(threadIdx.x));
-        same.thread = index % S::THREADS, same.subwarp = index % WARP / S::LANES, same.lane = index % S::LANES;
+        same.thread = index % S::THREADS, same.subwarp = index % SPREAD / S::LANES, same.lane = index % S::LANES;
         return same;
     }
 

@@ -2,8 +2,6 @@
 #include "cuda/cholesky/launchers.h"
 #include "cuda/cholesky/tiles.cuh"
 
-#include <stdlib.h> // TUNE
-
 namespace cholesky {
 namespace {
 
@@ -14,8 +12,7 @@ constexpr int TILES_ON_EACH = 6;
 template <class T> TileOrder order_for(const launch_target *target, view l)
 {
     const int64_t down = divide_up(l.rows, TILE_SIDE<T>), across = divide_up(l.cols, TILE_SIDE<T>);
-    const int each = getenv("T_EACH") ? atoi(getenv("T_EACH")) : TILES_ON_EACH; // TUNE
-    const int64_t groups = larger(1, l.count * down / (each * target->multiprocessors));
+    const int64_t groups = larger(1, l.count * down / (TILES_ON_EACH * target->multiprocessors));
     return {int(down), int(across), int(across * down - across * (across - 1) / 2), unsigned(l.count),
             unsigned(divide_up(l.count, groups))};
 }
