@@ -185,6 +185,48 @@ TEST(lu_scratch, ON_CUDA | ONLY_WHEN_HUGE)
         }
 }
 
+static int64_t peak_scratch(void)
+{
+    crout_statistics statistics = {0};
+    expect_ok(crout_get_statistics(ctx, &statistics));
+    return statistics.peak_scratch_bytes;
+}
+
+static void try_cholesky_in_place(int type, int64_t n, bool by_rows)
+{
+    /* The other entries have a norm of about 1.2 sqrt(n). */
+    view a = repeating_matrix(type, n, n, 1, by_rows), pivots = output_of(CROUT_I32, n, 1, 1, BY_COLS);
+    expect_ok(crout_add_scaled(ctx, crout_real(0), diagonal(a), crout_real(4 * sqrt((double)n)),
+                               input_of(wide_filled(type, n, 1, 1, 1), BY_COLS), diagonal(a)));
+    const double *x = random_signs(n), *below = times_vector(transposed(a), CROUT_LOWER, x);
+    double *wanted = times_vector(a, CROUT_UPPER, x);
+    for (int64_t i = 0; i < n; i++)
+        wanted[i] += below[i] - x[i];
+    crout_trim(ctx);
+    if (!expect_ok(crout_cholesky(ctx, CROUT_UPPER, a, a, NULL)))
+        return;
+    int64_t scratch = peak_scratch();
+    expect_close(times_vector(transposed(a), WHOLE, times_vector(a, WHOLE, x)), wanted, n, 1000);
+    crout_trim(ctx);
+    if (expect_ok(crout_lu(ctx, a, a, pivots, NULL)))
+        expect_within((double)scratch / (double)peak_scratch(), 1, "the scratch, over LU's,");
+}
+
+TEST(cholesky_past_int32, ON_CUDA | ONLY_WHEN_HUGE)
+{
+    if (begin_case(PAST_INT32, "cholesky"))
+        try_cholesky_in_place(CROUT_F32, PAST_INT32, false);
+}
+
+TEST(cholesky_scratch, ON_CUDA | ONLY_WHEN_HUGE)
+{
+    const int sizes[] = {8192, 10000, 20000};
+    for (int type = CROUT_F32; type <= CROUT_F64; type++)
+        FOR_EACH (s, sizes)
+            if (begin_case(sizes[s], "cholesky"))
+                try_cholesky_in_place(type, sizes[s], s == 1);
+}
+
 TEST(inverse_scratch, ON_CUDA | ONLY_WHEN_HUGE)
 {
     const int64_t n = 8192;
