@@ -26,7 +26,7 @@ extern "C" {
 
 /* ---- Statuses ---- */
 
-/* What a call returns. Values from 1 to 4 are also the verdicts in reports. */
+/* What a call returns. Values from 1 to 5 are also the verdicts in reports. */
 typedef enum crout_status {
     CROUT_OK = 0,
     /* Verdicts on a matrix. The call ran, and the other members of its batch are good. */
@@ -34,6 +34,7 @@ typedef enum crout_status {
     CROUT_NEARLY_SINGULAR = 2, /* singular to working precision, or spoilt by growth; the result can't be trusted */
     CROUT_NOT_FINITE = 3,      /* NaN or Inf was met or produced */
     CROUT_NOT_POSITIVE_DEFINITE = 4, /* a pivot of Cholesky's isn't positive; the result is NaN */
+    CROUT_RANK_DEFICIENT = 5, /* as a status: an unchecked least-squares matrix lacks full rank; the result is NaN */
     /* Failures. The outputs hold nothing of use. */
     CROUT_BAD_ARGUMENT = 16,
     CROUT_NO_DEVICE = 17, /* no such GPU, or no BLAS for the CPU */
@@ -272,7 +273,8 @@ enum {
     CROUT_REPORT_SCALED = 1,    /* rows or columns were scaled */
     CROUT_REPORT_MIXED = 2,     /* single-precision factors gave the answer */
     CROUT_REPORT_FELL_BACK = 4, /* single-precision factors were tried and given up */
-    CROUT_REPORT_GROWTH = 8     /* pivot growth has spoilt the result, whose verdict is CROUT_NEARLY_SINGULAR */
+    CROUT_REPORT_GROWTH = 8,    /* pivot growth has spoilt the result, whose verdict is CROUT_NEARLY_SINGULAR */
+    CROUT_REPORT_QR = 16 /* checked QR factors gave the answer: they were kept, or pivot growth had spoilt LU's */
 };
 
 /* The verdict on one member of a batch. An array of them lies in host memory or, beside device data, in that
@@ -285,7 +287,9 @@ typedef struct crout_report {
     double backward_error; /* componentwise, of a solution's worst column */
     double forward_error;  /* the estimated relative error of a solution's worst column */
     int32_t refinement_steps;
-    int32_t reserved[5];
+    int32_t rank;         /* from least squares, or -1 if it wasn't found; 0 from other operations */
+    double residual_norm; /* from least squares, the 2-norm of B - A X in its worst column; 0 from other operations */
+    int32_t reserved[2];
 } crout_report;
 
 /* ---- Operations ----
@@ -414,6 +418,37 @@ CROUT_API crout_status crout_det_plain_spd(crout_context *context, unsigned flag
 CROUT_API crout_status crout_det_log_spd(crout_context *context, unsigned flags, crout_view a, crout_view sign,
                                          crout_view log_magnitude, crout_report *reports);
 
+/* ---- QR and least squares ----
+ * A is m x n, and k is the smaller of the two. */
+
+/* A = Q R in LAPACK's packed form: R on and above the diagonal, and below it the Householder vectors whose reflectors
+ * multiply to Q. `tau` is a row or a column for their k scalars. Only NaN and Inf give a bad verdict. */
+CROUT_API crout_status crout_qr(crout_context *context, crout_view a, crout_view qr, crout_view tau,
+                                crout_report *reports);
+/* The first columns of Q, from what crout_qr or LAPACK's geqrf made: k of them for the thin Q, and m for the full. */
+CROUT_API crout_status crout_qr_form(crout_context *context, crout_view qr, crout_view tau, crout_view q);
+/* X = Q B with the full Q of such factors, or with CROUT_RIGHT X = B Q. CROUT_TRANSPOSE and CROUT_CONJUGATE turn Q. */
+CROUT_API crout_status crout_qr_apply(crout_context *context, unsigned flags, crout_view qr, crout_view tau,
+                                      crout_view b, crout_view x);
+/* Q and R as plain matrices. R has from k to m rows, and Q has as many columns, or none if only R is wanted. */
+CROUT_API crout_status crout_qr_explicit(crout_context *context, crout_view a, crout_view q, crout_view r,
+                                         crout_report *reports);
+
+/* For `rcond` below: rank is judged after scaling A's columns, with a limit of 16 to 100 machine epsilons. */
+#define CROUT_DEFAULT_RCOND (-1.0)
+
+/* The X of least norm among those that minimise the 2-norms of the columns of B - A X. A's rank counts the entries on
+ * the diagonal of its pivoted R that exceed `rcond` times the first. Under checking, a short rank is a result: the
+ * status is CROUT_OK, and the report has the verdict CROUT_RANK_DEFICIENT. Without checking, that is the status too. */
+CROUT_API crout_status crout_lstsq(crout_context *context, double rcond, crout_view a, crout_view b, crout_view x,
+                                   crout_report *reports);
+/* The same, with those norms in a row of A's real type. */
+CROUT_API crout_status crout_lstsq_residuals(crout_context *context, double rcond, crout_view a, crout_view b,
+                                             crout_view x, crout_view norms, crout_report *reports);
+/* The pseudo-inverse, which is crout_lstsq's X for B = I. */
+CROUT_API crout_status crout_pinv(crout_context *context, double rcond, crout_view a, crout_view x,
+                                  crout_report *reports);
+
 /* ---- Kept factors ---- */
 
 /* The factors of a square matrix or batch, on the device that made them. Using them never changes them. */
@@ -431,6 +466,10 @@ CROUT_API crout_status crout_factor_spd(crout_context *context, unsigned flags, 
 /* The same from what crout_cholesky or LAPACK's potrf made, which is copied. */
 CROUT_API crout_status crout_factors_from_cholesky(crout_context *context, unsigned flags, crout_view factor,
                                                    crout_factors **factors, crout_report *reports);
+/* crout_factor by QR, which pivot growth can't spoil. A may also be tall, if it has full rank. Then a solve gives the
+ * least-squares X, a transposed solve the X of least norm, and there is no inverse or determinant. */
+CROUT_API crout_status crout_factor_qr(crout_context *context, crout_view a, crout_factors **factors,
+                                       crout_report *reports);
 /* Frees a handle. NULL is allowed. */
 CROUT_API void crout_factors_free(crout_factors *factors);
 

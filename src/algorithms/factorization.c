@@ -16,14 +16,20 @@ factored allocate_factors(queue *q, const factorization *method, view a, allocat
         f.pivots = from.take(q, f.pivots, from.owner);
         f.order = from.take(q, f.order, from.owner);
     }
+    if (!is_empty(f.tau))
+        f.tau = from.take(q, f.tau, from.owner);
     f.findings = from.take(q, f.findings, from.owner);
     return f;
 }
 
 factored broadcast_factors(factored f, int64_t count)
 {
-    return (factored){f.method, broadcast(f.packed, count), broadcast(f.pivots, count), broadcast(f.order, count),
-                      broadcast(f.findings, count)};
+    return (factored){f.method,
+                      broadcast(f.packed, count),
+                      broadcast(f.pivots, count),
+                      broadcast(f.order, count),
+                      broadcast(f.findings, count),
+                      broadcast(f.tau, count)};
 }
 
 void copy_whole(queue *q, const factorization *method, view out, view a)

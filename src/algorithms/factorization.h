@@ -14,6 +14,7 @@ typedef struct factored {
     view pivots;   /* the row swaps */
     view order;    /* the factors are those of the matrix whose row i is row order(i) of A */
     view findings; /* what the factors show, for each member */
+    view tau;      /* the scalars of the reflectors */
 } factored;
 
 /* A determinant alone can leave some of the work undone. */
@@ -28,7 +29,8 @@ typedef enum scaling_kind {
 
 struct factorization {
     scaling_kind scaling;
-    bool is_hermitian; /* a matrix is given by its lower triangle */
+    bool is_hermitian;     /* a matrix is given by its lower triangle */
+    uint32_t report_flags; /* what checked results from these factors say of themselves */
     /* The parts that the factors of `a` need, laid out as the back end likes them, and with no data yet. */
     factored (*shapes)(queue *q, view a);
     /* Fills in every part of `f` from `a`, which may be f.packed. */
@@ -44,7 +46,7 @@ struct factorization {
     void (*factor_and_invert)(queue *q, factored f, view a, view x);
     /* Delivers each determinant times 2^exponent. `exponents` may be nothing(). */
     void (*determinant)(queue *q, factored f, view exponents, determinant_sink sink);
-    /* The back end's fast paths for this factorisation. */
+    /* The back end's fast paths for this factorisation. Without them it serves only checked.h and kept.h. */
     const fused_operations *(*fused)(const backend *table);
 };
 

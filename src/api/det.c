@@ -2,6 +2,7 @@
 #include "algorithms/lu/lu.h"
 #include "api/job.h"
 #include "base/fp_mode.h"
+#include "checking/mending.h"
 #include "checking/square.h"
 
 /* The job's details are the form of its result. */
@@ -18,7 +19,7 @@ static determinant_sink sink_of(const job *j, const view *views)
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    determinant(q, &lu_factorization, views[0], sink_of(j, views), sink);
+    determinant_and_mend(q, j->mends_growth, &lu_factorization, views[0], sink_of(j, views), sink);
 }
 
 DEFINE_OPERATION(DET, run_det, cost_like_factoring, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
@@ -36,6 +37,7 @@ static job *start_det(job *j, view a)
     job_start(j, &DET);
     job_matrix(j, "A", a, READ);
     require_square(j, "A", a);
+    j->can_mend_growth = true;
     j->operations = lu_operation_count(a);
     return j;
 }

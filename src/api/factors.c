@@ -2,6 +2,8 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
+#include "algorithms/qr/least_squares.h"
+#include "algorithms/qr/qr.h"
 #include "api/host_copies.h"
 #include "api/job.h"
 #include "api/memory.h"
@@ -165,6 +167,37 @@ crout_status crout_factors_from_cholesky(crout_context *context, unsigned flags,
     return make_factors(context, &j, factors);
 }
 
+static void run_factor_qr(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    crout_factors *made = j->details;
+    made->kept = views[0].rows == views[0].cols
+                     ? factor_to_keep(q, &qr_factorization, views[0], start_allocating(made), sink)
+                     : (scaled_factors){.f = factor_tall(q, views[0], start_allocating(made), sink)};
+}
+
+static size_t space_for_making_qr(const job *j, settings s, int64_t count)
+{
+    view a = j->operands[0].view;
+    return space_for_making(j, s, count) + qr_scratch_bytes(a, a.cols) + copy_bytes(row_range(a, 0, a.cols), count);
+}
+
+DEFINE_OPERATION(FACTOR_QR, run_factor_qr, cost_like_factoring, space_for_making_qr, NEVER_CUT, STREAMED_BY_ROWS);
+
+crout_status crout_factor_qr(crout_context *context, crout_view a, crout_factors **factors, crout_report *reports)
+{
+    job j;
+    job_start(&j, &FACTOR_QR);
+    job_matrix(&j, "A", a, READ);
+    if (a.rows < a.cols)
+        job_refuse(
+            &j,
+            "A is %lld x %lld, but must not be wider than tall; factor its transpose, and solve with CROUT_TRANSPOSE",
+            (long long)a.rows, (long long)a.cols);
+    job_reports(&j, reports);
+    j.operations = qr_operation_count(a);
+    return make_factors(context, &j, factors);
+}
+
 /* The factors become the first operand, which settles the type, the count and the device. Returns their matrix. */
 static view start_with_factors(job *j, const operation *what, const crout_factors *factors)
 {
@@ -193,19 +226,26 @@ static crout_status run_with_factors(crout_context *context, job *j)
     return run_job(context, j);
 }
 
-static size_t space_for_using(const job *j, settings s, int64_t count)
-{
-    return substitution_working_space(j, s, count) + refining_bytes(j, s, count);
-}
-
 static scaled_factors kept(const job *j)
 {
     return ((const crout_factors *)j->details)->kept;
 }
 
+static size_t space_for_using(const job *j, settings s, int64_t count)
+{
+    view a = broadcast(j->operands[0].view, count);
+    int64_t columns = result_of_job(j).cols;
+    size_t for_q = qr_scratch_bytes(a, columns) + copy_bytes(shaped(a.type, a.rows, columns, count, false), count);
+    return substitution_working_space(j, s, count) + refining_bytes(j, s, count) +
+           (kept(j).f.method == &qr_factorization ? for_q : 0);
+}
+
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    solve_with_kept(q, kept(j), j->flags, views[1], views[2], sink);
+    if (views[0].rows == views[0].cols)
+        solve_with_kept(q, kept(j), j->flags, views[1], views[2], sink);
+    else
+        solve_with_tall(q, kept(j).f, j->flags, views[1], views[2], sink);
 }
 
 DEFINE_OPERATION(FACTORS_SOLVE, run_solve, cost_like_factoring, space_for_using, NEVER_CUT, STREAMED_BY_SLABS);
@@ -219,8 +259,11 @@ crout_status crout_factors_solve(crout_context *context, unsigned flags, const c
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);
     require_flags(&j, flags, CROUT_TRANSPOSE | CROUT_CONJUGATE);
-    require_system(&j, j.operands[0].name, a, b, x, false);
-    j.operations = operation_count(x, x.rows, x.rows, x.cols);
+    if (flags & CROUT_TRANSPOSE && a.rows != a.cols)
+        require_rectangular_system(&j, "the transpose of the factored matrix", transposed(a), b, x);
+    else
+        require_rectangular_system(&j, j.operands[0].name, a, b, x);
+    j.operations = operation_count(x, a.rows, a.cols, x.cols);
     return run_with_factors(context, &j);
 }
 
@@ -238,6 +281,7 @@ crout_status crout_factors_inv(crout_context *context, const crout_factors *fact
     view a = start_with_factors(&j, &FACTORS_INV, factors);
     job_matrix(&j, "X", x, WRITTEN);
     job_reports(&j, reports);
+    require_square(&j, j.operands[0].name, a);
     require_shape(&j, "X", x, a.rows, a.cols);
     bool is_hermitian = factors && factors->kept.f.method->is_hermitian;
     j.operations = 2 * (is_hermitian ? cholesky_operation_count(x) : lu_operation_count(x));
@@ -256,7 +300,8 @@ crout_status crout_factors_det(crout_context *context, const crout_factors *fact
                                crout_report *reports)
 {
     job j;
-    start_with_factors(&j, &FACTORS_DET, factors);
+    view a = start_with_factors(&j, &FACTORS_DET, factors);
+    require_square(&j, j.operands[0].name, a);
     job_records(&j, "determinants", determinants, sizeof *determinants);
     job_reports(&j, reports);
     j.singular_is_fine = true;

@@ -1,12 +1,12 @@
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/lu/lu.h"
 #include "api/job.h"
+#include "checking/mending.h"
 #include "checking/square.h"
 
 static void run_inv(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    (void)j;
-    invert(q, &lu_factorization, views[0], views[1], sink);
+    invert_and_mend(q, j->mends_growth, &lu_factorization, views[0], views[1], sink);
 }
 
 DEFINE_OPERATION(INV, run_inv, cost_like_inverse, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
@@ -20,6 +20,7 @@ crout_status crout_inv(crout_context *context, crout_view a, crout_view x, crout
     job_reports(&j, reports);
     require_square(&j, "A", a);
     require_shape(&j, "X", x, a.rows, a.cols);
+    j.can_mend_growth = true;
     j.operations = 3 * lu_operation_count(x);
     return run_job(context, &j);
 }

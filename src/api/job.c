@@ -18,6 +18,7 @@ void job_start(job *j, const operation *what)
     j->count = 1;
     j->operations = 0;
     j->singular_is_fine = false;
+    j->can_mend_growth = j->mends_growth = false;
     j->follows_data = false;
     j->had_device_data = false;
     j->alpha = real_scalar(1);
@@ -185,6 +186,14 @@ void require_system(job *j, const char *name, view a, view b, view x, bool on_th
         job_refuse(j, "B has %lld %s, but %s is %lld x %lld", (long long)size, on_the_right ? "columns" : "rows", name,
                    (long long)a.rows, (long long)a.cols);
     require_shape(j, "X", x, b.rows, b.cols);
+}
+
+void require_rectangular_system(job *j, const char *name, view a, view b, view x)
+{
+    if (b.rows != a.rows)
+        job_refuse(j, "B has %lld rows, but %s is %lld x %lld", (long long)b.rows, name, (long long)a.rows,
+                   (long long)a.cols);
+    require_shape(j, "X", x, a.cols, b.cols);
 }
 
 void require_flags(job *j, unsigned flags, unsigned allowed)

@@ -33,6 +33,8 @@ void require_square(job *j, const char *name, view a);
 void require_shape(job *j, const char *name, view a, int64_t rows, int64_t cols);
 /* Requires that B has a row, or on the right a column, for each of square A's, and that X has B's shape. */
 void require_system(job *j, const char *name, view a, view b, view x, bool on_the_right);
+/* The same on the left, for an A of any shape: X has a row for each of its columns. */
+void require_rectangular_system(job *j, const char *name, view a, view b, view x);
 void require_flags(job *j, unsigned flags, unsigned allowed);
 void require_scalar(job *j, const char *name, scalar value);
 

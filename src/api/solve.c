@@ -2,12 +2,12 @@
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "api/job.h"
+#include "checking/mending.h"
 #include "checking/square.h"
 
 static void run_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    (void)j;
-    solve(q, &lu_factorization, views[0], views[1], views[2], sink);
+    solve_and_mend(q, j->mends_growth, &lu_factorization, views[0], views[1], views[2], sink);
 }
 
 /* Refining takes about two residuals, of two products each, and another solve. */
@@ -43,6 +43,7 @@ crout_status crout_solve(crout_context *context, crout_view a, crout_view b, cro
     job j;
     job_start(&j, &SOLVE);
     job_matrix(&j, "A", a, READ);
+    j.can_mend_growth = true;
     j.operations = lu_operation_count(a);
     return run_system(context, &j, b, x, reports);
 }

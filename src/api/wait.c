@@ -25,7 +25,7 @@ crout_status explain_verdict(unsigned long long key, const char *matrix, bool in
     if (growth)
         return fail(status,
                     "pivot growth in the elimination of %s%s has spoilt the result, though the matrix need not be "
-                    "nearly singular; another order of its columns may help",
+                    "nearly singular; QR factors are safe from it",
                     matrix, where);
     switch (status) {
     case CROUT_SINGULAR:
@@ -45,6 +45,11 @@ crout_status explain_verdict(unsigned long long key, const char *matrix, bool in
             return fail(status, "%s is not positive definite%s", matrix, where);
         return fail(status, "%s is not positive definite%s: pivot %lld, counted from 0, is not positive", matrix, where,
                     pivot);
+    case CROUT_RANK_DEFICIENT:
+        return fail(
+            status,
+            "%s is rank deficient%s, or nearly so; with checking on, least squares finds the solution of least norm",
+            matrix, where);
     case CROUT_BAD_ARGUMENT:
         return fail(status, "pivots has an entry out of range%s; they are row numbers from 0", where);
     case CROUT_OK:

@@ -13,6 +13,7 @@
 #include "backend/checks.h"
 #include "backend/cholesky.h"
 #include "backend/lu.h"
+#include "backend/qr.h"
 
 enum { EVENT_COUNT = 4 };
 
@@ -76,6 +77,7 @@ struct backend {
     const trsm_primitives *trsm;
     const lu_primitives *lu;
     const cholesky_primitives *cholesky;
+    const qr_primitives *qr;
     const check_primitives *checks;
 };
 

@@ -35,6 +35,7 @@ const char *crout_status_name(crout_status status)
     case CROUT_NEARLY_SINGULAR: return "singular to working precision";
     case CROUT_NOT_FINITE: return "not finite";
     case CROUT_NOT_POSITIVE_DEFINITE: return "not positive definite";
+    case CROUT_RANK_DEFICIENT: return "rank deficient";
     case CROUT_BAD_ARGUMENT: return "bad argument";
     case CROUT_NO_DEVICE: return "no device";
     case CROUT_NO_MEMORY: return "no memory";

@@ -12,6 +12,7 @@ typedef enum finding_kind {
     FINDING_NOT_DEFINITE, /* a pivot of Cholesky's isn't positive; this comes before the NaN that it leads to */
     FINDING_NOT_FINITE,   /* NaN or Inf in the matrix or its factors */
     FINDING_ZERO_PIVOT,
+    FINDING_SHORT_RANK, /* a least-squares matrix may lack full rank, and nothing has been done about it */
     FINDING_BAD_RESULT, /* NaN or Inf in the result alone */
     FINDING_NONE
 } finding_kind;
@@ -21,6 +22,7 @@ enum {
     FINDING_PIVOT_BITS = 28,
     FOUND_BAD_PIVOTS = FINDING_BAD_PIVOTS << FINDING_PIVOT_BITS,
     FOUND_NOT_FINITE = FINDING_NOT_FINITE << FINDING_PIVOT_BITS,
+    FOUND_SHORT_RANK = FINDING_SHORT_RANK << FINDING_PIVOT_BITS,
     FOUND_BAD_RESULT = FINDING_BAD_RESULT << FINDING_PIVOT_BITS,
     FOUND_NOTHING = FINDING_NONE << FINDING_PIVOT_BITS
 };
@@ -49,6 +51,7 @@ HOST_AND_DEVICE int32_t finding_of_root(double entry, int64_t index)
 /* The first bad verdict: that of the earliest call that had one, and within it the least key. Clear when all ones. */
 typedef struct first_verdict {
     unsigned long long call, key;
+    unsigned long long without_growth; /* 0 once pivot growth has spoilt any result, first or not */
 } first_verdict;
 
 #define NO_VERDICT (~0ULL)
@@ -62,6 +65,7 @@ typedef struct verdict_sink {
     /* The order of a triangle that is seen reversed, so that its pivots count back; or 0. */
     int64_t pivots_reversed_from;
     bool singular_is_fine; /* as for a determinant: reported, but no bad verdict */
+    int32_t *grown; /* NULL, or a flag for each member, which is set in place of a report that blames pivot growth */
 } verdict_sink;
 
 /* From the top: a bit that puts doubtful results after useless ones, the member, the pivot plus 1, a bit for pivot
@@ -91,7 +95,7 @@ HOST_AND_DEVICE bool spoils_determinant(int32_t finding)
 
 HOST_AND_DEVICE crout_report report_of(int32_t finding)
 {
-    crout_report report = {CROUT_OK, 0, -1, NAN, NAN, NAN, 0, {0}};
+    crout_report report = {CROUT_OK, 0, -1, NAN, NAN, NAN, 0, 0, 0, {0}};
     switch (kind_of_finding(finding)) {
     case FINDING_BAD_PIVOTS: report.verdict = CROUT_BAD_ARGUMENT; break;
     case FINDING_NOT_DEFINITE:
@@ -104,6 +108,10 @@ HOST_AND_DEVICE crout_report report_of(int32_t finding)
         report.verdict = CROUT_SINGULAR;
         report.pivot = pivot_of_finding(finding);
         report.rcond = 0;
+        break;
+    case FINDING_SHORT_RANK:
+        report.verdict = CROUT_RANK_DEFICIENT;
+        report.rank = -1;
         break;
     case FINDING_NONE: break;
     }
@@ -128,16 +136,34 @@ HOST_AND_DEVICE void keep_if_first(first_verdict *first, unsigned long long call
 #endif
 }
 
+HOST_AND_DEVICE void note_growth_in(first_verdict *first)
+{
+#ifdef __CUDA_ARCH__
+    first->without_growth = 0;
+#else
+    __atomic_store_n(&first->without_growth, 0, __ATOMIC_RELAXED);
+#endif
+}
+
 /* Is called once for each member, from any thread. A good member with no report to fill costs no memory traffic. */
 HOST_AND_DEVICE void deliver_report(verdict_sink sink, int64_t member, crout_report report)
 {
     bool singular = report.verdict == CROUT_SINGULAR ||
                     (report.verdict == CROUT_NEARLY_SINGULAR && !(report.flags & CROUT_REPORT_GROWTH));
+    bool is_result =
+        (singular && sink.singular_is_fine) || (report.verdict == CROUT_RANK_DEFICIENT && report.rank >= 0);
+    if (sink.first && (report.flags & CROUT_REPORT_GROWTH)) {
+        note_growth_in(sink.first);
+        if (sink.grown) {
+            sink.grown[member] = 1;
+            return;
+        }
+    }
     if (sink.pivots_reversed_from && report.pivot >= 0)
         report.pivot = sink.pivots_reversed_from - 1 - report.pivot;
     if (sink.reports)
         sink.reports[member] = report;
-    if (sink.first && report.verdict != CROUT_OK && !(singular && sink.singular_is_fine))
+    if (sink.first && report.verdict != CROUT_OK && !is_result)
         keep_if_first(sink.first, sink.call, verdict_key(sink.members_before + member, report));
 }
 

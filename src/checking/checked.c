@@ -98,6 +98,17 @@ void invert_checked(queue *q, const factorization *method, view a, view x, verdi
     finish_inverse(q, s, x, s.f.packed, sink);
 }
 
+view invert_checked_keeping_grown(queue *q, const factorization *method, view a, view x, verdict_sink sink)
+{
+    scaled_factors s = factor_in_scratch(q, method, a, WITHOUT_ESTIMATE);
+    task t = task_on_members(s, s.f.findings);
+    t.settled = scratch_flags(q, 1);
+    run_task(q, &t, TASK_SEE_GROWTH);
+    view kept = flag_is_set(q, t.settled) ? a : scratch_copy(q, a);
+    finish_inverse(q, s, x, s.f.packed, sink);
+    return kept;
+}
+
 void invert_with_scaled(queue *q, scaled_factors s, view x, verdict_sink sink)
 {
     s = broadcast_scaled_factors(s, x.count);

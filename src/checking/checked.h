@@ -12,6 +12,8 @@ static inline bool is_checked(const queue *q, view a)
 
 void solve_checked(queue *q, const factorization *method, view a, view b, view x, verdict_sink sink);
 void invert_checked(queue *q, const factorization *method, view a, view x, verdict_sink sink);
+/* The same, and returns A or, if the factors have grown, a copy of it in scratch memory. It waits for the host. */
+view invert_checked_keeping_grown(queue *q, const factorization *method, view a, view x, verdict_sink sink);
 void determinant_checked(queue *q, const factorization *method, view a, determinant_sink determinants,
                          verdict_sink sink);
 

@@ -25,7 +25,7 @@ task task_on_members(scaled_factors s, view findings)
 task judging(scaled_factors s, view findings, verdict_sink sink)
 {
     task t = task_on_members(s, findings);
-    t.judge = (judge_task){.n = s.a.rows, .sink = sink};
+    t.judge = (judge_task){.n = s.a.rows, .sink = sink, .flags = s.f.method->report_flags};
     return t;
 }
 

@@ -115,7 +115,7 @@ static const cholesky_primitives cpu_cholesky = {
     .fused = {solve_definite_small, invert_definite_small, determinant_definite_small},
 };
 
-const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_cholesky, &cpu_checks};
+const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_cholesky, &cpu_qr, &cpu_checks};
 
 crout_status cpu_describe(crout_device_info *info)
 {

@@ -6,7 +6,7 @@
 
 #include "cpu/small.h"
 
-enum { WORKSPACE_BYTES = 400 << 10 };
+enum { WORKSPACE_BYTES = 400 << 10, QR_SPARE_BYTES = 160 << 10, QR_PANEL = 32 };
 
 /* A product of up to this many rows and columns is too quick to count its operations for a listener. */
 enum { MAX_UNCOUNTED_EDGE = 16 };
@@ -38,6 +38,9 @@ typedef struct kernels {
     void (*factor)(view a, view pivots, int64_t offset, void *workspace);
     /* Cholesky in place, of a square with contiguous columns. It leaves anything above the diagonal. */
     void (*factor_definite)(view a, void *workspace);
+    /* QR in place, with contiguous columns and tau. Unless it has no data, `t` gets the T of at most QR_PANEL columns.
+     * This workspace has QR_SPARE_BYTES more. */
+    void (*factor_qr)(view a, view tau, view t, void *workspace);
 
     /* These run members `first` to `end` of a batch, a vector of them at a time or one by one. */
     small_kernel *run_in_lanes, *run_one_by_one;

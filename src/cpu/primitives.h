@@ -29,6 +29,7 @@ void cpu_permute_rows(queue *q, view out, view in, view order, bool backwards);
 cholesky_tuning cpu_tune_cholesky(queue *q, view a);
 void cpu_factor_definite(queue *q, view l, view a);
 
+extern const qr_primitives cpu_qr;
 extern const check_primitives cpu_checks;
 
 #endif

@@ -35,6 +35,8 @@ static double operations_of(const small_job *job)
     case SMALL_DETERMINANT: return factoring;
     case SMALL_SOLVE: return factoring + product;
     case SMALL_INVERT: return 3 * factoring;
+    case SMALL_QR: return 2 * factoring;
+    case SMALL_APPLY_Q: return product;
     }
     return 0;
 }
@@ -50,7 +52,7 @@ static bool suits_one_by_one(const small_job *job, int64_t edge)
 {
     /* One matrix for many right-hand sides is better factored once. */
     bool repeats_work = job->operation == SMALL_SOLVE && job->a->count > 1 && job->a->batch_stride == 0;
-    return !job->check && !job->is_definite && !repeats_work && edge <= MAX_EDGE_ONE_BY_ONE;
+    return !job->check && !job->is_definite && !job->tau && !repeats_work && edge <= MAX_EDGE_ONE_BY_ONE;
 }
 
 static bool run_small(queue *q, const small_job *job)
@@ -133,4 +135,14 @@ bool determinant_definite_small(queue *q, view a, determinant_sink determinants,
 {
     return run_small(q, &(small_job){SMALL_DETERMINANT, &a, .check = q->settings.check, .is_definite = true,
                                      .sink = &sink, .determinants = &determinants});
+}
+
+bool qr_in_lanes(queue *q, view a, view packed, view tau, verdict_sink sink)
+{
+    return run_small(q, &(small_job){SMALL_QR, &a, .out = &packed, .tau = &tau, .sink = &sink});
+}
+
+bool apply_q_in_lanes(queue *q, view packed, view tau, bool adjoint, view b, view x)
+{
+    return run_small(q, &(small_job){SMALL_APPLY_Q, &packed, &b, &x, .tau = &tau, .by_adjoint = adjoint});
 }

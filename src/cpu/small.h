@@ -10,15 +10,17 @@ typedef enum small_operation {
     SMALL_FACTOR,
     SMALL_SOLVE,
     SMALL_INVERT,
-    SMALL_DETERMINANT
+    SMALL_DETERMINANT,
+    SMALL_QR,
+    SMALL_APPLY_Q
 } small_operation;
 
 /* The fields that an operation has no use for are left zero. */
 typedef struct small_job {
     small_operation operation;
-    const view *a, *b, *out, *pivots;
+    const view *a, *b, *out, *pivots, *tau;
     scalar alpha, beta;
-    bool unit, check;
+    bool unit, check, by_adjoint;
     bool is_definite; /* A is Hermitian and given by its lower triangle, and gets no row swaps */
     const verdict_sink *sink;
     const determinant_sink *determinants;
@@ -45,6 +47,8 @@ bool cholesky_small(queue *q, view a, view l, verdict_sink sink);
 bool solve_definite_small(queue *q, view a, view b, view x, verdict_sink sink);
 bool invert_definite_small(queue *q, view a, view x, verdict_sink sink);
 bool determinant_definite_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
+bool qr_in_lanes(queue *q, view a, view packed, view tau, verdict_sink sink);
+bool apply_q_in_lanes(queue *q, view packed, view tau, bool adjoint, view b, view x);
 
 /* Returns d times `factor`. To save time, the mantissa is put into normal form only near the ends of the range. */
 static inline crout_determinant extend_determinant(crout_determinant d, scalar factor)

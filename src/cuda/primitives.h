@@ -10,6 +10,7 @@ extern const gemm_primitives cuda_gemm;
 extern const trsm_primitives cuda_trsm;
 extern const lu_primitives cuda_lu;
 extern const cholesky_primitives cuda_cholesky;
+extern const qr_primitives cuda_qr;
 extern const check_primitives cuda_checks;
 
 #endif

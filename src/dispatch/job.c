@@ -109,7 +109,7 @@ static void dispatch(crout_context *context, queue *q, const job *j, placement w
 static outcome run_as_placed(crout_context *context, const job *j, placement where, double fraction)
 {
     queue *q = NULL;
-    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT}, false, fraction};
+    outcome result = {context_enter(context, where.device, &q), {NO_VERDICT, NO_VERDICT, NO_VERDICT}, false, fraction};
     if (result.failure != CROUT_OK)
         return result;
     context->statistics = (crout_statistics){.device = where.device, .operations = j->operations};
@@ -128,6 +128,17 @@ static outcome run_as_placed(crout_context *context, const job *j, placement whe
     return result;
 }
 
+/* A GPU that was only a guess gives way to the CPU if it fails. */
+static outcome run_somewhere(crout_context *context, const job *j, placement where, double fraction)
+{
+    outcome result = run_as_placed(context, j, where, fraction);
+    bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
+    if (!where.is_a_guess || !gpu_cannot || (result.changed_outputs && works_in_place(j)))
+        return result;
+    where.device = CROUT_CPU;
+    return run_as_placed(context, j, where, result.fraction);
+}
+
 crout_status dispatch_job(crout_context *context, job *j, unsigned long long *verdict)
 {
     placement where;
@@ -135,11 +146,13 @@ crout_status dispatch_job(crout_context *context, job *j, unsigned long long *ve
     if (status != CROUT_OK)
         return status;
 
-    outcome result = run_as_placed(context, j, where, 0);
-    bool gpu_cannot = result.failure != CROUT_OK && result.failure != CROUT_CANCELLED;
-    if (where.is_a_guess && gpu_cannot && !(result.changed_outputs && works_in_place(j))) {
-        where.device = CROUT_CPU;
-        result = run_as_placed(context, j, where, result.fraction);
+    /* Mending waits between pieces, and growth is rare. So a job that can be run again is first run without. */
+    bool may_mend = j->can_mend_growth && !where.has_device_data;
+    j->mends_growth = may_mend && works_in_place(j);
+    outcome result = run_somewhere(context, j, where, 0);
+    if (may_mend && !j->mends_growth && result.failure == CROUT_OK && !result.verdict.without_growth) {
+        j->mends_growth = true;
+        result = run_somewhere(context, j, where, result.fraction);
     }
     *verdict = result.verdict.key;
     return result.failure;

@@ -32,6 +32,8 @@ struct job {
     int64_t count;
     double operations;
     bool singular_is_fine;
+    bool can_mend_growth; /* its function heeds mends_growth, which dispatch sets */
+    bool mends_growth;    /* QR is to redo the members that pivot growth has spoilt */
     bool follows_data;    /* it runs where its operands are, whatever the context's device is */
     bool had_device_data; /* its operands are host copies of the caller's device data */
     /* Arguments for the operation's function. */

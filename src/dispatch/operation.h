@@ -33,9 +33,10 @@ typedef enum cutting {
 /* How a job goes through the GPU when even one of its members doesn't fit. */
 typedef enum streaming {
     NEVER_STREAMED,
-    STREAMED_BY_TILES,    /* a product, whose operands are A, B and C in that order */
-    STREAMED_BY_SLABS,    /* on a host queue, where thin products and solves stay on the CPU */
-    STREAMED_EVEN_IF_THIN /* the same, but the job is only solves, so the GPU gets them however thin they are */
+    STREAMED_BY_TILES,     /* a product, whose operands are A, B and C in that order */
+    STREAMED_BY_SLABS,     /* on a host queue, where thin products and solves stay on the CPU */
+    STREAMED_EVEN_IF_THIN, /* the same, but the job is only solves, so the GPU gets them however thin they are */
+    STREAMED_BY_ROWS       /* like STREAMED_BY_SLABS, but no slab is taller than the first operand's smaller size */
 } streaming;
 
 typedef struct operation {

@@ -44,7 +44,8 @@ static size_t min_streaming_budget(const job *j, settings s)
     if (j->operation->streaming == STREAMED_BY_TILES)
         return plan_job_tiles(j, s, &H100_SPEEDS, 0).bytes;
     bool streams = is_all_on_host(j) && j->operation->streaming != NEVER_STREAMED;
-    return streams ? min_host_queue_budget(a.type, a.rows, s) : SIZE_MAX;
+    int64_t rows = j->operation->streaming == STREAMED_BY_ROWS ? larger(1, smaller(a.rows, a.cols)) : a.rows;
+    return streams ? min_host_queue_budget(a.type, rows, s) : SIZE_MAX;
 }
 
 static size_t min_budget(const job *j, settings s)

@@ -1,6 +1,7 @@
 /* tests/suite/streaming.c holds these bounds against the algorithms, by running them under many limits. */
 #include "dispatch/working_space.h"
 
+#include "algorithms/qr/qr.h"
 #include "backend/scratch_limits.h"
 #include "checking/square.h"
 
@@ -38,11 +39,20 @@ size_t no_working_space(const job *j, settings s, int64_t count)
     return 0;
 }
 
+/* A copy of what the result overwrites, and what QR takes for one member beyond LU. */
+static size_t mending_bytes(const job *j, settings s, int64_t count)
+{
+    view a = j->operands[0].view;
+    if (!j->mends_growth || !s.check)
+        return 0;
+    return (works_in_place(j) ? copy_bytes(result_of_job(j), count) + copy_bytes(members(a, 0, 1), 1) : 0) +
+           qr_scratch_bytes(members(a, 0, 1), larger(a.cols, result_of_job(j).cols));
+}
+
 size_t basic_working_space(const job *j, settings s, int64_t count)
 {
-    (void)s;
     view a = j->operands[0].view;
-    return ROUNDING_BYTES + overwritten_input_bytes(j, count) +
+    return ROUNDING_BYTES + mending_bytes(j, s, count) + overwritten_input_bytes(j, count) +
            (size_t)(count * (RECORD_BYTES + larger(a.rows, a.cols) * BYTES_PER_ROW));
 }
 

@@ -4,6 +4,7 @@
 #include "algorithms/product.h"
 #include "algorithms/triangular.h"
 #include "backend/listener.h"
+#include "streaming/row_chunks.h"
 #include "streaming/slab_cholesky.h"
 #include "streaming/slab_lu.h"
 #include "streaming/slabs.h"
@@ -170,6 +171,27 @@ static const cholesky_primitives STREAMED_CHOLESKY = {
     .fused = {decline_solve, decline_inverse_or_factor, decline_determinant},
 };
 
+/* QR's panels stay on the CPU, and its blocks are deep enough for their products to stream. */
+static qr_tuning in_deep_blocks(queue *q, view a)
+{
+    (void)a;
+    return (qr_tuning){.outer_block = larger(2 * own(q)->min_side, 1)};
+}
+
+/* A tall matrix is one leaf, which passes through the GPU. */
+static int64_t streamed_leaf_rows(queue *q, view a, view b)
+{
+    return chunk_rows(own(q)->transfers, a.type, a.cols + b.cols) > 0 ? a.rows : 0;
+}
+
+static void triangulate_members(queue *q, view stack, view a, view b)
+{
+    for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
+        triangulate_by_chunks(own(q)->transfers, members(stack, m, 1), members(a, m, 1), members(b, m, 1));
+        adopt_gpu_status(q);
+    }
+}
+
 /* The factors keep A's layout, by rows or by columns, so that the host never has to transpose. */
 static lu_tuning keep_direction(queue *q, view a)
 {
@@ -189,7 +211,7 @@ static int poll_gpu_listener(const char *doing, double fraction, void *gpu)
 void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_side)
 {
     const backend *cpu = transfers->cpu->backend;
-    *h = (host_queue){*transfers->cpu, *cpu, *cpu->gemm, *cpu->trsm, *cpu->lu, transfers, min_side};
+    *h = (host_queue){*transfers->cpu, *cpu, *cpu->gemm, *cpu->trsm, *cpu->lu, *cpu->qr, transfers, min_side};
     h->gemm.multiply = multiply_somewhere;
     h->gemm.multiply_lower = multiply_lower_somewhere;
     h->trsm.fast_substitute = substitute_somewhere;
@@ -198,6 +220,10 @@ void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_si
     h->lu.fast_factor = factor_in_place_by_slabs;
     h->lu.fast_lu = lu_from_source;
     h->lu.fused = (fused_operations){solve_from_source, decline_inverse_or_factor, determinant_from_source};
+    h->qr.tune = in_deep_blocks;
+    h->qr.leaf_rows = streamed_leaf_rows;
+    h->qr.reduce_leaves = triangulate_members;
+    h->table.qr = &h->qr;
     h->table.gemm = &h->gemm;
     h->table.trsm = &h->trsm;
     h->table.lu = &h->lu;

@@ -14,6 +14,7 @@ typedef struct host_queue {
     gemm_primitives gemm;
     trsm_primitives trsm;
     lu_primitives lu;
+    qr_primitives qr;
     transfer_pipeline *transfers;
     int64_t min_side; /* a product or solve with a shorter side stays on the CPU */
 } host_queue;

@@ -48,6 +48,16 @@ TEST(every_size_det, EVERYWHERE)
     try_every_size(TRY_DET);
 }
 
+TEST(every_size_qr, EVERYWHERE)
+{
+    try_every_size(TRY_QR);
+}
+
+TEST(every_size_lstsq, EVERYWHERE)
+{
+    try_every_size(TRY_LSTSQ);
+}
+
 TEST(every_size_cholesky, EVERYWHERE)
 {
     try_every_size(TRY_CHOLESKY);

@@ -1,4 +1,5 @@
-/* Well-conditioned matrices on which partial pivoting grows. A result is right, or its report blames growth. */
+/* Well-conditioned matrices on which partial pivoting grows. A result is right, or its report blames growth.
+ * On host data, QR makes a solution, an inverse or a determinant right. */
 #include "support/harness.h"
 #include "support/trust.h"
 
@@ -63,10 +64,17 @@ typedef struct outcomes {
     outcome solve, inverse, determinant, rcond;
 } outcomes;
 
+static bool is_mended(void)
+{
+    return config->data_device == CROUT_CPU;
+}
+
 /* Through kept factors if there are any. */
 static void expect_outcomes(wide a, const crout_factors *kept, outcomes wanted)
 {
     int64_t n = a.rows;
+    if (!kept && is_mended())
+        wanted.solve = wanted.inverse = wanted.determinant = RIGHT;
     bool needs_truth = wanted.solve != SPOILT || wanted.inverse != SPOILT || wanted.rcond != SPOILT;
     wide inverse = needs_truth ? true_inverse(a) : a, b = uniform_matrix(a.type, n, draw_bits() % 2 ? 1 : 5, 1);
     double rcond = 1 / (wide_norm(a, 0) * wide_norm(inverse, 0));
@@ -183,7 +191,46 @@ TEST(is_found_in_one_member_without_reports, EVERYWHERE)
             trial t = trial_data(kinds[k], type, 30, 1, 19);
             set_member(t.a, 17, doubling_matrix(type, 30, false));
             place_trial(&t, ANY_LAYOUT);
-            if (expect_status(CROUT_NEARLY_SINGULAR, run_trial(ctx, &t, NULL)))
+            if (is_mended())
+                expect_ok(run_trial(ctx, &t, NULL));
+            else if (expect_status(CROUT_NEARLY_SINGULAR, run_trial(ctx, &t, NULL)))
                 EXPECT(strstr(crout_last_error(), "growth") && strstr(crout_last_error(), "member 17"));
         }
+}
+
+/* The NaN comes first, so only the reports can tell of the growth. */
+TEST(is_mended_by_qr_beside_other_members, EVERYWHERE)
+{
+    const int sizes[] = {30, 140};
+    FOR_EACH (s, sizes)
+        for (int form = 0; form < 4; form++) {
+            if (!is_mended() || !begin_checked_case(sizes[s], form % 2 ? "in place" : "apart"))
+                continue;
+            int type = form / 2 ? CROUT_C64 : CROUT_F32;
+            wide a = shuffled_matrix(type, sizes[s], 4), growing = doubling_matrix(type, sizes[s], false);
+            set_member(a, 2, growing);
+            *at(a, 0, 0, 1) = NAN;
+            view in = in_out_of(a, ANY_LAYOUT), x = form % 2 ? in : output_like(a, ANY_LAYOUT);
+            crout_report *reports = blank_reports(4);
+            expect_status(CROUT_NOT_FINITE, crout_inv(ctx, in, x, reports));
+            for (int m = 0; m < 4; m++) {
+                expect_verdict(reports[m], m == 1 ? CROUT_NOT_FINITE : CROUT_OK, -1);
+                EXPECT((reports[m].flags & (CROUT_REPORT_QR | CROUT_REPORT_GROWTH)) == (m == 2 ? CROUT_REPORT_QR : 0));
+                if (m != 1)
+                    expect_inverse(wide_member(a, m), wide_member(fetched(x), m));
+            }
+        }
+}
+
+TEST(cannot_spoil_kept_qr_factors, EVERYWHERE)
+{
+    FOR_EACH_TYPE (type) {
+        crout_factors *kept = NULL;
+        if (!begin_checked_case(64, "doubling"))
+            continue;
+        wide a = doubling_matrix(type, 64, false);
+        if (expect_ok(crout_factor_qr(ctx, input_of(a, ANY_LAYOUT), &kept, NULL)))
+            expect_outcomes(a, kept, (outcomes){RIGHT, RIGHT, RIGHT, RIGHT});
+        crout_factors_free(kept);
+    }
 }

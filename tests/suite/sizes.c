@@ -63,6 +63,16 @@ TEST(gram, EVERYWHERE)
     try_edge_sizes(TRY_GRAM, 513);
 }
 
+TEST(qr, EVERYWHERE)
+{
+    try_edge_sizes(TRY_QR, 513);
+}
+
+TEST(lstsq, EVERYWHERE)
+{
+    try_edge_sizes(TRY_LSTSQ, 513);
+}
+
 TEST(cholesky, EVERYWHERE)
 {
     try_edge_sizes(TRY_CHOLESKY, 1025);

@@ -99,6 +99,22 @@ bool expect_cholesky(wide a, wide l)
            expect_product(1, l, wide_adjoint(l), 0, each_a, each_a);
 }
 
+bool expect_qr(wide a, wide q, wide r)
+{
+    FOR_EACH_ENTRY (r, i, j, m)
+        if (i >= j && (i > j ? *at(r, i, j, m) : cimag(*at(r, i, j, m))) != 0)
+            return expect(false, "R isn't an upper trapezoid with a real diagonal, at (%d, %d)", (int)i, (int)j);
+    wide residual = wide_residual(1, q, r, 0, unused, a);
+    wide skew = wide_residual(1, wide_adjoint(q), q, 0, unused, wide_identity(q.type, q.cols));
+    double worst = 0, worst_skew = 0;
+    for (int64_t m = 0; m < q.count; m++) {
+        worst = worse_of(worst, ratio_of(wide_norm(residual, m), wide_norm(a, m), (double)a.rows, a.type));
+        worst_skew = worse_of(worst_skew, ratio_of(wide_norm(skew, m), 1, (double)a.rows, a.type));
+    }
+    return expect_within(worst, RATIO_LIMIT, "|A - QR| / (m |A| u)") &&
+           expect_within(worst_skew, RATIO_LIMIT, "|I - Q^H Q| / (m u)");
+}
+
 bool expect_hermitian(wide a)
 {
     return expect_equal(a, wide_adjoint(a), "the adjoint");

@@ -25,6 +25,8 @@ bool expect_factors(wide a, wide lu, wide pivots);
 bool expect_pivots_in_range(wide pivots, int64_t rows);
 /* A lower triangle with a positive diagonal, for which L L^H is within the product's bound of A. */
 bool expect_cholesky(wide a, wide l);
+/* An upper trapezoid R, and LAPACK's ratios |A - QR| / (m |A| u) and |I - Q^H Q| / (m u). */
+bool expect_qr(wide a, wide q, wide r);
 bool expect_hermitian(wide a);
 /* Under the limit or, where LAPACK itself is over it, within 3 times LAPACK's ratio. */
 bool expect_solution(wide a, wide b, wide x);

@@ -1,7 +1,8 @@
 #include "support/harness.h"
 
-const char *const trial_names[] = {"add",   "mul", "gram",    "trsm",     "inv_triangular", "lu",      "lu_solve",
-                                   "solve", "inv", "det_log", "cholesky", "solve_spd",      "inv_spd", "det_log_spd"};
+const char *const trial_names[] = {
+    "add",      "mul",   "gram", "qr",      "lstsq",    "pinv",      "trsm",    "inv_triangular", "lu",
+    "lu_solve", "solve", "inv",  "det_log", "cholesky", "solve_spd", "inv_spd", "det_log_spd"};
 _Static_assert(sizeof trial_names / sizeof *trial_names == TRIAL_KINDS, "each kind of trial needs a name");
 
 static const char no_such_kind[] = "there is no such kind of trial";
@@ -26,7 +27,7 @@ wide shuffled_matrix(int type, int64_t n, int64_t count)
 typedef struct trial_traits {
     wide (*make_a)(int type, int64_t n, int64_t count);
     enum { NO_B, B_LIKE_A, B_OF_COLUMNS } b;
-    enum { MATRIX, MATRIX_AND_PIVOTS, MATRIX_BY_FACTORS, SIGN_AND_LOG } outputs;
+    enum { MATRIX, MATRIX_AND_PIVOTS, MATRIX_BY_FACTORS, TWO_MATRICES, SIGN_AND_LOG } outputs;
 } trial_traits;
 
 static wide uniform_square(int type, int64_t n, int64_t count)
@@ -47,6 +48,9 @@ static trial_traits traits_of(trial_kind kind)
     case TRY_LU_SOLVE: return (trial_traits){uniform_square, B_OF_COLUMNS, MATRIX_BY_FACTORS};
     case TRY_GRAM:
     case TRY_INV: return (trial_traits){uniform_square, NO_B, MATRIX};
+    case TRY_QR: return (trial_traits){uniform_square, NO_B, TWO_MATRICES};
+    case TRY_LSTSQ: return (trial_traits){shuffled_matrix, B_OF_COLUMNS, MATRIX};
+    case TRY_PINV: return (trial_traits){shuffled_matrix, NO_B, MATRIX};
     case TRY_DET: return (trial_traits){shuffled_matrix, NO_B, SIGN_AND_LOG};
     case TRY_CHOLESKY:
     case TRY_INV_SPD: return (trial_traits){definite_matrix, NO_B, MATRIX};
@@ -97,9 +101,9 @@ void place_trial(trial *t, test_layout layout)
                           : t->kind == TRY_GRAM ? t->a.rows
                                                 : t->a.cols,
                           count, layout);
-    if (traits.outputs != MATRIX)
+    if (traits.outputs == MATRIX_AND_PIVOTS || traits.outputs == MATRIX_BY_FACTORS)
         t->pivots = pivots_for(t->a);
-    if (traits.outputs == MATRIX_BY_FACTORS)
+    if (traits.outputs == MATRIX_BY_FACTORS || traits.outputs == TWO_MATRICES)
         t->factors = output_like(t->a, layout);
 }
 
@@ -150,6 +154,9 @@ crout_status run_trial(crout_context *context, const trial *t, crout_report *rep
     case TRY_INV: return crout_inv(context, t->in_a, t->result, reports);
     case TRY_DET: return crout_det_log(context, t->in_a, t->result, t->log_magnitude, reports);
     case TRY_GRAM: return crout_gram(context, t->in_a, t->result);
+    case TRY_QR: return crout_qr_explicit(context, t->in_a, t->result, t->factors, reports);
+    case TRY_LSTSQ: return crout_lstsq(context, CROUT_DEFAULT_RCOND, t->in_a, t->in_b, t->result, reports);
+    case TRY_PINV: return crout_pinv(context, CROUT_DEFAULT_RCOND, t->in_a, t->result, reports);
     case TRY_CHOLESKY: return crout_cholesky(context, t->flags, t->in_a, t->result, reports);
     case TRY_SOLVE_SPD: return crout_solve_spd(context, t->flags, t->in_a, t->in_b, t->result, reports);
     case TRY_INV_SPD: return crout_inv_spd(context, t->flags, t->in_a, t->result, reports);
@@ -180,7 +187,10 @@ bool expect_trial_result(const trial *t)
     case TRY_LU: return expect_factors(t->a, result, fetched(t->pivots));
     case TRY_LU_SOLVE:
     case TRY_SOLVE_SPD:
+    case TRY_LSTSQ:
     case TRY_SOLVE: return expect_solution(t->a, t->b, result);
+    case TRY_QR: return expect_qr(t->a, result, fetched(t->factors));
+    case TRY_PINV:
     case TRY_INV: return expect_inverse(t->a, result);
     case TRY_GRAM: return expect_hermitian(result) && expect_product(1, t->a, wide_adjoint(t->a), 0, result, result);
     case TRY_CHOLESKY: return expect_cholesky(t->a, t->flags & CROUT_UPPER ? wide_adjoint(result) : result);

@@ -8,7 +8,10 @@ typedef enum trial_kind {
     TRY_ADD,
     TRY_MUL,
     TRY_GRAM,
-    TRY_TRSM, /* from here on they give verdicts */
+    TRY_QR, /* crout_qr_explicit, whose result is Q */
+    TRY_LSTSQ,
+    TRY_PINV,
+    TRY_TRSM, /* from here on they give verdicts on pivots */
     TRY_INV_TRIANGULAR,
     TRY_LU,
     TRY_LU_SOLVE, /* crout_lu, then crout_lu_solve */

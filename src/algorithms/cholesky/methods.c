@@ -10,8 +10,12 @@ enum { BANDS = 8, BAND_STEP = 256 };
 static factored shapes(queue *q, view a)
 {
     (void)q;
-    return (factored){&cholesky_factorization, padded(shaped_like(a)), nothing(), nothing(),
-                      shaped(CROUT_I32, 1, 1, a.count, false)};
+    return (factored){&cholesky_factorization,
+                      padded(shaped_like(a)),
+                      nothing(),
+                      nothing(),
+                      shaped(CROUT_I32, 1, 1, a.count, false),
+                      nothing()};
 }
 
 static void examine(queue *q, factored f, inspection kind)
@@ -96,7 +100,7 @@ const factorization cholesky_factorization = {
 
 factored borrow_cholesky(queue *q, view l)
 {
-    factored f = {&cholesky_factorization, l, nothing(), nothing(), scratch_integers(q, 1, 1, l.count)};
+    factored f = {&cholesky_factorization, l, nothing(), nothing(), scratch_integers(q, 1, 1, l.count), nothing()};
     examine(q, f, INSPECT_LOWER);
     return f;
 }

@@ -71,4 +71,10 @@ TASK_FUNCTION void note_inverse_residual(const task *t, int64_t member)
             worse(s->residual, relative_inverse_residual(t->type, t->extent.rows, largest, rcond_of(s), s->growth));
 }
 
+TASK_FUNCTION void see_growth(const task *t, int64_t member)
+{
+    if (has_grown(condition_of(t, member)->growth))
+        clear_flag(t->settled);
+}
+
 #endif

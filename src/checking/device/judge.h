@@ -4,6 +4,12 @@
 
 #include "checking/device/block.h"
 
+TASK_FUNCTION void deliver_judgement(const task *t, int64_t member, crout_report report)
+{
+    report.flags |= t->judge.flags;
+    deliver_report(t->judge.sink, member, report);
+}
+
 TASK_FUNCTION diagnosis diagnosis_of(const task *t, int64_t member)
 {
     const condition_state *s = condition_of(t, member);
@@ -24,7 +30,7 @@ TASK_FUNCTION void judge_factors(const task *t, int64_t member)
     if (!spoils_result(d.finding))
         d.residual = quality_of(t, member).probe;
     bool is_doubtful = !is_single(d.type) && d.rcond < unit_roundoff(d.type);
-    deliver_report(t->judge.sink, member, blame_growth(report_before_growth(d, is_doubtful), d));
+    deliver_judgement(t, member, blame_growth(report_before_growth(d, is_doubtful), d));
 }
 
 /* The estimate is as good as the unrefined solves that it came from, and needs only one digit. */
@@ -36,7 +42,7 @@ TASK_FUNCTION void judge_rcond(const task *t, int64_t member)
         d.residual = MIN_RCOND_OVER_RESIDUAL * backward <= d.rcond ? 0 : backward;
     crout_report report = condition_report(d);
     put(column_of(&t->judge.out, 0, member), 0, real_scalar(report.rcond));
-    deliver_report(t->judge.sink, member, report);
+    deliver_judgement(t, member, report);
 }
 
 TASK_FUNCTION crout_report report_on_solution(const task *t, int64_t member)
@@ -75,7 +81,7 @@ TASK_FUNCTION void judge_mixed(const task *t, int64_t member)
     const crout_report *second_try = (const crout_report *)column_of(&t->judge.reports, 0, member).data;
     crout_report report = fell_back ? *second_try : report_on_solution(t, member);
     report.flags |= fell_back ? CROUT_REPORT_FELL_BACK : CROUT_REPORT_MIXED;
-    deliver_report(t->judge.sink, member, report);
+    deliver_judgement(t, member, report);
 }
 
 #endif

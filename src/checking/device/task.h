@@ -3,6 +3,7 @@
 #ifndef CROUT_CHECKING_DEVICE_TASK_H
 #define CROUT_CHECKING_DEVICE_TASK_H
 
+#include "base/rank.h"
 #include "base/view.h"
 #include "checking/device/rules.h"
 
@@ -30,6 +31,15 @@ typedef struct column_state {
     int32_t counts; /* 0 for a probe that the matrix doesn't need */
 } column_state;
 
+/* A column of a least-squares matrix while it is factored with pivoting. */
+typedef struct pivot_state {
+    double norm;   /* of what is left of it */
+    double weight; /* by which the rule multiplies that */
+    scalar tau;    /* of the reflector that clears the end of the row with this number */
+    int32_t swap;  /* the column that was swapped with this one */
+    int32_t scale;
+} pivot_state;
+
 typedef enum task_kind {
     /* scaling.h */
     TASK_SCALE_EVENLY,
@@ -52,6 +62,7 @@ typedef enum task_kind {
     TASK_PICK_COLUMN,
     /* growth.h */
     TASK_NOTE_LU_GROWTH,
+    TASK_SEE_GROWTH,
     TASK_START_INVERSE_PROBE,
     TASK_NOTE_INVERSE_RESIDUAL,
     /* refine.h */
@@ -68,7 +79,25 @@ typedef enum task_kind {
     TASK_JUDGE_SOLUTION,
     TASK_TALLY,
     TASK_RESTORE,
-    TASK_JUDGE_MIXED
+    TASK_JUDGE_MIXED,
+    /* rank.h */
+    TASK_SIGN_DIAGONAL,
+    TASK_NORMALISE_COLUMN,
+    TASK_START_RANK_PROBE,
+    TASK_TURN_RANK_PROBE,
+    TASK_ESTIMATE_RANK,
+    TASK_SEE_RANK_IN_DOUBT,
+    TASK_MEASURE_RESIDUAL,
+    TASK_JUDGE_RANK,
+    /* pivoting.h */
+    TASK_START_PIVOTING,
+    TASK_PIVOT,
+    TASK_REFLECT_COLUMN,
+    TASK_UNSCALE_COLUMN,
+    TASK_CLEAR_ROW_END,
+    TASK_REFLECT_ROW,
+    TASK_SOLVE_LEAST_NORM,
+    TASK_END_PIVOTING
 } task_kind;
 
 typedef struct scaling_task {
@@ -114,7 +143,22 @@ typedef struct judge_task {
     view kept;    /* the X that single-precision factors gave */
     view reports; /* from the solve that was fallen back on */
     verdict_sink sink;
+    uint32_t flags; /* for every report */
 } judge_task;
+
+/* The tasks of least squares keep a rank_state for each member in `conditions`. */
+typedef struct rank_task {
+    view r;      /* the matrix being worked on: a triangle with anything below it, if `is_triangle` */
+    view c, x;   /* the right-hand sides beside it, and the solution */
+    view scales; /* for each column of r */
+    view probe;  /* a vector for the estimate */
+    view pivots; /* a pivot_state for each column of r */
+    view norms;  /* a row for the columns of the residual, or nothing() */
+    rank_rule rule;
+    bool is_triangle;
+    int64_t full_rank;
+    verdict_sink sink;
+} rank_task;
 
 typedef struct task {
     task_kind kind;
@@ -130,6 +174,7 @@ typedef struct task {
         growth_task growth;
         refine_task refine;
         judge_task judge;
+        rank_task rank;
     };
 } task;
 

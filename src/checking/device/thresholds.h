@@ -42,4 +42,14 @@ enum {
     MIN_RCOND_OVER_RESIDUAL = 8
 };
 
+/* The rank in least squares */
+enum {
+    /* By default a pivot must exceed the first times max(m, n) machine epsilons, with that count held between these. */
+    MIN_RANK_EPSILONS = 16,
+    MAX_RANK_EPSILONS = 100,
+    /* The estimate of the least singular value can be too large, so pivoting is skipped only at this many times that.
+     */
+    CLEAR_RANK_MARGIN = 4
+};
+
 #endif

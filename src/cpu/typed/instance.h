@@ -27,6 +27,7 @@
 #include "cpu/typed/factor.h"
 #include "cpu/typed/one_by_one.h"
 #include "cpu/typed/product.h"
+#include "cpu/typed/qr.h"
 #include "cpu/typed/rows.h"
 #include "cpu/typed/small.h"
 #include "cpu/typed/substitute.h"
@@ -50,6 +51,7 @@ const kernels KERNELS = {
     .substitute = substitute,
     .factor = factor,
     .factor_definite = factor_definite,
+    .factor_qr = factor_qr,
     .run_in_lanes = run_in_lanes,
     .run_one_by_one = run_one_by_one,
 };

@@ -141,6 +141,8 @@ static void run_one_by_one(const small_job *job, int64_t first, int64_t end, voi
         case SMALL_FACTOR: finding = lu_member(&m, factor_member(&m, &f)); break;
         case SMALL_SOLVE: finding = solve_member(&m, factor_member(&m, &f)); break;
         case SMALL_INVERT: finding = invert_member(&m, factor_member(&m, &f)); break;
+        case SMALL_QR:
+        case SMALL_APPLY_Q: break; /* these come only in lanes */
         case SMALL_DETERMINANT: finding = determinant_member(&m, factor_member(&m, &f)); break;
         }
         if (job->sink && (job->sink->reports || finding != FOUND_NOTHING))

@@ -1,6 +1,7 @@
 /* The operations on small batches. A group is loaded, worked on in the cache and stored, so memory is read once. */
 #pragma once
 
+#include "cpu/typed/grid_qr.h"
 #include "cpu/typed/small_checked.h"
 
 static void multiply_group(small_group *g)
@@ -56,6 +57,31 @@ static void trsm_group(small_group *g)
     report_group(g);
 }
 
+static void qr_group(small_group *g)
+{
+    const small_job *job = g->job;
+    grid a = loaded_grid(g, job->a), tau = grid_like(g, job->tau);
+    fetch_next_group(g, job->a);
+    factor_qr_grid(a, tau);
+    g->bad_input = not_finite(a);
+    store_grid(members_in(g, job->out), a);
+    store_grid(members_in(g, job->tau), tau);
+    report_group(g);
+}
+
+static void apply_q_group(small_group *g)
+{
+    const small_job *job = g->job;
+    grid packed = loaded_grid(g, job->a), tau = loaded_grid(g, job->tau);
+    grid x = job->b->data ? loaded_grid(g, job->b) : grid_like(g, job->out);
+    for (int64_t j = 0; !job->b->data && j < x.cols; j++) {
+        for (int64_t i = 0; i < x.rows; i++)
+            *cell(x, i, j) = real_pack(i == j);
+    }
+    apply_q_grid(packed, tau, job->by_adjoint, x);
+    store_grid(members_in(g, job->out), x);
+}
+
 static void deliver_factors(small_group *g, const lane_factors *f)
 {
     if (g->job->is_definite) {
@@ -77,7 +103,9 @@ static void run_unchecked(small_group *g)
     lane_factors f = factor_group(g, loaded_grid(g, job->a));
     switch (job->operation) {
     case SMALL_MULTIPLY:
-    case SMALL_TRSM: break; /* these factor nothing, and don't come here */
+    case SMALL_QR:
+    case SMALL_APPLY_Q:
+    case SMALL_TRSM: break; /* these make no LU, and don't come here */
     case SMALL_FACTOR: deliver_factors(g, &f); break;
     case SMALL_DETERMINANT: deliver_determinants(g, &f, splat(0)); break;
     case SMALL_SOLVE: {
@@ -98,6 +126,8 @@ static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void 
         switch (job->operation) {
         case SMALL_MULTIPLY: multiply_group(&g); break;
         case SMALL_TRSM: trsm_group(&g); break;
+        case SMALL_QR: qr_group(&g); break;
+        case SMALL_APPLY_Q: apply_q_group(&g); break;
         case SMALL_FACTOR:
         case SMALL_SOLVE:
         case SMALL_INVERT:

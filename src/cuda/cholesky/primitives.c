@@ -8,7 +8,7 @@
 
 #include <stdlib.h> // TUNE
 
-enum { PANEL = 512, LAST_PANEL = 2048, MAX_IN_ONE_LAUNCH = 4096, MANY_MEMBERS = 16 };
+enum { PANEL = 512, MAX_IN_ONE_LAUNCH = 4096, MANY_MEMBERS = 16 };
 
 static int64_t knob(const char *name, int64_t usual) // TUNE
 {
@@ -25,9 +25,12 @@ static cholesky_tuning tune(queue *q, view a)
     /* With slow FP64, the tile kernel should have as little of the work as can be. */
     if (method == METHOD_INT8 && !is_single(a.type) && target->rates.fp64_mma < target->rates.fp32 / 4)
         return (cholesky_tuning){larger(outer, PANEL / 2), PANEL / 4, PANEL, false};
-    int64_t whole = knob("T_WHOLE", is_complex(a.type) ? MAX_IN_ONE_LAUNCH / 2 : MAX_IN_ONE_LAUNCH);
-    int64_t last = a.cols <= whole ? a.cols : knob("T_LAST", LAST_PANEL);
-    return (cholesky_tuning){knob("T_OUTER", larger(outer, PANEL)), knob("T_PANEL", PANEL), last,
+    /* On FP64 tensor cores the tile kernel is nearly as fast as a product, so only a deep int8 product beats it. */
+    bool is_fast = !is_single(a.type) && prefers_fp64_mma(target, a.type);
+    int64_t whole = knob("T_WHOLE", (is_fast ? 2 : 1) * MAX_IN_ONE_LAUNCH / (is_complex(a.type) ? 2 : 1));
+    int64_t last = a.cols <= whole ? a.cols : knob("T_LAST", whole / 2),
+            panel = knob("T_PANEL", is_fast ? 2 * PANEL : PANEL);
+    return (cholesky_tuning){knob("T_OUTER", larger(outer, panel)), panel, last,
                              knob("T_AHEAD", a.count < MANY_MEMBERS)};
 }
 

@@ -22,3 +22,10 @@ template <class Test> __device__ inline uint64_t poll_relaxed(const uint64_t *fr
         bits = load_relaxed(from);
     return bits;
 }
+
+// Repeats a step that loads in this way until it returns true.
+template <class Step> __device__ inline void poll_until(Step step)
+{
+    while (!step())
+        ;
+}

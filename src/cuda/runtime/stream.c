@@ -222,7 +222,7 @@ first_verdict *cuda_verdict_place(queue *q)
 
 static unsigned long long take_verdict(queue *q)
 {
-    first_verdict taken = {NO_VERDICT, NO_VERDICT}, *place = cuda_verdict_place(q);
+    first_verdict taken = {NO_VERDICT, NO_VERDICT, NO_VERDICT}, *place = cuda_verdict_place(q);
     cuda_read_back(q, &taken, place, sizeof taken);
     if (taken.key != NO_VERDICT || !queue_ok(q))
         cuda_check(q, cudaMemsetAsync(place, 0xff, sizeof *place, cuda_target(q)->stream), "clearing a verdict");

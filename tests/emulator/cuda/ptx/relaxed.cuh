@@ -20,3 +20,9 @@ template <class Test> uint64_t poll_relaxed(const uint64_t *from, uint64_t bits,
     emulator::wait_until("a word in global memory", [&] { return is_wanted(*from); });
     return *from;
 }
+
+template <class Step> void poll_until(Step step)
+{
+    if (!step())
+        emulator::wait_until("words in global memory", step);
+}
