@@ -26,6 +26,8 @@ operation_traits traits_of(operation op)
     case CHOLESKY: return (operation_traits){"cholesky", NO_B, MATRIX, 1, 0, DEFINITE};
     case SOLVE_SPD: return (operation_traits){"solve-spd", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, DEFINITE};
     case INV_SPD: return (operation_traits){"inv-spd", NO_B, MATRIX, 1, 0, DEFINITE};
+    case QR: return (operation_traits){"qr", NO_B, REFLECTORS, 2, 0, GENERAL};
+    case LSTSQ: return (operation_traits){"lstsq", B_IS_RIGHT_HAND_SIDES, SOLUTION_ON_TOP, 2, 0, GENERAL};
     }
     return (operation_traits){.name = NULL};
 }
@@ -84,6 +86,11 @@ static bool take_shape(const char **text, bench_case *c)
     c->n = sizes[given > 1];
     c->k = given == 3 ? sizes[2] : solves(c) ? c->m : c->n;
     c->accumulates = given == 3;
+    if (c->operation == LSTSQ) {
+        c->k = c->n;
+        c->n = 1;
+        return given < 3 && c->m >= c->k;
+    }
     return given == 1 || given == traits_of(c->operation).max_sizes;
 }
 

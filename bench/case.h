@@ -22,7 +22,9 @@ typedef enum operation {
     SOLVE_SPD,
     SOLVE,
     INV_SPD,
-    INV
+    INV,
+    QR,
+    LSTSQ
 } operation;
 
 enum variant {
@@ -43,7 +45,7 @@ enum variant {
 typedef enum b_role { NO_B, B_IS_TERM, B_IS_FACTOR, B_IS_RIGHT_HAND_SIDES } b_role;
 /* Of a triangular A, only the upper triangle counts. */
 typedef enum matrix_kind { GENERAL, TRIANGULAR, DEFINITE } matrix_kind;
-typedef enum result_kind { MATRIX, FACTORS_AND_PIVOTS, DETERMINANT } result_kind;
+typedef enum result_kind { MATRIX, FACTORS_AND_PIVOTS, DETERMINANT, REFLECTORS, SOLUTION_ON_TOP } result_kind;
 
 typedef struct operation_traits {
     const char *name;
@@ -82,6 +84,11 @@ crout_profile profile_of(const bench_case *c);
 static inline bool solves(const bench_case *c)
 {
     return traits_of(c->operation).b == B_IS_RIGHT_HAND_SIDES;
+}
+
+static inline bool uses_qr(const bench_case *c)
+{
+    return c->operation == QR || c->operation == LSTSQ;
 }
 
 /* Ends the case with a message. The cases after it run in a new process. */

@@ -144,6 +144,29 @@ static double cholesky_ratio(const sample *s)
     return residual_norm(s, cholesky_residual_times) / ((double)s->a.cols * matrix_norm(s->a, WHOLE) * s->roundoff);
 }
 
+/* R is right, but for signs, if it has A's Gram matrix. */
+static vector qr_residual_times(const sample *s, vector probe)
+{
+    crout_view r = crout_block(s->x, 0, 0, steps_of(s), s->x.cols);
+    return add_to(times(crout_adjoint(s->a), WHOLE, times(s->a, WHOLE, probe)), -1,
+                  times(crout_adjoint(r), LOWER, times(r, UPPER, probe)));
+}
+
+static double qr_ratio(const sample *s)
+{
+    double scale = matrix_norm(s->a, WHOLE) * matrix_norm(crout_adjoint(s->a), WHOLE);
+    return residual_norm(s, qr_residual_times) / (scale * s->roundoff) + finite_or_nan(s->x);
+}
+
+/* The residual of a least-squares solution is orthogonal to A's columns. */
+static double least_squares_ratio(const sample *s)
+{
+    vector x = column(crout_block(s->x, 0, 0, s->a.cols, 1), 0), b = column(s->b, 0);
+    double scale =
+        matrix_norm(crout_adjoint(s->a), WHOLE) * (vector_norm(b) + matrix_norm(s->a, WHOLE) * vector_norm(x));
+    return vector_norm(times(crout_adjoint(s->a), WHOLE, add_to(b, -1, times(s->a, WHOLE, x)))) / (scale * s->roundoff);
+}
+
 static vector inverse_residual_times(const sample *s, vector probe)
 {
     return add_to(times(s->x, WHOLE, times(s->a, WHOLE, probe)), -1, probe);
@@ -220,6 +243,8 @@ static double member_error(const side *timed, crout_view addend, int64_t member)
     case LU_SOLVE:
     case SOLVE_SPD:
     case SOLVE: return solution_ratio(&s, WHOLE) / RATIO_LIMIT;
+    case QR: return qr_ratio(&s) / RATIO_LIMIT;
+    case LSTSQ: return least_squares_ratio(&s) / RATIO_LIMIT;
     }
     return NAN;
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GETRI_BLOCK = 64, CACHE_LINE = 128 };
+enum { WORK_COLUMNS = 64, CACHE_LINE = 128 };
 
 typedef void any_function(void);
 typedef const int *size;
@@ -26,9 +26,11 @@ static struct {
     void (*posv)(const char *, size, size, void *, size, void *, size, int *, size_t);
     void (*herk)(const char *, const char *, size, size, const void *, const void *, size, const void *, void *, size,
                  size_t, size_t);
+    void (*geqrf)(size, size, void *, size, void *, void *, size, int *);
+    void (*gels)(const char *, size, size, size, void *, size, void *, size, void *, size, int *, size_t);
     void (*set_threads)(int);
     int (*threads)(void);
-    char *work; /* for each thread, its pivots and then getri's workspace */
+    char *work; /* for each thread, its pivots and then LAPACK's workspace */
     size_t pivot_bytes, bytes_per_thread;
 } lapack;
 
@@ -68,7 +70,8 @@ static void run_member(const side *s, int64_t member, char *work)
     const bench_case *c = &s->task;
     const void *one = has_floats(c->type) ? (const void *)float_one : double_one;
     void *a = member_data(s->operands.a, member), *x = member_data(s->operands.x, member);
-    int m = (int)c->m, n = (int)c->n, k = (int)c->k, work_entries = m * GETRI_BLOCK, info = 0, *pivots = (int *)work;
+    int m = (int)c->m, n = (int)c->n, k = (int)c->k, work_entries = (m > n ? m : n) * WORK_COLUMNS, info = 0,
+        *pivots = (int *)work;
     bool transposed = c->variants & TRANSPOSED;
     const char *triangle = s->route ? "U" : "L";
     switch (c->operation) {
@@ -91,6 +94,11 @@ static void run_member(const side *s, int64_t member, char *work)
         lapack.getrf(&m, &n, x, &m, pivots, &info);
         lapack.getri(&m, x, &m, pivots, work + lapack.pivot_bytes, &work_entries, &info);
         break;
+    case QR:
+        lapack.geqrf(&m, &n, x, &m, member_data(s->operands.tau, member), work + lapack.pivot_bytes, &work_entries,
+                     &info);
+        break;
+    case LSTSQ: lapack.gels("N", &m, &k, &n, a, &m, x, &m, work + lapack.pivot_bytes, &work_entries, &info, 1); break;
     case ADD:
     case COPY:
     case LU_SOLVE: give_up("OpenBLAS is no peer for this operation");
@@ -131,6 +139,7 @@ static bool describe_call(side *s)
     case MUL: s->start = s->task.accumulates ? FROM_ADDEND : FROM_NOTHING; return true;
     case TRSM: s->start = FROM_B; return true;
     case GRAM: return true;
+    case LSTSQ:
     case SOLVE_SPD:
     case SOLVE:
         s->start = FROM_B;
@@ -138,6 +147,7 @@ static bool describe_call(side *s)
         return true;
     case LU:
     case DET:
+    case QR:
     case CHOLESKY:
     case INV_SPD:
     case INV: s->start = FROM_A; return true;
@@ -159,11 +169,14 @@ static void prepare(const bench_case *c)
     BIND(potrf, letter, "potrf_");
     BIND(potri, letter, "potri_");
     BIND(posv, letter, "posv_");
+    BIND(geqrf, letter, "geqrf_");
+    BIND(gels, letter, "gels_");
     BIND(herk, letter, parts_of(c->type) == 2 ? "herk_" : "syrk_");
     BIND(set_threads, "", "openblas_set_num_threads");
     BIND(threads, "", "openblas_get_num_threads");
     lapack.pivot_bytes = ((size_t)c->m * sizeof(int) / CACHE_LINE + 1) * CACHE_LINE;
-    lapack.bytes_per_thread = lapack.pivot_bytes + (size_t)c->m * GETRI_BLOCK * crout_type_size(c->type) + CACHE_LINE;
+    lapack.bytes_per_thread =
+        lapack.pivot_bytes + (size_t)(c->m > c->n ? c->m : c->n) * WORK_COLUMNS * crout_type_size(c->type) + CACHE_LINE;
     lapack.work = buffer(CROUT_CPU, SLOT_PEER_WORK, (size_t)omp_get_max_threads() * lapack.bytes_per_thread);
 }
 

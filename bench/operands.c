@@ -78,6 +78,8 @@ operands operands_on(int device, const bench_case *c)
         o.pivots.type = CROUT_I32;
         o.pivots = moved_to(SLOT_PIVOTS, o.pivots);
     }
+    if (uses_qr(c))
+        o.tau = moved_to(SLOT_PIVOTS, packed(device, c, c->m < c->k ? c->m : c->k, 1, false));
     if (traits.result == DETERMINANT && c->count > 1 && c->m <= 32)
         o.plain_determinants = moved_to(SLOT_DETERMINANTS, packed(device, c, 1, 1, false));
     else if (traits.result == DETERMINANT)

@@ -32,6 +32,7 @@ typedef struct operands {
     int device;
     crout_view a, b, x; /* b has no data where the operation takes none */
     crout_view pivots;  /* crout's; a peer has its own */
+    crout_view tau;
     /* Determinants are plain values for batches of small matrices. Others would overflow, and get exponents. */
     crout_view plain_determinants;
     crout_determinant *determinants;

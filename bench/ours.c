@@ -33,6 +33,9 @@ static crout_status call(const side *s)
     case CHOLESKY: return crout_cholesky(s->context, CROUT_LOWER, o->x, o->x, NULL);
     case SOLVE_SPD: return crout_solve_spd(s->context, CROUT_LOWER, o->a, o->b, o->x, NULL);
     case INV_SPD: return crout_inv_spd(s->context, CROUT_LOWER, o->a, o->x, NULL);
+    case QR: return crout_qr(s->context, o->x, o->x, o->tau, NULL);
+    case LSTSQ:
+        return crout_lstsq(s->context, CROUT_DEFAULT_RCOND, o->a, o->b, crout_block(o->x, 0, 0, o->a.cols, 1), NULL);
     }
     return CROUT_BAD_ARGUMENT;
 }
@@ -49,7 +52,9 @@ static start start_of(const bench_case *c)
     case MUL: return c->accumulates ? FROM_ADDEND : FROM_NOTHING;
     case TRSM: return FROM_B;
     case CHOLESKY:
+    case QR:
     case LU: return FROM_A;
+    case LSTSQ:
     case GRAM:
     case SOLVE_SPD:
     case INV_SPD:

@@ -103,6 +103,8 @@ static bool run_on_device(const side *s)
     case CHOLESKY:
     case SOLVE_SPD:
     case INV_SPD: return run_definite(c, s->route);
+    case QR:
+    case LSTSQ: return run_qr(c);
     }
     return false;
 }
@@ -174,6 +176,8 @@ static void prepare_solver(const bench_case *c)
     now.work_bytes = now.host_work_bytes = 0;
     if (c->count == 1 && traits_of(c->operation).a == DEFINITE)
         ask_definite_workspace(c);
+    else if (c->count == 1 && uses_qr(c))
+        ask_qr_workspace(c);
     else if (c->count == 1)
         require(!cusolverDnXgetrf_bufferSize(solver, solver_defaults, now.m, now.k, now.type, now.factors, now.m,
                                              now.type, &now.work_bytes, &now.host_work_bytes),
@@ -197,7 +201,7 @@ static void prepare_factors(const bench_case *c, crout_view factors)
         now.factor_pointers = buffer(0, SLOT_PEER_POINTERS, 2 * count * sizeof(void *));
         now.x_pointers = (void **)now.factor_pointers + count;
         gpu_point_at_members(now.factor_pointers, factors);
-        gpu_point_at_members(now.x_pointers, now.o.x);
+        gpu_point_at_members(now.x_pointers, c->operation == QR ? now.o.tau : now.o.x);
     }
     if (traits_of(c->operation).a != TRIANGULAR)
         prepare_solver(c);
@@ -231,6 +235,7 @@ static void prepare(const bench_case *c)
     case GRAM:
     case MUL: break;
     case CHOLESKY:
+    case QR:
     case LU: prepare_factors(c, now.o.x); break;
     case LU_SOLVE: factor_in_advance(c); break;
     case TRSM:
@@ -238,6 +243,7 @@ static void prepare(const bench_case *c)
     case SOLVE:
     case SOLVE_SPD:
     case INV_SPD:
+    case LSTSQ:
     case INV: prepare_factors(c, now.o.a); break;
     }
 }
@@ -257,6 +263,8 @@ static const char *plain_name(const bench_case *c)
     case LU:
     case DET:
     case SOLVE:
+    case QR:
+    case LSTSQ:
     case INV: return c->count > 1 ? "cuBLAS" : "cuSOLVER";
     }
     return "cuBLAS";
@@ -288,7 +296,9 @@ static start start_of(const bench_case *c, int route)
     case TRSM:
     case LU_SOLVE:
     case SOLVE: return route >= REFINED_F32 ? FROM_NOTHING : FROM_B;
+    case LSTSQ:
     case SOLVE_SPD: return FROM_B;
+    case QR:
     case CHOLESKY:
     case LU: return FROM_A;
     case INV_SPD: return c->count > 1 || route == BY_POTRS ? FROM_IDENTITY : FROM_NOTHING;

@@ -14,6 +14,13 @@
       : c->type == CROUT_C64 ? cublasC##name(blas, __VA_ARGS__)                                                        \
                              : cublasZ##name(blas, __VA_ARGS__)) == CUBLAS_STATUS_SUCCESS)
 
+/* Whether cusolverDn?<name> succeeds, for the case's type. */
+#define SOLVER(name, ...)                                                                                              \
+    ((c->type == CROUT_F32   ? cusolverDnS##name(solver, __VA_ARGS__)                                                  \
+      : c->type == CROUT_F64 ? cusolverDnD##name(solver, __VA_ARGS__)                                                  \
+      : c->type == CROUT_C64 ? cusolverDnC##name(solver, __VA_ARGS__)                                                  \
+                             : cusolverDnZ##name(solver, __VA_ARGS__)) == CUSOLVER_STATUS_SUCCESS)
+
 enum route {
     PLAIN,
     BY_TRSV,
@@ -54,10 +61,19 @@ static inline void require(bool succeeded, const char *what)
         give_up("%s failed", what);
 }
 
+static inline void raise_to(size_t *bytes, size_t needed)
+{
+    *bytes = needed > *bytes ? needed : *bytes;
+}
+
 /* vendor_definite.c has the routes of the Gram product and of positive definite matrices. */
 bool run_gram(const bench_case *c, enum route route);
 bool run_definite(const bench_case *c, enum route route);
 /* Raises now.work_bytes and now.host_work_bytes to what those need. */
 void ask_definite_workspace(const bench_case *c);
+
+/* vendor_qr.c has QR and least squares. */
+bool run_qr(const bench_case *c);
+void ask_qr_workspace(const bench_case *c);
 
 #endif

@@ -2,13 +2,6 @@
  * favours the peer. */
 #include "vendor.h"
 
-/* Whether cusolverDn?<name> succeeds, for the case's type. */
-#define SOLVER(name, ...)                                                                                              \
-    ((c->type == CROUT_F32   ? cusolverDnS##name(solver, __VA_ARGS__)                                                  \
-      : c->type == CROUT_F64 ? cusolverDnD##name(solver, __VA_ARGS__)                                                  \
-      : c->type == CROUT_C64 ? cusolverDnC##name(solver, __VA_ARGS__)                                                  \
-                             : cusolverDnZ##name(solver, __VA_ARGS__)) == CUSOLVER_STATUS_SUCCESS)
-
 #define cublasSherk cublasSsyrk
 #define cublasDherk cublasDsyrk
 
@@ -67,11 +60,6 @@ bool run_definite(const bench_case *c, enum route route)
         return SOLVER(potri, triangle_of(route), now.m, now.factors, now.m, now.work,
                       (int)(now.work_bytes / crout_type_size(c->type)), now.info);
     return c->operation == CHOLESKY || substitute(c, route);
-}
-
-static void raise_to(size_t *bytes, size_t needed)
-{
-    *bytes = needed > *bytes ? needed : *bytes;
 }
 
 void ask_definite_workspace(const bench_case *c)

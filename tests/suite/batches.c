@@ -142,7 +142,10 @@ static void try_bad_neighbours(trial_kind kind, int type, int64_t n)
     *at(spoilt.a, n / 2, n / 2, infinite) = INFINITY;
     refill_trial(&t, spoilt);
     crout_report *reports = blank_reports(count);
-    crout_status first = kind < TRY_TRSM ? CROUT_OK : kind == TRY_DET ? CROUT_NOT_FINITE : verdict_on_zero(kind);
+    crout_status first = kind == TRY_DET || kind == TRY_QR       ? CROUT_NOT_FINITE
+                         : kind == TRY_LSTSQ || kind == TRY_PINV ? CROUT_RANK_DEFICIENT
+                         : kind < TRY_TRSM                       ? CROUT_OK
+                                                                 : verdict_on_zero(kind);
     expect_status(first, run_trial(ctx, &t, reports));
 
     wide after = fetched(t.result);
