@@ -221,6 +221,8 @@ const listed_case CASE_LIST[] = {
     {"qr", "qr,c64,4096,1"},
     {"qr", "qr-rowmajor,f64,4096,1"},
     {"qr", "qr,f32,33,16384"},
+    {"qr", "qr,f64,8,262144"},
+    {"qr", "qr,f64,128,1024"},
     {"qr", "lstsq-rowmajor,f64,1048576x64,1"},
     {"qr", "lstsq-checked,f64,1048576x64,1"},
     {"charts", "mul,f32,512,1"},

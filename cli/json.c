@@ -133,6 +133,11 @@ static void print_reports(const session *s)
         print_measure("backward_error", each->backward_error);
         print_measure("forward_error", each->forward_error);
         print_measure("digits", digits_right(s, each->forward_error));
+        if (s->request.command->finds_rank) {
+            printf(each->rank < 0 ? ", \"rank\": null" : ", \"rank\": %d", each->rank);
+            print_measure("residual_norm", s->request.operand_count > 1 ? each->residual_norm : NAN);
+        }
+        printf(", \"by_qr\": %s", boolean(each->flags & CROUT_REPORT_QR));
         printf(", \"refinement_steps\": %d, \"scaled\": %s, \"mixed\": %s, \"fell_back\": %s, \"growth\": %s}",
                each->refinement_steps, boolean(each->flags & CROUT_REPORT_SCALED),
                boolean(each->flags & CROUT_REPORT_MIXED), boolean(each->flags & CROUT_REPORT_FELL_BACK),

@@ -70,6 +70,7 @@ static void release(session *s)
     for (int i = 0; i < MAX_OPERANDS; i++)
         crout_free(s->operands[i].view);
     crout_free(s->pivots.view);
+    crout_free(s->q.view);
     crout_free(s->result.view);
     free(s->reports);
     free(s->determinants);

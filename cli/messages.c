@@ -10,6 +10,7 @@ static int exit_code_of(crout_status status)
     case CROUT_SINGULAR:
     case CROUT_NEARLY_SINGULAR:
     case CROUT_NOT_POSITIVE_DEFINITE:
+    case CROUT_RANK_DEFICIENT:
     case CROUT_NOT_FINITE: return EXIT_BAD_MATRIX;
     case CROUT_BAD_ARGUMENT:
     case CROUT_BAD_FILE: return EXIT_BAD_INPUT;

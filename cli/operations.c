@@ -40,6 +40,16 @@ bool run_convert(session *s)
     return read_operands(s) && take_a_as_result(s) && write_result(s);
 }
 
+bool run_transpose(session *s)
+{
+    if (!read_operands(s))
+        return false;
+    crout_view a = s->operands[0].view;
+    a = asks(&s->request, OPTION_CONJUGATE) ? crout_adjoint(a) : crout_transposed(a);
+    return make_result(s, a.type, a.rows, a.cols, 2) && succeeded(s, crout_copy(s->host, a, s->result.view)) &&
+           write_result(s);
+}
+
 bool run_add(session *s)
 {
     const operand *a = &s->operands[0], *b = &s->operands[1];

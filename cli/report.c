@@ -13,6 +13,9 @@ crout_report summarise_reports(const session *s)
         worst.rcond = fmin(worst.rcond, each->rcond);
         worst.backward_error = fmax(worst.backward_error, each->backward_error);
         worst.forward_error = fmax(worst.forward_error, each->forward_error);
+        worst.residual_norm = fmax(worst.residual_norm, each->residual_norm);
+        if (member == 0 || each->rank < worst.rank)
+            worst.rank = each->rank;
         if (each->refinement_steps > worst.refinement_steps)
             worst.refinement_steps = each->refinement_steps;
     }
@@ -74,6 +77,11 @@ static void print_accuracy(const session *s)
     if (!isnan(worst.rcond))
         (void)fprintf(stderr, "condition       about %.2g (rcond %.2g)%s%s\n", 1 / worst.rcond, worst.rcond,
                       worst.flags & CROUT_REPORT_SCALED ? ", after scaling" : "", scope);
+    if (s->request.command->finds_rank && worst.rank >= 0)
+        (void)fprintf(stderr, "rank            %d%s\n", worst.rank, scope);
+    if (s->request.command->finds_rank && worst.rank >= 0 && s->request.operand_count > 1)
+        (void)fprintf(stderr, "residual        %.6g, as the largest 2-norm of a column of B - A X\n",
+                      worst.residual_norm);
     if (!isnan(s->residual))
         (void)fprintf(stderr, "residual        %.2g, as |B - A X| / (|A| |X|)\n", s->residual);
     if (!isnan(worst.backward_error))
@@ -84,6 +92,8 @@ static void print_accuracy(const session *s)
                       scope);
     if (worst.flags & CROUT_REPORT_GROWTH)
         (void)fprintf(stderr, "growth          pivot growth has spoilt the result%s\n", scope);
+    if (worst.flags & CROUT_REPORT_QR)
+        (void)fprintf(stderr, "growth          pivot growth spoilt LU's factors, so QR gave the answer%s\n", scope);
     if (worst.flags & (CROUT_REPORT_MIXED | CROUT_REPORT_FELL_BACK))
         (void)fprintf(stderr, "mixed           %s\n",
                       worst.flags & CROUT_REPORT_FELL_BACK ? "fell back to double-precision factors"

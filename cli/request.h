@@ -34,6 +34,9 @@ typedef enum option_id {
     OPTION_UNIT,
     OPTION_SPD,
     OPTION_PIVOTS,
+    OPTION_Q,
+    OPTION_RCOND,
+    OPTION_CONJUGATE,
     OPTION_LOG,
     OPTION_INTEGERS,
     OPTION_SEED,
@@ -65,10 +68,12 @@ typedef struct command {
     int min_operands, max_operands;
     unsigned options; /* a bit for each option_id that only some commands take */
     bool (*run)(session *);
-    pivots_use pivots;   /* what becomes of the file that --pivots names */
-    bool needs_triangle; /* --upper or --lower must be given */
-    bool lists_devices;  /* --json reports the devices in place of a result */
-    bool makes_table;    /* and the text of the result as "table" */
+    pivots_use pivots;         /* what becomes of the file that --pivots names */
+    bool needs_triangle;       /* --upper or --lower must be given */
+    bool finds_rank;           /* its reports have a rank and a residual's norm */
+    const char *if_not_square; /* what to suggest then, or NULL */
+    bool lists_devices;        /* --json reports the devices in place of a result */
+    bool makes_table;          /* and the text of the result as "table" */
     reaction if_singular, if_nearly_singular, if_growth;
     const char *result_name; /* what warnings call the result; NULL for "result" */
 } command;
@@ -86,6 +91,7 @@ typedef struct request {
     crout_format format;
     int device, profile;
     int64_t gpu_memory;
+    double rcond;
     unsigned triangle; /* flags for crout_solve_triangular */
     crout_read_options reading[MAX_OPERANDS];
 } request;

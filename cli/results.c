@@ -30,19 +30,22 @@ static bool looks_writable(session *s, const char *path)
 bool check_destinations(session *s)
 {
     const request *r = &s->request;
-    const char *pivots = r->command->pivots == PIVOTS_WRITTEN ? r->given[OPTION_PIVOTS] : NULL;
+    const char *second = r->given[r->command->pivots == PIVOTS_WRITTEN ? OPTION_PIVOTS : OPTION_Q];
     crout_format format = result_format(r);
-    if (pivots && (strcmp(pivots, "-") == 0 || (r->output && strcmp(pivots, r->output) == 0)))
-        return stop(s, CROUT_BAD_ARGUMENT, "the pivots need a file of their own");
+    if (second && (strcmp(second, "-") == 0 || (r->output && strcmp(second, r->output) == 0)))
+        return stop(s, CROUT_BAD_ARGUMENT,
+                    asks(r, OPTION_Q) ? "Q needs a file of its own" : "the pivots need a file of their own");
     if (r->format && !r->output && asks(r, OPTION_JSON))
         return stop(s, CROUT_BAD_ARGUMENT, "--json takes standard output, so --format needs -o FILE");
     if (format == CROUT_FORMAT_NPY && !r->output && isatty(STDOUT_FILENO))
         return stop(s, CROUT_BAD_ARGUMENT, "npy is binary; give -o FILE, or redirect standard output");
     bool holds_batch = format == CROUT_FORMAT_NPY || (!r->output && format != CROUT_FORMAT_MATRIX_MARKET);
+    if (asks(r, OPTION_Q) && crout_format_of_name(second) != CROUT_FORMAT_NPY)
+        holds_batch = false;
     if (s->result.dimensions == 3 && s->count != 1 && !holds_batch)
         return stop(s, CROUT_BAD_ARGUMENT, "the result is a batch of %" PRId64 ", which can only be saved as .npy",
                     s->count);
-    return (!r->output || looks_writable(s, r->output)) && (!pivots || looks_writable(s, pivots));
+    return (!r->output || looks_writable(s, r->output)) && (!second || looks_writable(s, second));
 }
 
 bool write_matrix(session *s, const char *path, crout_format format, const operand *matrix)

@@ -25,7 +25,7 @@ struct session {
     request request;
     crout_context *context; /* the context on the device that was asked for */
     crout_context *host;    /* a context on the CPU, for conversions and norms */
-    operand operands[MAX_OPERANDS], pivots, result;
+    operand operands[MAX_OPERANDS], pivots, q, result;
     int64_t count;         /* members of the batch, or 1 */
     crout_report *reports; /* a report for each member, from the commands that factor or solve */
     crout_determinant *determinants;
@@ -144,6 +144,10 @@ bool run_mul(session *s);
 bool run_trsm(session *s);
 bool run_lu(session *s);
 bool run_cholesky(session *s);
+bool run_qr(session *s);
+bool run_lstsq(session *s);
+bool run_pinv(session *s);
+bool run_transpose(session *s);
 bool run_solve(session *s);
 bool run_inv(session *s);
 bool run_convert(session *s);

@@ -52,8 +52,9 @@ static phrase hint(const session *s, int index, int64_t extra_rows, int64_t extr
 bool require_square(session *s)
 {
     crout_view a = s->operands[0].view;
-    return a.rows == a.cols || stop(s, CROUT_BAD_ARGUMENT, "%s, but must be square%s", described(s, 0).text,
-                                    hint(s, 0, a.rows - a.cols, a.cols - a.rows).text);
+    const char *instead = s->request.command->if_not_square;
+    return a.rows == a.cols || stop(s, CROUT_BAD_ARGUMENT, "%s, but must be square%s%s", described(s, 0).text,
+                                    instead ? instead : "", hint(s, 0, a.rows - a.cols, a.cols - a.rows).text);
 }
 
 bool require_same_shape(session *s)

@@ -14,11 +14,12 @@ typedef struct guess {
 
 /* Other tools' names for the commands. */
 static const char *const other_names[][2] = {
-    {"inverse", "inv"},   {"invert", "inv"},   {"determinant", "det"}, {"slogdet", "det"},  {"multiply", "mul"},
-    {"matmul", "mul"},    {"product", "mul"},  {"gemm", "mul"},        {"dot", "mul"},      {"sum", "add"},
-    {"factor", "lu"},     {"getrf", "lu"},     {"gesv", "solve"},      {"cond", "rcond"},   {"condition", "rcond"},
-    {"print", "convert"}, {"show", "convert"}, {"devices", "info"},    {"version", "info"}, {"chol", "cholesky"},
-    {"potrf", "cholesky"}};
+    {"inverse", "inv"},      {"invert", "inv"},   {"determinant", "det"}, {"slogdet", "det"},  {"multiply", "mul"},
+    {"matmul", "mul"},       {"product", "mul"},  {"gemm", "mul"},        {"dot", "mul"},      {"sum", "add"},
+    {"factor", "lu"},        {"getrf", "lu"},     {"gesv", "solve"},      {"cond", "rcond"},   {"condition", "rcond"},
+    {"print", "convert"},    {"show", "convert"}, {"devices", "info"},    {"version", "info"}, {"chol", "cholesky"},
+    {"potrf", "cholesky"},   {"geqrf", "qr"},     {"gels", "lstsq"},      {"fit", "lstsq"},    {"regress", "lstsq"},
+    {"adjoint", "transpose"}};
 
 static int smaller(int a, int b)
 {

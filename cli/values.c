@@ -90,6 +90,18 @@ static int64_t gpu_memory_asked(session *s)
     return (int64_t)bytes;
 }
 
+static double rcond_asked(session *s)
+{
+    const char *text = s->request.given[OPTION_RCOND];
+    if (!text)
+        return CROUT_DEFAULT_RCOND;
+    char *end = NULL;
+    double rcond = strtod(text, &end);
+    if (end == text || *end || !(rcond >= 0 && rcond < 1))
+        refuse_value(s, OPTION_RCOND, "a number from 0 to below 1, like 1e-10");
+    return rcond;
+}
+
 /* A count to skip is "N" for every operand, or "N,M" for A and for B. */
 static int64_t skip_asked(session *s, option_id id, int operand_index)
 {
@@ -131,6 +143,7 @@ bool parse_option_values(session *s)
     r->device = device_asked(s);
     r->profile = chosen(s, OPTION_PROFILE, profiles, "sm75, sm80, sm89, sm100 or sm120");
     r->gpu_memory = gpu_memory_asked(s);
+    r->rcond = rcond_asked(s);
     r->triangle = triangle_asked(s);
     for (int i = 0; i < MAX_OPERANDS; i++)
         r->reading[i] = (crout_read_options){

@@ -9,7 +9,14 @@
 enum { LISTED_MEMBERS = 30 };
 
 /* What can be wrong with a member, gravest first. Growth shares its verdict with near singularity. */
-typedef enum fault { FAULT_SINGULAR, FAULT_NOT_DEFINITE, FAULT_NEARLY_SINGULAR, FAULT_GROWTH, FAULT_NOT_FINITE } fault;
+typedef enum fault {
+    FAULT_SINGULAR,
+    FAULT_NOT_DEFINITE,
+    FAULT_UNKNOWN_RANK,
+    FAULT_NEARLY_SINGULAR,
+    FAULT_GROWTH,
+    FAULT_NOT_FINITE
+} fault;
 
 typedef struct sentence {
     char text[440];
@@ -28,6 +35,7 @@ static crout_status verdict_of(fault f)
     switch (f) {
     case FAULT_SINGULAR: return CROUT_SINGULAR;
     case FAULT_NOT_DEFINITE: return CROUT_NOT_POSITIVE_DEFINITE;
+    case FAULT_UNKNOWN_RANK: return CROUT_RANK_DEFICIENT;
     case FAULT_NEARLY_SINGULAR:
     case FAULT_GROWTH: return CROUT_NEARLY_SINGULAR;
     case FAULT_NOT_FINITE: break;
@@ -38,7 +46,8 @@ static crout_status verdict_of(fault f)
 static bool has_fault(const crout_report *report, fault f)
 {
     bool growth = report->verdict == CROUT_NEARLY_SINGULAR && (report->flags & CROUT_REPORT_GROWTH);
-    return report->verdict == (int32_t)verdict_of(f) && growth == (f == FAULT_GROWTH);
+    return report->verdict == (int32_t)verdict_of(f) && growth == (f == FAULT_GROWTH) &&
+           (f != FAULT_UNKNOWN_RANK || report->rank < 0);
 }
 
 static reaction reaction_to(const request *r, fault f)
@@ -49,6 +58,7 @@ static reaction reaction_to(const request *r, fault f)
     case FAULT_NEARLY_SINGULAR: usual = r->command->if_nearly_singular; break;
     case FAULT_GROWTH: usual = r->command->if_growth; break;
     case FAULT_NOT_DEFINITE:
+    case FAULT_UNKNOWN_RANK:
     case FAULT_NOT_FINITE: return REACT_REFUSE;
     }
     return usual == REACT_REFUSE && asks(r, OPTION_FORCE) ? REACT_WARN : usual;
@@ -69,6 +79,7 @@ static sentence about_the_matrix(const session *s, fault f)
         APPEND(made.text, "%.200s is not positive definite: pivot %" PRId64 ", counted from 0, is not positive", name,
                report->pivot);
         break;
+    case FAULT_UNKNOWN_RANK: APPEND(made.text, "%.200s is rank deficient", name); break;
     case FAULT_NEARLY_SINGULAR:
         APPEND(made.text, "%.200s is singular to working precision", name);
         if (!isnan(report->rcond))
@@ -143,6 +154,8 @@ bool judge(session *s, crout_status status)
             gravest = gravest ? gravest : verdict_of(f);
             if (verdict_of(f) == CROUT_NEARLY_SINGULAR)
                 cure = cure_for(s->operands[0].view.type);
+            if (f == FAULT_UNKNOWN_RANK)
+                cure = "; without --no-check, crout finds the rank and the result of least norm";
             if (is_batch(s))
                 fill_with_nan(s, f);
             break;

@@ -8,5 +8,5 @@ foreach(source IN LISTS examples)
     set_target_properties(example_${name} PROPERTIES
         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME example.${name} COMMAND bash -o pipefail -c [["$0" | diff "$1" -]]
-        $<TARGET_FILE:example_${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.txt)
+        $<TARGET_FILE:example_${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.txt WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()

@@ -9,6 +9,10 @@
 enum { CBLAS_BY_ROWS = 101, CBLAS_BY_COLUMNS = 102 };
 enum { FIRST_FORM = 111, FIRST_TRIANGLE = 121, FIRST_DIAGONAL = 131, FIRST_SIDE = 141 };
 
+/* crout needs no workspace from the caller. This many columns, LAPACK's usual block, serve a call that is given back.
+ */
+enum { WORK_COLUMNS = 64, WORK_QUERY = -1 };
+
 /* Fortran's letters, in the order of CBLAS's numbers. OpenBLAS adds the form R, for the conjugate alone. */
 #define FORM_LETTERS "NTCR"
 #define TRIANGLE_LETTERS "UL"

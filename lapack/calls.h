@@ -40,7 +40,7 @@ typedef struct syrk_call {
     int ldc;
 } syrk_call;
 
-/* In this struct and the next, each routine uses some of the fields. */
+/* In this struct and the next two, each routine uses some of the fields. */
 typedef struct lu_call {
     crout_type type;
     char trans;
@@ -64,6 +64,18 @@ typedef struct cholesky_call {
     int ldb;
 } cholesky_call;
 
+typedef struct qr_call {
+    crout_type type;
+    char trans;
+    int m, n, nrhs;
+    void *a;
+    int lda;
+    void *tau, *b;
+    int ldb;
+    void *work;
+    int lwork;
+} qr_call;
+
 void gemm(const gemm_call *call);
 void trsm(const trsm_call *call);
 void syrk(const syrk_call *call);
@@ -82,5 +94,8 @@ void potrf(const cholesky_call *call, int *info);
 void potrs(const cholesky_call *call, int *info);
 void potri(const cholesky_call *call, int *info);
 void posv(const cholesky_call *call, int *info);
+
+void geqrf(const qr_call *call, int *info);
+void gels(const qr_call *call, int *info);
 
 #endif

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-/* crout needs no workspace from the caller. This many columns, LAPACK's usual block, serve a call that is given back.
- */
-enum { WORK_COLUMNS = 64, WORK_QUERY = -1 };
-
 typedef void fortran_getrf(const int *, const int *, void *, const int *, int *, int *);
 typedef void fortran_getrs(const char *, const int *, const int *, const void *, const int *, const int *, void *,
                            const int *, int *, size_t);

@@ -21,6 +21,8 @@ typedef enum family {
     POTRS,
     POTRI,
     POSV,
+    GEQRF,
+    GELS,
     CBLAS_GEMM,
     CBLAS_TRSM,
     CBLAS_SYRK,
@@ -52,8 +54,8 @@ static inline routine fortran_form(routine r)
 /* Returns the routine's exported name, such as dgemm_ or cblas_dgemm. */
 static inline routine_name symbol_of(routine r)
 {
-    static const char stems[CBLAS_GEMM][6] = {"gemm",  "trsm", "syrk",  "herk",  "getrf", "getrs",
-                                              "getri", "gesv", "potrf", "potrs", "potri", "posv"};
+    static const char stems[CBLAS_GEMM][6] = {"gemm", "trsm",  "syrk",  "herk",  "getrf", "getrs", "getri",
+                                              "gesv", "potrf", "potrs", "potri", "posv",  "geqrf", "gels"};
     routine_name name;
     (void)snprintf(name.text, sizeof name.text, "%s%c%.5s%s", is_cblas(r) ? "cblas_" : "", "?sdcz"[r.type],
                    stems[fortran_form(r).family], is_cblas(r) ? "" : "_");

@@ -63,6 +63,18 @@ CROUT_API void FORTRAN(posv)(const char *uplo, const int *n, const int *nrhs, vo
     posv(&(cholesky_call){TYPE, capital(*uplo), *n, *nrhs, a, *lda, b, *ldb}, info);
 }
 
+CROUT_API void FORTRAN(geqrf)(const int *m, const int *n, void *a, const int *lda, void *tau, void *work,
+                              const int *lwork, int *info)
+{
+    geqrf(&(qr_call){TYPE, 'N', *m, *n, 0, a, *lda, tau, NULL, 0, work, *lwork}, info);
+}
+
+CROUT_API void FORTRAN(gels)(const char *trans, const int *m, const int *n, const int *nrhs, void *a, const int *lda,
+                             void *b, const int *ldb, void *work, const int *lwork, int *info)
+{
+    gels(&(qr_call){TYPE, capital(*trans), *m, *n, *nrhs, a, *lda, NULL, b, *ldb, work, *lwork}, info);
+}
+
 CROUT_API void CBLAS(gemm)(int layout, int transa, int transb, int m, int n, int k, FACTOR alpha, const void *a,
                            int lda, const void *b, int ldb, FACTOR beta, void *c, int ldc)
 {

@@ -84,6 +84,17 @@ crout_status crout_cholesky_inv(crout_context *context, unsigned flags, crout_vi
     return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_cholesky_inv)(context, flags, factor, x, reports);
 }
 
+crout_status crout_qr(crout_context *context, crout_view a, crout_view qr, crout_view tau, crout_report *reports)
+{
+    return fails(qr) ? failure : FUNCTION_IN(RTLD_NEXT, crout_qr)(context, a, qr, tau, reports);
+}
+
+crout_status crout_qr_apply(crout_context *context, unsigned flags, crout_view qr, crout_view tau, crout_view b,
+                            crout_view x)
+{
+    return fails(x) ? failure : FUNCTION_IN(RTLD_NEXT, crout_qr_apply)(context, flags, qr, tau, b, x);
+}
+
 /* ---- Each routine on the same operands, from either library ---- */
 
 typedef struct operands {
@@ -167,8 +178,29 @@ static void call_posv(void *library, operands *o)
     FUNCTION_IN(library, dposv_)("l", INT(N), INT(N), o->c, INT(LEADING), o->b, INT(LEADING), &o->info);
 }
 
-static routine_call *const routines[] = {call_gemm, call_trsm,  call_getrf, call_getrs, call_getri, call_gesv,
-                                         call_syrk, call_potrf, call_potrs, call_potri, call_posv};
+static void call_geqrf(void *library, operands *o)
+{
+    double work[N];
+    FUNCTION_IN(library, dgeqrf_)(INT(N), INT(N - 1), o->a, INT(LEADING), o->c, work, INT(N), &o->info);
+}
+
+static void call_tall_gels(void *library, operands *o)
+{
+    double work[2 * N];
+    FUNCTION_IN(library, dgels_)
+    ("n", INT(N), INT(N - 2), INT(N), o->a, INT(LEADING), o->b, INT(LEADING), work, INT(2 * N), &o->info);
+}
+
+static void call_wide_gels(void *library, operands *o)
+{
+    double work[2 * N];
+    FUNCTION_IN(library, dgels_)
+    ("n", INT(N - 2), INT(N), INT(N), o->a, INT(LEADING), o->b, INT(LEADING), work, INT(2 * N), &o->info);
+}
+
+static routine_call *const routines[] = {call_gemm, call_trsm,  call_getrf,     call_getrs,    call_getri,
+                                         call_gesv, call_syrk,  call_potrf,     call_potrs,    call_potri,
+                                         call_posv, call_geqrf, call_tall_gels, call_wide_gels};
 enum { ROUTINE_COUNT = sizeof routines / sizeof *routines };
 
 static bool entries_agree(const double *ours, const double *theirs)
@@ -209,7 +241,9 @@ static void good_matrices_reach_crout(void **state)
         operands o = usual_operands();
         int before = crout_calls;
         routines[i](RTLD_DEFAULT, &o);
-        assert_int_equal(crout_calls - before, routines[i] == call_gesv || routines[i] == call_posv ? 2 : 1);
+        bool has_two_steps = routines[i] == call_gesv || routines[i] == call_posv || routines[i] == call_tall_gels ||
+                             routines[i] == call_wide_gels;
+        assert_int_equal(crout_calls - before, 1 + has_two_steps);
     }
     expect_all_to_agree(usual_operands(), 0);
 }

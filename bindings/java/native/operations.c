@@ -36,8 +36,9 @@ static crout_status with_verdict(const request *r, crout_status status)
 static crout_status factor(request *r, crout_view a, crout_report *reports)
 {
     crout_factors *made = NULL;
-    crout_status status =
-        r->flags ? crout_factor_spd(NULL, r->flags, a, &made, reports) : crout_factor(NULL, a, &made, reports);
+    crout_status status = r->kind == FACTOR_BY_QR ? crout_factor_qr(NULL, a, &made, reports)
+                          : r->flags              ? crout_factor_spd(NULL, r->flags, a, &made, reports)
+                                                  : crout_factor(NULL, a, &made, reports);
     r->handle = (intptr_t)made;
     return status;
 }
@@ -48,6 +49,15 @@ static crout_status allocate(request *r, crout_view like)
     crout_status status = crout_allocate(like.device, (crout_type)like.type, like.rows, like.cols, like.count, &made);
     r->handle = (intptr_t)made.data;
     return status;
+}
+
+/* A product of depth 0 clears a triangle wherever it lies. A is square or wide. */
+static crout_status zero_below_diagonal(crout_view a)
+{
+    if (a.rows < 2)
+        return CROUT_OK;
+    crout_view below = crout_block(a, 1, 0, a.rows - 1, a.rows - 1), none = crout_block(below, 0, 0, below.rows, 0);
+    return crout_mul_triangle(NULL, CROUT_LOWER, crout_real(0), none, crout_transposed(none), crout_real(0), below);
 }
 
 static crout_status dispatch(request *r)
@@ -67,6 +77,12 @@ static crout_status dispatch(request *r)
     case CHOLESKY: return with_verdict(r, crout_cholesky(NULL, r->flags, a, b, c.data));
     case CHOLESKY_SOLVE: return with_verdict(r, crout_cholesky_solve(NULL, r->flags, a, b, c, d.data));
     case CHOLESKY_INVERT: return with_verdict(r, crout_cholesky_inv(NULL, r->flags, a, b, c.data));
+    case QR: return with_verdict(r, crout_qr(NULL, a, b, c, d.data));
+    case QR_FORM: return crout_qr_form(NULL, a, b, c);
+    case QR_APPLY: return crout_qr_apply(NULL, r->flags, a, b, c, d);
+    case ZERO_BELOW: return zero_below_diagonal(a);
+    case LEAST_SQUARES: return with_verdict(r, crout_lstsq(NULL, alpha.re, a, b, c, d.data));
+    case PSEUDO_INVERT: return with_verdict(r, crout_pinv(NULL, alpha.re, a, b, c.data));
     case SOLVE:
         return with_verdict(r, r->flags ? crout_solve_spd(NULL, r->flags, a, b, c, d.data)
                                         : crout_solve(NULL, a, b, c, d.data));
@@ -77,6 +93,7 @@ static crout_status dispatch(request *r)
                                         : crout_det(NULL, a, b.data, c.data));
     case NORM: return with_verdict(r, crout_norm(NULL, (crout_norm_kind)r->flags, a, b));
     case RCOND: return with_verdict(r, crout_rcond(NULL, a, b, c.data));
+    case FACTOR_BY_QR:
     case FACTOR: return with_verdict(r, factor(r, a, b.data));
     case FACTORS_SOLVE: return with_verdict(r, crout_factors_solve(NULL, r->flags, kept, a, b, c.data));
     case FACTORS_INVERT: return with_verdict(r, crout_factors_inv(NULL, kept, a, b.data));

@@ -38,6 +38,13 @@ typedef enum operation {
     CHOLESKY = NATIVE(CHOLESKY),
     CHOLESKY_SOLVE = NATIVE(CHOLESKY_SOLVE),
     CHOLESKY_INVERT = NATIVE(CHOLESKY_INVERT),
+    QR = NATIVE(QR),
+    QR_FORM = NATIVE(QR_FORM),
+    QR_APPLY = NATIVE(QR_APPLY),
+    LEAST_SQUARES = NATIVE(LEAST_SQUARES),
+    PSEUDO_INVERT = NATIVE(PSEUDO_INVERT),
+    FACTOR_BY_QR = NATIVE(FACTOR_BY_QR),
+    ZERO_BELOW = NATIVE(ZERO_BELOW),
     FREE_FACTORS = NATIVE(FREE_FACTORS)
 } operation;
 
@@ -45,7 +52,7 @@ typedef struct request {
     operation kind;
     unsigned flags; /* for SOLVE, INVERT, DETERMINANT and FACTOR: 0, or the triangle of a positive definite A */
     jlong settings[NATIVE(SETTINGS)];
-    crout_scalar factors[2];
+    crout_scalar factors[2]; /* for LEAST_SQUARES and PSEUDO_INVERT, the first is rcond */
     /* The arguments in the header's order. Reports and other records are the data of a view, or NULL. */
     crout_view views[NATIVE(MAX_OPERANDS)];
     jlong handle; /* in and out: an address, kept factors or a number */

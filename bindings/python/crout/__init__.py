@@ -20,17 +20,20 @@ from crout._cholesky import (
     cholesky_ex,
 )
 from crout._devices import DeviceInfo, devices, gpu_count, trim
-from crout._factors import Factors, factor, factor_ex
+from crout._factors import Factors, factor, factor_ex, factor_qr, factor_qr_ex
+from crout._least_squares import LstsqResult, lstsq, lstsq_ex, pinv, pinv_ex
 from crout._lu import lu_factor, lu_factor_ex, lu_solve, lu_solve_ex
 from crout._measures import SlogdetResult, det, det_ex, norm, rcond, rcond_ex, slogdet, slogdet_ex
 from crout._native import DeviceError
 from crout._options import Options
+from crout._qr import QRResult, qr, qr_ex
 from crout._square import inv, inv_ex, solve, solve_ex
 from crout._triangular import inv_triangular, inv_triangular_ex, solve_triangular, solve_triangular_ex
 from crout._verdicts import (
     LinAlgWarning,
     NotFiniteError,
     NotPositiveDefiniteError,
+    RankDeficientError,
     Report,
     SingularMatrixError,
     Verdict,
@@ -38,12 +41,13 @@ from crout._verdicts import (
 
 __version__ = _native.version()
 __all__ = [
-    "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "NotFiniteError",
-    "NotPositiveDefiniteError", "Options", "Report", "SingularMatrixError", "SlogdetResult", "Verdict", "add",
-    "cho_factor", "cho_factor_ex", "cho_inv", "cho_inv_ex", "cho_solve", "cho_solve_ex", "cholesky", "cholesky_ex",
-    "det", "det_ex", "devices", "factor", "factor_ex", "gpu_count", "gram", "inv", "inv_ex", "inv_triangular",
-    "inv_triangular_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex", "matmul", "norm", "rcond", "rcond_ex",
-    "slogdet", "slogdet_ex", "solve", "solve_ex", "solve_triangular", "solve_triangular_ex", "trim",
+    "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "LstsqResult", "NotFiniteError",
+    "NotPositiveDefiniteError", "Options", "QRResult", "RankDeficientError", "Report", "SingularMatrixError",
+    "SlogdetResult", "Verdict", "add", "cho_factor", "cho_factor_ex", "cho_inv", "cho_inv_ex", "cho_solve",
+    "cho_solve_ex", "cholesky", "cholesky_ex", "det", "det_ex", "devices", "factor", "factor_ex", "factor_qr",
+    "factor_qr_ex", "gpu_count", "gram", "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lstsq", "lstsq_ex",
+    "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex", "matmul", "norm", "pinv", "pinv_ex", "qr", "qr_ex", "rcond",
+    "rcond_ex", "slogdet", "slogdet_ex", "solve", "solve_ex", "solve_triangular", "solve_triangular_ex", "trim",
 ]  # fmt: skip
 
 _blas.preload()

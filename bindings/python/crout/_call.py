@@ -16,6 +16,8 @@ from crout._verdicts import REPORT_WORDS, Report, complain, warn_of_growth
 MATRIX, TRANSPOSED, ADJOINT, COLUMN, ROW, NUMBER = "mthcrn"
 _DIMENSIONS = {MATRIX: 2, TRANSPOSED: 2, ADJOINT: 2, COLUMN: 1, ROW: 1, NUMBER: 0}
 
+_FOR_ANY_SHAPE = {Operation.SOLVE: "; lstsq fits any shape", Operation.INV: "; pinv takes any shape"}
+
 # Copying this many entries on a GPU costs less than a launch.
 _ENTRIES_PER_LAUNCH = 1 << 16
 
@@ -75,7 +77,8 @@ class Call:
         """Adds a square input, and returns its order."""
         rows, cols = self.read(name, array, form)
         if rows != cols:
-            raise np.linalg.LinAlgError(f"{name} is {rows} x {cols}, but must be square")
+            instead = _FOR_ANY_SHAPE.get(self._operation, "")
+            raise np.linalg.LinAlgError(f"{name} is {rows} x {cols}, but must be square{instead}")
         return rows
 
     def write(self, shape: tuple[int, ...], form: str = MATRIX, type_: int | None = None) -> Array:
@@ -85,10 +88,11 @@ class Call:
         self._forms += form
         return array
 
-    def solution(self, b: Array) -> Array:
+    def solution(self, b: Array, rows: int | None = None) -> Array:
         """Adds right-hand sides, which are one vector only if they have one dimension, and returns their solution."""
         form = COLUMN if b.ndim <= 1 else MATRIX
-        return self.write(self.read("B", b, form), form)
+        shape = self.read("B", b, form)
+        return self.write(shape if rows is None else (rows, *shape[1:]), form)
 
     def run(self, wait: bool = False) -> bool:
         """Starts the work, and returns whether a verdict is known to be bad."""
@@ -112,9 +116,13 @@ class Call:
         # Reports can outweigh a batch of small matrices, so a batch gets them only from a second run, if it needs them.
         single = math.prod(self.batch) == 1
         if single or self.run(wait=True):
-            records = self.write((REPORT_WORDS,), ROW, DOUBLE)
-            if self.run(wait=True):
-                complain(Report(NUMPY, self.kind.to_numpy(records)), singular_is_fine)
+            self.run_reporting_and_raising(singular_is_fine)
+
+    def run_reporting_and_raising(self, singular_is_fine: bool = False) -> Report:
+        records = self.write((REPORT_WORDS,), ROW, DOUBLE)
+        if self.run(wait=True):
+            complain(Report(NUMPY, self.kind.to_numpy(records)), singular_is_fine)
+        return Report(self.kind, records)
 
     def run_warning_of_growth(self) -> None:
         """Runs a determinant or rcond, for which a singular or non-finite matrix is a result, but pivot growth is not.

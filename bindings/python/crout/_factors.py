@@ -20,21 +20,21 @@ if TYPE_CHECKING:
 
 
 class Factors:
-    """The factors of a square matrix or a batch, from `factor`. Threads may share them: using them changes nothing.
+    """The factors of a matrix or a batch, from `factor` or `factor_qr`. Threads may share them: use changes nothing.
 
     The options that made them hold for every use. Their memory goes with the object, or at the end of a `with` block.
     """
 
-    def __init__(self, call: Call, order: int, options: Options) -> None:
+    def __init__(self, call: Call, member: tuple[int, ...], options: Options) -> None:
         self._kept = call.factors
         self._options = options
-        self._kind, self._type, self._batch, self._order = call.kind, call.type, call.batch, order
+        self._kind, self._type, self._batch, self._member = call.kind, call.type, call.batch, member
         self._like = call.kind.empty((0,), call.type, call.like)
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of the array that was factored."""
-        return (*self._batch, self._order, self._order)
+        return (*self._batch, *self._member)
 
     def solve(self, b: Array, trans: Trans = 0) -> Array:
         """Returns x with a @ x = b, or with the transpose (`trans` "T") or adjoint ("C"). Raises as `solve` does.
@@ -53,14 +53,14 @@ class Factors:
     def inv(self) -> Array:
         """Returns the inverse. Raises as `solve` does."""
         call = self._call(Operation.FACTORS_INV, self._like)
-        x = call.write((self._order, self._order))
+        x = call.write(self._member)
         call.run_raising()
         return x
 
     def inv_ex(self) -> tuple[Array, Report]:
         """Returns what `inv` does, with NaN for a bad matrix, and the verdicts."""
         call = self._call(Operation.FACTORS_INV, self._like)
-        return call.write((self._order, self._order)), call.run_reporting()
+        return call.write(self._member), call.run_reporting()
 
     def det(self) -> Array:
         """Returns the determinant. Warns if pivot growth has spoilt it."""
@@ -96,7 +96,8 @@ class Factors:
         if call.type & ~self._type & COMPLEX:
             raise TypeError("B is complex, but the factors are real; solve for its two parts, or factor a complex A")
         call.type, call.flags = self._type, trans_flags(trans)
-        x = call.solution(call.operands[1])
+        rows, cols = self._member
+        x = call.solution(call.operands[1], None if rows == cols else rows if call.flags else cols)
         if math.prod(self._batch) != 1:
             if math.prod(call.batch) != math.prod(self._batch):
                 raise ValueError(f"B has more matrices than the factors, whose batch shape is {self._batch}")
@@ -117,18 +118,19 @@ class Factors:
             return self._kind.result(self._kind.adopt(values if type_ & COMPLEX else values.real, type_, self._like))
 
 
-def _factoring(a: Array, flags: int, options: Options) -> tuple[Call, Factors]:
-    call = Call(Operation.FACTOR, options, a)
+def _factoring(operation: Operation, a: Array, flags: int, options: Options) -> tuple[Call, Factors]:
+    call = Call(operation, options, a)
     call.flags = flags
-    order = call.read_square("A", call.operands[0])
+    a = call.operands[0]
+    member = call.read("A", a) if operation is Operation.FACTOR_QR else (call.read_square("A", a),) * 2
     call.join_batch()
     call.factors = KeptFactors()
-    return call, Factors(call, order, options)
+    return call, Factors(call, member, options)
 
 
 def factor(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> Factors:
     """Factors a square matrix or a batch once, for many solves, with the keywords and errors of `solve`."""
-    call, factors = _factoring(a, structure_flags(assume_a, lower), options)
+    call, factors = _factoring(Operation.FACTOR, a, structure_flags(assume_a, lower), options)
     call.run_raising()
     return factors
 
@@ -137,5 +139,18 @@ def factor_ex(
     a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
 ) -> tuple[Factors, Report]:
     """Returns what `factor` does, bad matrices included, and the verdicts."""
-    call, factors = _factoring(a, structure_flags(assume_a, lower), options)
+    call, factors = _factoring(Operation.FACTOR, a, structure_flags(assume_a, lower), options)
+    return factors, call.run_reporting()
+
+
+def factor_qr(a: Array, **options: Unpack[Options]) -> Factors:
+    """Factors by QR, which pivot growth can't spoil. A tall matrix must have full rank, and gives least squares."""
+    call, factors = _factoring(Operation.FACTOR_QR, a, 0, options)
+    call.run_raising()
+    return factors
+
+
+def factor_qr_ex(a: Array, **options: Unpack[Options]) -> tuple[Factors, Report]:
+    """Returns what `factor_qr` does, bad matrices included, and the verdicts."""
+    call, factors = _factoring(Operation.FACTOR_QR, a, 0, options)
     return factors, call.run_reporting()

@@ -11,7 +11,7 @@ from crout._kinds import Array, Kind
 REPORT_WORDS = 8
 """The size of a crout_report, in float64 entries."""
 
-_SCALED, _MIXED, _GROWTH = 1, 2, 8
+_SCALED, _MIXED, _GROWTH, _QR = 1, 2, 8, 16
 
 
 class Verdict(enum.IntEnum):
@@ -24,6 +24,8 @@ class Verdict(enum.IntEnum):
     """NaN or Inf was met or produced."""
     NOT_POSITIVE_DEFINITE = 4
     """A pivot of Cholesky's is zero or negative. The result is NaN."""
+    RANK_DEFICIENT = 5
+    """The rank is short. Under checking the result is the one of least norm, and otherwise it is NaN."""
     BAD_PIVOTS = 16
     """The pivots on a GPU that were given to `lu_solve_ex` are out of range."""
 
@@ -77,6 +79,16 @@ class Report:
         return self._field("int32", 10)
 
     @property
+    def rank(self) -> Array:
+        """The rank that least squares found, or -1."""
+        return self._field("int32", 11)
+
+    @property
+    def residual_norm(self) -> Array:
+        """From least squares, the largest 2-norm of a column of b - a @ x."""
+        return self._field("float64", 6)
+
+    @property
     def scaled(self) -> Array:
         """Whether rows or columns were scaled."""
         return self._field("int32", 1) & _SCALED != 0
@@ -91,6 +103,11 @@ class Report:
         """Whether pivot growth has spoilt the result. Its verdict is then `NEARLY_SINGULAR`, and it may be NaN."""
         return self._field("int32", 1) & _GROWTH != 0
 
+    @property
+    def by_qr(self) -> Array:
+        """Whether QR gave the answer, since pivot growth had spoilt LU's."""
+        return self._field("int32", 1) & _QR != 0
+
     def __repr__(self) -> str:
         return f"Report(verdict={self.verdict}, rcond={self.rcond}, growth={self.growth})"
 
@@ -103,6 +120,12 @@ class SingularMatrixError(np.linalg.LinAlgError):
 
 class NotPositiveDefiniteError(np.linalg.LinAlgError):
     """A pivot of Cholesky's is zero or negative."""
+
+    __module__ = "crout"
+
+
+class RankDeficientError(np.linalg.LinAlgError):
+    """A matrix is short of rank, and no result of least norm was sought."""
 
     __module__ = "crout"
 
@@ -152,6 +175,9 @@ def complain(report: Report, singular_is_fine: bool) -> None:
         index, name = _first(among)
         cause = f"pivot {report.pivot[index]}, counted from 0, is zero or negative"
         raise NotPositiveDefiniteError(f"{name} is not positive definite: {cause}")
+    if (among := (verdicts == Verdict.RANK_DEFICIENT) & (np.asarray(report.rank) < 0)).any():
+        cure = "lstsq and pinv, with check=True, give the result of least norm"
+        raise RankDeficientError(f"{_first(among)[1]} is rank deficient; {cure}")
     if (among := verdicts == Verdict.SINGULAR).any():
         index, name = _first(among)
         pivot = report.pivot[index]

@@ -10,12 +10,14 @@ static crout_report *reports(crout_view view)
     return (crout_report *)view.data;
 }
 
-static crout_status factor(kept_factors &kept, unsigned triangle, crout_view a, crout_report *verdicts)
+static crout_status factor(const request &asked, crout_view a, crout_report *verdicts)
 {
+    kept_factors &kept = *asked.factors;
     kept.handle.reset();
     crout_factors *made = nullptr;
-    crout_status status =
-        triangle ? crout_factor_spd(nullptr, triangle, a, &made, verdicts) : crout_factor(nullptr, a, &made, verdicts);
+    crout_status status = asked.kind == operation::factor_qr ? crout_factor_qr(nullptr, a, &made, verdicts)
+                          : asked.flags ? crout_factor_spd(nullptr, asked.flags, a, &made, verdicts)
+                                        : crout_factor(nullptr, a, &made, verdicts);
     kept.handle.reset(made);
     return status;
 }
@@ -52,6 +54,11 @@ crout_status perform(const request &asked, const call_views &views)
     case operation::cholesky: return crout_cholesky(nullptr, asked.flags, a, b, reports(c));
     case operation::cholesky_solve: return crout_cholesky_solve(nullptr, asked.flags, a, b, c, reports(d));
     case operation::cholesky_inv: return crout_cholesky_inv(nullptr, asked.flags, a, b, reports(c));
+    case operation::qr: return crout_qr(nullptr, a, b, c, reports(d));
+    case operation::qr_explicit: return crout_qr_explicit(nullptr, a, b, c, reports(d));
+    case operation::lstsq: return crout_lstsq(nullptr, asked.alpha.re, a, b, c, reports(d));
+    case operation::lstsq_residuals: return crout_lstsq_residuals(nullptr, asked.alpha.re, a, b, c, d, reports(e));
+    case operation::pinv: return crout_pinv(nullptr, asked.alpha.re, a, b, reports(c));
     case operation::solve:
         return asked.flags ? crout_solve_spd(nullptr, asked.flags, a, b, c, reports(d))
                            : crout_solve(nullptr, a, b, c, reports(d));
@@ -66,8 +73,8 @@ crout_status perform(const request &asked, const call_views &views)
                            : crout_det_log(nullptr, a, b, c, reports(d));
     case operation::norm: return crout_norm(nullptr, (crout_norm_kind)asked.flags, a, b);
     case operation::rcond: return crout_rcond(nullptr, a, b, reports(c));
-    case operation::factor:
-        return asked.factors ? factor(*asked.factors, asked.flags, a, reports(b)) : CROUT_BAD_ARGUMENT;
+    case operation::factor_qr:
+    case operation::factor: return asked.factors ? factor(asked, a, reports(b)) : CROUT_BAD_ARGUMENT;
     case operation::factors_solve: return crout_factors_solve(nullptr, asked.flags, factors, a, b, reports(c));
     case operation::factors_inv: return crout_factors_inv(nullptr, factors, a, reports(b));
     case operation::factors_det: return determinants(factors, a, b, c, reports(d));

@@ -17,6 +17,12 @@ enum class operation {
     cholesky,
     cholesky_solve,
     cholesky_inv,
+    qr,
+    qr_explicit,
+    lstsq,
+    lstsq_residuals,
+    pinv,
+    factor_qr,
     solve,
     inv,
     det,
@@ -35,8 +41,8 @@ struct kept_factors {
 
 struct request {
     operation kind;
-    unsigned flags; /* for solve, inv, det, slogdet and factor: 0, or the triangle of a positive definite A */
-    crout_scalar alpha, beta;
+    unsigned flags;           /* for solve, inv, det, slogdet and factor: 0, or the triangle of a positive definite A */
+    crout_scalar alpha, beta; /* for lstsq and pinv, alpha is rcond */
     kept_factors *factors;
 };
 

@@ -39,35 +39,57 @@ def assert_growth(place, report, where=True):
     assert np.isnan(place.get(report.rcond)[where]).all()
 
 
-def test_an_inverse(place):
-    a, options = place.put(DOUBLING), {"check": True, **place.options}
-    kept, _ = crout.factor_ex(a, **options)
-    for invert in (lambda: crout.inv(a, **options), kept.inv):
+def is_on_gpu(place):
+    return place.library != "numpy" and place.device == "cuda"
+
+
+def assert_mended_or_reported(place, name, operands, expected, tolerance):
+    """QR mends the results of host arrays."""
+    operands, options = [place.put(operand) for operand in operands], {"check": True, **place.options}
+    report = getattr(crout, f"{name}_ex")(*operands, **options)[1]
+    if is_on_gpu(place):
         with warns():
-            invert()
-    assert_growth(place, crout.inv_ex(a, **options)[1])
+            getattr(crout, name)(*operands, **options)
+        assert_growth(place, report)
+        return
+    found = getattr(crout, name)(*operands, **options)
+    found = found.logabsdet if name == "slogdet" else found
+    np.testing.assert_allclose(place.get(found), expected, rtol=0, atol=tolerance * np.abs(expected).max())
+    assert (place.get(report.ok), place.get(report.by_qr), place.get(report.growth)) == (True, True, False)
+
+
+def test_an_inverse(place):
+    assert_mended_or_reported(place, "inv", [DOUBLING], np.linalg.pinv(DOUBLING), 1e-12)
+    kept, _ = crout.factor_ex(place.put(DOUBLING), check=True, **place.options)
+    with warns():
+        kept.inv()
     assert_growth(place, kept.inv_ex()[1])
 
 
 def test_a_solve(place):
-    a, b, options = place.put(HOPELESS), place.put(np.cos(np.arange(200))), {"check": True, **place.options}
+    b, options = np.cos(np.arange(200)), {"check": True, **place.options}
+    assert_mended_or_reported(place, "solve", [HOPELESS, b], np.linalg.pinv(HOPELESS) @ b, 1e-12)
+    a, b = place.put(HOPELESS), place.put(b)
     with warns():
         kept = crout.factor(a, **options)
     assert_growth(place, crout.factor_ex(a, **options)[1])
-    for solve in (lambda: crout.solve(a, b, **options), lambda: kept.solve(b)):
-        with warns():
-            solve()
-    assert_growth(place, crout.solve_ex(a, b, **options)[1])
+    with warns():
+        kept.solve(b)
     assert_growth(place, kept.solve_ex(b)[1])
 
 
-@pytest.mark.parametrize("name", ["det", "slogdet", "rcond"])
-def test_a_measure(place, name):
+def test_a_determinant(place):
+    sign, log = np.linalg.slogdet(WRIGHT.astype(np.float64))
+    assert_mended_or_reported(place, "det", [WRIGHT], sign * np.exp(log), 1e-3)
+    assert_mended_or_reported(place, "slogdet", [WRIGHT], log, 1e-3)
+
+
+def test_a_condition_number(place):
     a, options = place.put(WRIGHT), {"check": True, **place.options}
     with warns() as caught:
-        getattr(crout, name)(a, **options)
+        crout.rcond(a, **options)
     assert caught[0].filename == __file__
-    assert_growth(place, getattr(crout, f"{name}_ex")(a, **options)[1])
+    assert_growth(place, crout.rcond_ex(a, **options)[1])
 
 
 def test_the_determinant_of_kept_factors(place):
@@ -82,14 +104,14 @@ def test_other_bad_members_of_a_batch_do_not_hide_it(place):
     identity, options = np.eye(128, dtype=np.float32), {"check": True, **place.options}
     a = place.put(np.stack([identity * np.nan, identity * 0, WRIGHT, identity]))
     with warns(r"matrix \[2\] of the batch"):
-        values = place.get(crout.det(a, **options))
+        values = place.get(crout.rcond(a, **options))
     np.testing.assert_array_equal(values[[0, 1, 3]], [np.nan, 0, 1])
     assert_growth(place, crout.rcond_ex(a, **options)[1], np.array([False, False, True, False]))
 
 
 def test_growth_and_near_singularity_each_get_their_warning(place):
     with pytest.warns(crout.LinAlgWarning) as caught:
-        crout.inv(place.put([scipy.linalg.hilbert(60), DOUBLING]), check=True, **place.options)
+        crout.factor(place.put([scipy.linalg.hilbert(200), HOPELESS]), check=True, **place.options)
     growth, singular = (str(warning.message) for warning in caught)
     assert "growth in the factors of matrix [1]" in growth
     assert "matrix [0] of the batch is singular to working precision" in singular

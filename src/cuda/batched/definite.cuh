@@ -11,9 +11,18 @@
 namespace batched {
 namespace {
 
+// A long column reaches the other lanes through shared memory, which gives several entries for the price of a shuffle.
+// Two copies take turns, so that a column needs only one barrier.
+template <class S> struct ColumnRelay {
+    static constexpr bool USED = S::WARPS > 1;
+    using Entries = Pack<typename S::T>;
+    Entries turns[USED ? 2 : 1][USED ? S::MEMBERS : 1][USED ? S::SIZE / Entries::SIZE : 1];
+};
+
 // Only a solve is given memory for `rhs`.
 template <class S> struct DefiniteStorage {
     Tile<S> tile;
+    ColumnRelay<S> relay;
     RhsTile<S> rhs;
 };
 
@@ -23,6 +32,7 @@ template <class S> class SmallCholesky {
 
     const ThreadCoords<S> &coords;
     Tile<S> &tile;
+    ColumnRelay<S> &relay;
     const int n;
     R pivots[S::ROWS], inverses[S::ROWS]; // for this lane's rows; the second are those of the pivots' roots
 
@@ -58,9 +68,19 @@ template <class S> class SmallCholesky {
 #pragma unroll
         for (int r = OWN; r < S::ROWS; r++)
             x[r][COL] = divided(x[r][COL], root);
+        Pack<T> relayed, *const column = relay.turns[COL % 2 * relay.USED][coords.subwarp * relay.USED];
+        if constexpr (ColumnRelay<S>::USED) {
+#pragma unroll
+            for (int r = OWN; r < S::ROWS; r++)
+                reinterpret_cast<T *>(column)[coords.row(r)] = x[r][COL];
+            __syncwarp();
+        }
 #pragma unroll
         for (int later = COL + 1; later < S::SIZE; later++) {
-            const T factor = -conjugate_if(true, from_owner(x[later / S::LANES][COL], later));
+            if (relay.USED && (later == COL + 1 || later % relayed.SIZE == 0))
+                relayed = column[later / relayed.SIZE];
+            const T factor = -conjugate_if(true, relay.USED ? relayed.entries[later % relayed.SIZE]
+                                                            : from_owner(x[later / S::LANES][COL], later));
 #pragma unroll
             for (int r = OWN; r < S::ROWS; r++)
                 if (later < length(r))
@@ -80,8 +100,8 @@ template <class S> class SmallCholesky {
     int32_t finding = FOUND_NOTHING; // the same in all of a subwarp's lanes
 
     // Leaves L in the tile, with zeros around it. What was around A reaches no entry of L.
-    __device__ SmallCholesky(const ThreadCoords<S> &coords, Tile<S> &tile, int n, bool conjugated)
-        : coords(coords), tile(tile), n(n)
+    __device__ SmallCholesky(const ThreadCoords<S> &coords, DefiniteStorage<S> &shared, int n, bool conjugated)
+        : coords(coords), tile(shared.tile), relay(shared.relay), n(n)
     {
         T x[S::ROWS][S::SIZE];
 #pragma unroll
@@ -223,7 +243,7 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     if (!INVERTS && job.goal == SMALL_SOLUTION)
         shared.rhs.load(coords, job.b, n, min(job.rhs_count, RhsTile<S>::COLS));
     await_loads(coords);
-    SmallCholesky<S> done(coords, shared.tile, n, job.a.conjugated);
+    SmallCholesky<S> done(coords, shared, n, job.a.conjugated);
 
     if (INVERTS || job.goal == SMALL_FACTORS) {
         if constexpr (INVERTS)
@@ -246,7 +266,7 @@ template <class T> cudaError_t launch_definite_as(const launch_target *target, c
 {
     return for_first_shape(definite_shapes_for<T>(), request.a.rows, [&](auto shape) {
         using S = decltype(shape);
-        const size_t bytes = request.goal == SMALL_SOLUTION ? sizeof(DefiniteStorage<S>) : sizeof(Tile<S>);
+        const size_t bytes = sizeof(DefiniteStorage<S>) - (request.goal == SMALL_SOLUTION ? 0 : sizeof(RhsTile<S>));
         const FactorJob<T> job = factor_job<S>(request);
         return request.goal == SMALL_INVERSE
                    ? launch_groups<S, factor_definite<S, true>>(target, request.a.count, bytes, job)

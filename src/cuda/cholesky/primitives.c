@@ -6,14 +6,7 @@
 #include "cuda/lu/tuning.h"
 #include "cuda/runtime/stream.h"
 
-#include <stdlib.h> // TUNE
-
 enum { PANEL = 512, MAX_IN_ONE_LAUNCH = 4096, MANY_MEMBERS = 16 };
-
-static int64_t knob(const char *name, int64_t usual) // TUNE
-{
-    return getenv(name) ? atoi(getenv(name)) : usual;
-}
 
 /* The products' scratch memory grows with their depth, so the blocks follow LU's. The split product keeps only one
  * copy of a real block, which can thus be twice as wide. */
@@ -27,11 +20,9 @@ static cholesky_tuning tune(queue *q, view a)
         return (cholesky_tuning){larger(outer, PANEL / 2), PANEL / 4, PANEL, false};
     /* On FP64 tensor cores the tile kernel is nearly as fast as a product, so only a deep int8 product beats it. */
     bool is_fast = !is_single(a.type) && prefers_fp64_mma(target, a.type);
-    int64_t whole = knob("T_WHOLE", (is_fast ? 2 : 1) * MAX_IN_ONE_LAUNCH / (is_complex(a.type) ? 2 : 1));
-    int64_t last = a.cols <= whole ? a.cols : knob("T_LAST", whole / 2),
-            panel = knob("T_PANEL", is_fast ? 2 * PANEL : PANEL);
-    return (cholesky_tuning){knob("T_OUTER", larger(outer, panel)), panel, last,
-                             knob("T_AHEAD", a.count < MANY_MEMBERS)};
+    int64_t whole = (is_fast ? 2 : 1) * MAX_IN_ONE_LAUNCH / (is_complex(a.type) ? 2 : 1);
+    int64_t panel = is_fast && outer >= 2 * PANEL ? 2 * PANEL : PANEL;
+    return (cholesky_tuning){larger(outer, panel), panel, a.cols <= whole ? a.cols : whole / 2, a.count < MANY_MEMBERS};
 }
 
 static void factor_panel(queue *q, view l, view a)

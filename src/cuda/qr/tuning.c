@@ -2,30 +2,23 @@
 
 #include "cuda/runtime/stream.h"
 
-#include <stdlib.h> // TUNE
-
 enum {
     MANY_MEMBERS = 16, /* with this many matrices the device is full, and latency stops mattering */
     MAX_ENTRIES_IN_ONE_LEVEL = 1500 * 1500, /* up to here, updating all the columns costs no more than a few */
     MIN_SIZE_WITH_LOOK_AHEAD = 2048,
-    FEW_GRID_BLOCKS = 16 /* each further block adds to what the others poll */
+    MAX_BYTES_IN_ONE_BLOCK = 32 << 10,
+    FEW_GRID_BLOCKS = 32 /* each further block adds to what the others poll */
 };
-
-static int64_t knob(const char *name, int64_t usual) // TUNE
-{
-    return getenv(name) ? atoi(getenv(name)) : usual;
-}
 
 qr_tuning cuda_tune_qr(queue *q, view a)
 {
-    (void)q;
     int64_t size = smaller(a.rows, a.cols);
+    /* FP64 tensor cores are at full speed from a smaller depth than the emulated products. */
+    int64_t deepest = !is_single(a.type) && prefers_fp64_mma(cuda_target(q), a.type) ? 256 : size > 12000 ? 512 : 384;
     int64_t outer = a.rows * a.cols * a.count <= MAX_ENTRIES_IN_ONE_LEVEL ? QR_PANEL_WIDTH
-                    : size > 12000                                        ? 768
-                    : size > 6000                                         ? 384
+                    : size > 6000                                         ? deepest
                                                                           : 128;
-    return (qr_tuning){knob("T_OUTER", outer),
-                       knob("T_AHEAD", a.count < MANY_MEMBERS && size >= MIN_SIZE_WITH_LOOK_AHEAD), runs_along_rows(a)};
+    return (qr_tuning){outer, a.count < MANY_MEMBERS && size >= MIN_SIZE_WITH_LOOK_AHEAD, runs_along_rows(a)};
 }
 
 /* The fewest rows for each thread with which `enough` blocks do, or else the most. */
@@ -53,19 +46,18 @@ qr_panel_shape choose_qr_panel_shape(const launch_target *target, view a, bool w
     while (widest > MIN_QR_PANEL_WIDTH && widest / 2 >= a.cols)
         widest /= 2;
     /* A single block saves the trip between blocks at each column. */
-    bool is_short = a.rows * widest * entry_bytes(a.type) <= knob("T_ALONE", 64) << 10;
-    int enough = a.count >= MANY_MEMBERS || is_short ? 1 : (int)smaller(target->max_cluster, knob("T_CLUSTER", 16));
-    for (int width = widest;
-         width >= narrowest && width >= (target->max_cluster > 1 ? smaller(widest, knob("T_NARROW", 16)) : widest);
-         width /= 2) {
+    bool is_short = a.rows * widest * entry_bytes(a.type) <= MAX_BYTES_IN_ONE_BLOCK;
+    int enough = a.count >= MANY_MEMBERS || is_short ? 1 : target->max_cluster;
+    /* For one matrix, a wide panel in a grid beats a narrow one in a cluster. */
+    int least_in_cluster = target->max_cluster > 1 && a.count > 1 ? (int)smaller(widest, QR_PANEL_WIDTH / 2) : widest;
+    for (int width = widest; width >= larger(narrowest, least_in_cluster); width /= 2) {
         qr_panel_shape shape = in_registers(a, width, enough, false);
         if (shape.blocks <= target->max_cluster)
             return shape;
     }
     for (int width = widest; width >= narrowest; width /= 2) {
-        qr_panel_shape shape = in_registers(
-            a, width, a.count >= MANY_MEMBERS ? 1 : (int)smaller(knob("T_GRID", FEW_GRID_BLOCKS), target->max_grid),
-            true);
+        qr_panel_shape shape =
+            in_registers(a, width, a.count >= MANY_MEMBERS ? 1 : (int)smaller(FEW_GRID_BLOCKS, target->max_grid), true);
         if (shape.blocks <= larger(target->max_grid, 1))
             return shape;
     }

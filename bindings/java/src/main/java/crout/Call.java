@@ -11,7 +11,7 @@ import java.util.Objects;
 /** One call of the library. Operands are added in the order of the C function's arguments. */
 final class Call {
     private static final int SINGULAR = 1, NEARLY_SINGULAR = 2, NOT_FINITE = 3, NOT_POSITIVE_DEFINITE = 4;
-    private static final int BAD_ARGUMENT = 16, NO_DEVICE = 17, NO_MEMORY = 18;
+    private static final int RANK_DEFICIENT = 5, BAD_ARGUMENT = 16, NO_DEVICE = 17, NO_MEMORY = 18;
 
     private final Engine engine;
     private final int operation;
@@ -27,7 +27,7 @@ final class Call {
     private int count = 1;
     private Device device = Device.CPU;
     private Matrix output;
-    private boolean ownsOutput;
+    private final List<Matrix> made = new ArrayList<>();
 
     // How the last run ended.
     private int status;
@@ -79,9 +79,13 @@ final class Call {
 
     /** Adds a new output beside the inputs, which is closed if the call throws. */
     Call writeNew(Type type, int rows, int columns) {
-        Matrix made = Matrix.allocate(device, type, rows, columns, count);
-        ownsOutput = true;
-        return add("the result", made, Native.WRITTEN);
+        made.add(Matrix.allocate(device, type, rows, columns, count));
+        return add("the result", made.get(made.size() - 1), Native.WRITTEN);
+    }
+
+    /** Returns the output that was added last. */
+    Matrix output() {
+        return output;
     }
 
     Call writeLike(Matrix model) {
@@ -170,9 +174,7 @@ final class Call {
             }
             return output;
         } catch (RuntimeException failure) {
-            if (ownsOutput) {
-                output.close();
-            }
+            made.forEach(Matrix::close);
             throw failure;
         }
     }
@@ -198,6 +200,7 @@ final class Call {
         case NEARLY_SINGULAR: return new NearlySingularMatrixException(message);
         case NOT_FINITE: return new NotFiniteException(message);
         case NOT_POSITIVE_DEFINITE: return new NotPositiveDefiniteException(message);
+        case RANK_DEFICIENT: return new RankDeficientException(message);
         case BAD_ARGUMENT: return new IllegalArgumentException(message);
         case NO_MEMORY: return new NoMemoryException(message);
         default: return new DeviceException(message, null);

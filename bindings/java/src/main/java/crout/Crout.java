@@ -105,6 +105,46 @@ public final class Crout {
         return ENGINE.lu(Matrix.of(a));
     }
 
+    /** Returns the X of least norm among those that minimise the columns of B - A X, for any shape and rank. */
+    public static double[][] leastSquares(double[][] a, double[][] b) {
+        return ENGINE.leastSquares(Matrix.of(a), Matrix.of(b)).toDoubles();
+    }
+
+    /** Returns the x of least norm among those that minimise the 2-norm of b - A x, for any shape and rank. */
+    public static double[] leastSquares(double[][] a, double[] b) {
+        return ENGINE.leastSquares(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatDoubles();
+    }
+
+    /** Returns the X of least norm among those that minimise the columns of B - A X, for any shape and rank. */
+    public static float[][] leastSquares(float[][] a, float[][] b) {
+        return ENGINE.leastSquares(Matrix.of(a), Matrix.of(b)).toFloats();
+    }
+
+    /** Returns the x of least norm among those that minimise the 2-norm of b - A x, for any shape and rank. */
+    public static float[] leastSquares(float[][] a, float[] b) {
+        return ENGINE.leastSquares(Matrix.of(a), Matrix.byRows(b, b.length, 1)).toFlatFloats();
+    }
+
+    /** Returns the pseudo-inverse of A. */
+    public static double[][] pseudoInverse(double[][] a) {
+        return ENGINE.pseudoInverse(Matrix.of(a)).toDoubles();
+    }
+
+    /** Returns the pseudo-inverse of A. */
+    public static float[][] pseudoInverse(float[][] a) {
+        return ENGINE.pseudoInverse(Matrix.of(a)).toFloats();
+    }
+
+    /** Returns the factors of A = Q R, for any shape. */
+    public static Qr qr(double[][] a) {
+        return ENGINE.qr(Matrix.of(a));
+    }
+
+    /** Returns the factors of A = Q R, for any shape. */
+    public static Qr qr(float[][] a) {
+        return ENGINE.qr(Matrix.of(a));
+    }
+
     /** Returns L with A = L L^T, from A's lower triangle. Throws {@link NotPositiveDefiniteException}. */
     public static double[][] cholesky(double[][] a) {
         return LOWER.cholesky(Matrix.of(a)).toDoubles();

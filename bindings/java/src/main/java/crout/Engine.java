@@ -17,14 +17,18 @@ public final class Engine {
     // Places in the settings, which are in the order of crout_setting.
     private static final int DEVICE = 0, STRICT = 1, CHECK = 2, MIXED = 3, GPU_MEMORY = 5;
     private static final long FASTEST_DEVICE = -2, CHECK_HOST_DATA = -1;
+    private static final double DEFAULT_RCOND = -1;
 
     /** Works on host matrices wherever that is faster, copies counted, and checks them but not those on a GPU. */
-    public static final Engine DEFAULT = new Engine(new long[] {FASTEST_DEVICE, 0, CHECK_HOST_DATA, 0, 0, 0});
+    public static final Engine DEFAULT =
+        new Engine(new long[] {FASTEST_DEVICE, 0, CHECK_HOST_DATA, 0, 0, 0}, DEFAULT_RCOND);
 
     private final long[] settings;
+    private final double rcond;
 
-    private Engine(long[] settings) {
+    private Engine(long[] settings, double rcond) {
         this.settings = settings;
+        this.rcond = rcond;
     }
 
     /** Returns an engine that works on this device alone. It never falls back to another. */
@@ -53,6 +57,17 @@ public final class Engine {
             throw new IllegalArgumentException("the limit is " + bytes + " bytes, but can't be negative");
         }
         return with(GPU_MEMORY, bytes);
+    }
+
+    /**
+     * Returns an engine for which a rank counts the pivots of a pivoted QR that exceed this share of the largest. By
+     * default the columns are scaled first, and the share is 16 to 100 machine epsilons.
+     */
+    public Engine withRcond(double share) {
+        if (!(share >= 0 && share < 1)) {
+            throw new IllegalArgumentException("rcond is " + share + ", but must be from 0 to below 1");
+        }
+        return new Engine(settings, share);
     }
 
     /** Returns A + B. */
@@ -145,7 +160,40 @@ public final class Engine {
 
     /** Factors a square matrix once, for many solves. A bad matrix is reported here, and thrown by its uses. */
     public Factors factor(Matrix a) {
-        return new Factors(this, 0, a);
+        return new Factors(this, Native.FACTOR, 0, a);
+    }
+
+    /** Returns the factors of A = Q R, for any shape. A bad matrix is reported, not thrown. */
+    public Qr qr(Matrix a) {
+        return new Qr(this, a);
+    }
+
+    /** Factors by QR, which pivot growth can't spoil. A tall matrix must have full rank, and gives least squares. */
+    public Factors factorByQr(Matrix a) {
+        return new Factors(this, Native.FACTOR_BY_QR, 0, a);
+    }
+
+    /**
+     * Returns the X of least norm among those that minimise the 2-norms of the columns of B - A X, for any shape and
+     * rank. Only with checking turned off does a short rank throw {@link RankDeficientException}.
+     */
+    public Matrix leastSquares(Matrix a, Matrix b) {
+        return findingRanks().fitting(a, b).run();
+    }
+
+    /** Returns that X, and the verdicts with the ranks. Without checking, as on a GPU, a short rank gives NaN. */
+    public Result tryLeastSquares(Matrix a, Matrix b) {
+        return fitting(a, b).runReporting();
+    }
+
+    /** Returns the pseudo-inverse of A. It throws as {@link #leastSquares} does. */
+    public Matrix pseudoInverse(Matrix a) {
+        return findingRanks().pseudoInverting(a).run();
+    }
+
+    /** Returns the pseudo-inverse of A, and the verdicts as {@link #tryLeastSquares} does. */
+    public Result tryPseudoInverse(Matrix a) {
+        return pseudoInverting(a).runReporting();
     }
 
     /** Returns the determinant of each member. */
@@ -184,7 +232,22 @@ public final class Engine {
     private Engine with(int setting, long value) {
         long[] changed = settings.clone();
         changed[setting] = value;
-        return new Engine(changed);
+        return new Engine(changed, rcond);
+    }
+
+    /** Every call waits for its verdicts anyway, so the rank is found on a GPU too. */
+    private Engine findingRanks() {
+        return settings[CHECK] == CHECK_HOST_DATA ? withCheck(true) : this;
+    }
+
+    private Call fitting(Matrix a, Matrix b) {
+        Call call = reading(Native.LEAST_SQUARES, a, b).factors(Complex.of(rcond), Complex.ZERO);
+        return call.writeNew(a.type(), a.columns(), b.columns());
+    }
+
+    private Call pseudoInverting(Matrix a) {
+        Call call = reading(Native.PSEUDO_INVERT, a).factors(Complex.of(rcond), Complex.ZERO);
+        return call.writeNew(a.type(), a.columns(), a.rows());
     }
 
     private Call reading(int operation, Matrix a) {

@@ -3,21 +3,21 @@ package crout;
 import java.util.List;
 
 /**
- * The factors of a square matrix or a batch, kept outside the Java heap on the device that made them. Using them never
+ * The factors of a matrix or a batch, kept outside the Java heap on the device that made them. Using them never
  * changes them, so threads may share them. Methods throw and report as those of {@link Engine} do.
  */
 public final class Factors implements AutoCloseable {
     private final Engine engine;
     private final Type type;
-    private final int order, count;
+    private final int rows, columns, count;
     private final Device resultDevice;
     private final long handle;
     private final Resource resource;
     private final List<Report> reports;
 
     /** The triangle is 0 for a general matrix. */
-    Factors(Engine engine, int triangle, Matrix a) {
-        Call call = new Call(engine, Native.FACTOR).flags(triangle).read("A", a);
+    Factors(Engine engine, int operation, int triangle, Matrix a) {
+        Call call = new Call(engine, operation).flags(triangle).read("A", a);
         this.reports = call.runReporting().reports();
         long made = call.handle();
         this.handle = made;
@@ -25,7 +25,8 @@ public final class Factors implements AutoCloseable {
                                      () -> new Call(Engine.DEFAULT, Native.FREE_FACTORS).handle(made).run());
         this.engine = engine;
         this.type = a.type();
-        this.order = a.rows();
+        this.rows = a.rows();
+        this.columns = a.columns();
         this.count = a.count();
         this.resultDevice = a.device();
     }
@@ -42,7 +43,7 @@ public final class Factors implements AutoCloseable {
 
     /** Returns the solution with A or its transpose or adjoint. */
     public Matrix solve(Transpose transpose, Matrix b) {
-        return solving(transpose, b).writeLike(b).run();
+        return solvingAnew(transpose, b).run();
     }
 
     /** Sets X to the solution with A or its transpose or adjoint. X may be B. */
@@ -52,17 +53,17 @@ public final class Factors implements AutoCloseable {
 
     /** Returns the solution with A or its transpose or adjoint, and the verdicts. */
     public Result trySolve(Transpose transpose, Matrix b) {
-        return solving(transpose, b).writeLike(b).runReporting();
+        return solvingAnew(transpose, b).runReporting();
     }
 
     /** Returns the inverse of A. */
     public Matrix inverse() {
-        return calling(Native.FACTORS_INVERT).writeNew(type, order, order).run();
+        return calling(Native.FACTORS_INVERT).writeNew(type, columns, rows).run();
     }
 
     /** Returns the inverse of A, and the verdicts. */
     public Result tryInverse() {
-        return calling(Native.FACTORS_INVERT).writeNew(type, order, order).runReporting();
+        return calling(Native.FACTORS_INVERT).writeNew(type, columns, rows).runReporting();
     }
 
     /** Returns the determinant of each member. */
@@ -83,6 +84,12 @@ public final class Factors implements AutoCloseable {
 
     private Call solving(Transpose transpose, Matrix b) {
         return calling(Native.FACTORS_SOLVE).flags(transpose.flags).read("B", b);
+    }
+
+    private Call solvingAnew(Transpose transpose, Matrix b) {
+        Call call = solving(transpose, b);
+        int height = rows == columns ? b.rows() : transpose == Transpose.NONE ? columns : rows;
+        return call.writeNew(b.type(), height, b.columns());
     }
 
     private Call calling(int operation) {

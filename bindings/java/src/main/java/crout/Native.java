@@ -15,7 +15,8 @@ final class Native {
     static final int FACTOR = 12, FACTORS_SOLVE = 13, FACTORS_INVERT = 14, FACTORS_DETERMINANT = 15;
     static final int COUNT_GPUS = 16, DEFAULT_GPU = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21;
     static final int GRAM = 22, CHOLESKY = 23, CHOLESKY_SOLVE = 24, CHOLESKY_INVERT = 25;
-    static final int FREE_FACTORS = 26, OPERATION_COUNT = 27;
+    static final int QR = 26, QR_FORM = 27, QR_APPLY = 28, LEAST_SQUARES = 29, PSEUDO_INVERT = 30, FACTOR_BY_QR = 31;
+    static final int ZERO_BELOW = 32, FREE_FACTORS = 33, OPERATION_COUNT = 34;
 
     // An operand's role.
     static final int READ = 1, WRITTEN = 2, IN_ARRAY = 4;

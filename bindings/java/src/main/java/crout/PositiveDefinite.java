@@ -83,7 +83,7 @@ public final class PositiveDefinite {
 
     /** Factors A once, for many solves. A bad matrix is reported here, and thrown by its uses. */
     public Factors factor(Matrix a) {
-        return new Factors(engine, triangle, a);
+        return new Factors(engine, Native.FACTOR, triangle, a);
     }
 
     private Call calling(int operation) {

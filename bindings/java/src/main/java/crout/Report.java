@@ -7,7 +7,7 @@ import java.util.Objects;
 
 /** The verdict on one matrix, and what checking found. What wasn't computed is NaN. */
 public final class Report {
-    private static final int SCALED = 1, MIXED = 2, GROWTH = 8;
+    private static final int SCALED = 1, MIXED = 2, GROWTH = 8, BY_QR = 16;
 
     /** The bytes of a crout_report. */
     private final ByteBuffer fields;
@@ -49,6 +49,21 @@ public final class Report {
     /** Tells whether pivot growth has spoilt the result, whose verdict is then {@link Verdict#NEARLY_SINGULAR}. */
     public boolean growth() {
         return (fields.getInt(4) & GROWTH) != 0;
+    }
+
+    /** Tells whether QR gave the answer, since pivot growth had spoilt LU's. */
+    public boolean byQr() {
+        return (fields.getInt(4) & BY_QR) != 0;
+    }
+
+    /** Returns the rank that least squares found, or -1. */
+    public int rank() {
+        return fields.getInt(44);
+    }
+
+    /** Returns, from least squares, the largest 2-norm of a column of B - A X. */
+    public double residualNorm() {
+        return fields.getDouble(48);
     }
 
     /** Returns the first zero pivot, or Cholesky's first that isn't positive, from 0; or -1. */

@@ -11,5 +11,7 @@ public enum Verdict {
     /** NaN or an infinity was met or produced. */
     NOT_FINITE,
     /** A pivot of Cholesky's is zero or negative. The result is NaN. */
-    NOT_POSITIVE_DEFINITE
+    NOT_POSITIVE_DEFINITE,
+    /** The rank is short. Under checking the result is the one of least norm, and otherwise it is NaN. */
+    RANK_DEFICIENT
 }

@@ -1,6 +1,7 @@
 package crout.tests;
 
 import static crout.tests.Examples.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -59,12 +60,23 @@ class GrowthTest {
         reports.subList(0, member).forEach(other -> assertFalse(other.growth()));
     }
 
+    /** QR mends the results of matrices on the host. */
+    private static void assertMendedOrSpoilt(Place place, Executable call, List<Report> reports, int member) {
+        if (place == Place.GPU) {
+            assertGrowth(call, reports, member);
+            return;
+        }
+        Report report = reports.get(member);
+        assertEquals(List.of(Verdict.OK, true, false), List.of(report.verdict(), report.byQr(), report.growth()));
+        assertDoesNotThrow(call);
+    }
+
     @ParameterizedTest
     @MethodSource("crout.tests.Examples#places")
     void spoilsAnInverse(Place place) {
         Engine engine = place.engine().withCheck(true);
         Matrix a = place.put(diagonal(60, 2), doubling(60));
-        assertGrowth(() -> engine.inverse(a), engine.tryInverse(a).reports(), 1);
+        assertMendedOrSpoilt(place, () -> engine.inverse(a), engine.tryInverse(a).reports(), 1);
         try (Factors kept = engine.factor(a)) {
             assertGrowth(kept::inverse, kept.tryInverse().reports(), 1);
         }
@@ -75,7 +87,7 @@ class GrowthTest {
     void spoilsASolveBeyondRefinement(Place place) {
         Engine engine = place.engine().withCheck(true);
         Matrix a = place.put(doubling(200)), b = place.random(Type.DOUBLE, 200, 1, 1);
-        assertGrowth(() -> engine.solve(a, b), engine.trySolve(a, b).reports(), 0);
+        assertMendedOrSpoilt(place, () -> engine.solve(a, b), engine.trySolve(a, b).reports(), 0);
         try (Factors kept = engine.factor(a)) {
             assertTrue(kept.reports().get(0).growth());
             assertGrowth(() -> kept.solve(b), kept.trySolve(Transpose.NONE, b).reports(), 0);
@@ -88,7 +100,7 @@ class GrowthTest {
         Engine engine = place.engine().withCheck(true);
         for (double neighbour : new double[] {1, 0, Double.NaN}) {
             Matrix a = place.put(place.put(diagonal(128, neighbour), wright(128)), Type.FLOAT);
-            assertGrowth(() -> engine.determinants(a), engine.tryDeterminants(a).reports(), 1);
+            assertMendedOrSpoilt(place, () -> engine.determinants(a), engine.tryDeterminants(a).reports(), 1);
             assertGrowth(() -> engine.rconds(a), engine.tryRconds(a).reports(), 1);
             try (Factors kept = engine.factor(a)) {
                 assertGrowth(kept::determinants, kept.tryDeterminants().reports(), 1);

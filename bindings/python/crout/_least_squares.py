@@ -1,0 +1,81 @@
+"""Least squares and the pseudo-inverse, for any shape and rank."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from crout._call import ROW, Call
+from crout._kinds import DOUBLE, Array
+from crout._native import Operation
+from crout._options import Options
+from crout._verdicts import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_DEFAULT_RCOND = -1.0
+
+
+class LstsqResult(NamedTuple):
+    x: Array
+    residuals: Array
+    """The squared 2-norms of the columns of b - a @ x. It is empty unless every matrix is tall and has full rank."""
+    rank: Array
+    s: None = None
+    """NumPy has the singular values here, which QR doesn't find."""
+
+
+def _checked(options: Options) -> Options:
+    """The plain forms wait for the work anyway, so they find the rank on a GPU too."""
+    return {**options, "check": True} if options.get("check") is None else options
+
+
+def _reading(operation: Operation, rcond: float | None, options: Options, *operands: Array) -> tuple[Call, int, int]:
+    call = Call(operation, options, *operands)
+    call.alpha = _DEFAULT_RCOND if rcond is None or rcond < 0 else float(rcond)
+    rows, cols = call.read("A", call.operands[0])
+    return call, rows, cols
+
+
+def lstsq(a: Array, b: Array, rcond: float | None = None, **options: Unpack[Options]) -> LstsqResult:
+    """Returns the x of least norm among those that minimise |b - a @ x|, like `numpy.linalg.lstsq`, for batches too.
+
+    The rank counts the pivots of a pivoted QR that exceed `rcond` times the largest. By default the columns are scaled
+    first, and the limit is 16 to 100 machine epsilons. Raises `NotFiniteError` and, with `check=False`,
+    `RankDeficientError`.
+    """
+    call, rows, cols = _reading(Operation.LSTSQ_RESIDUALS, rcond, _checked(options), a, b)
+    x = call.solution(call.operands[1], cols)
+    norms = call.write((call.operands[1].shape[-1] if call.operands[1].ndim > 1 else 1,), ROW, call.type & DOUBLE)
+    rank = call.run_reporting_and_raising().rank
+    if rows <= cols or (rank < cols).any():
+        norms = call.kind.empty((0,), call.type & DOUBLE, call.like)
+    return LstsqResult(x, norms * norms, rank)
+
+
+def lstsq_ex(a: Array, b: Array, rcond: float | None = None, **options: Unpack[Options]) -> tuple[Array, Report]:
+    """Returns `lstsq`'s x, and the verdicts with the ranks. Without checking, a short rank gives NaN."""
+    call, _, cols = _reading(Operation.LSTSQ, rcond, options, a, b)
+    return call.solution(call.operands[1], cols), call.run_reporting()
+
+
+def _inverting(a: Array, rcond: float | None, rtol: float | None, options: Options) -> tuple[Call, Array]:
+    if rcond is not None and rtol is not None:
+        raise ValueError("rcond and rtol mean the same; give one of them")
+    call, rows, cols = _reading(Operation.PINV, rtol if rcond is None else rcond, options, a)
+    return call, call.write((cols, rows))
+
+
+def pinv(a: Array, rcond: float | None = None, *, rtol: float | None = None, **options: Unpack[Options]) -> Array:
+    """Returns the pseudo-inverse, like `numpy.linalg.pinv`. It judges the rank and raises as `lstsq` does."""
+    call, x = _inverting(a, rcond, rtol, _checked(options))
+    call.run_raising()
+    return x
+
+
+def pinv_ex(
+    a: Array, rcond: float | None = None, *, rtol: float | None = None, **options: Unpack[Options]
+) -> tuple[Array, Report]:
+    """Returns what `pinv` does, and the verdicts with the ranks. Without checking, a short rank gives NaN."""
+    call, x = _inverting(a, rcond, rtol, options)
+    return x, call.run_reporting()
