@@ -57,6 +57,10 @@ if(CROUT_HAS_CUDA)
     list(TRANSFORM gpu_targets PREPEND -gencode= OUTPUT_VARIABLE gencode_flags)
     # Without exceptions and guarded statics, the launchers need no C++ runtime.
     set(cuda_flags -Xfatbin=-compress-all -Xcompiler=-Wall,-fno-exceptions,-fno-threadsafe-statics)
+    # This takes nearly a third off the kernels' size. Every driver for CUDA 13 reads it, but not every one for CUDA 12.
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+        list(APPEND cuda_flags --compress-mode=size)
+    endif()
     if(CROUT_WERROR)
         list(APPEND cuda_flags -Werror=all-warnings)
     endif()

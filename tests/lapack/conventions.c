@@ -241,9 +241,8 @@ static void good_matrices_reach_crout(void **state)
         operands o = usual_operands();
         int before = crout_calls;
         routines[i](RTLD_DEFAULT, &o);
-        bool has_two_steps = routines[i] == call_gesv || routines[i] == call_posv || routines[i] == call_tall_gels ||
-                             routines[i] == call_wide_gels;
-        assert_int_equal(crout_calls - before, 1 + has_two_steps);
+        bool fits = routines[i] == call_tall_gels || routines[i] == call_wide_gels;
+        assert_int_equal(crout_calls - before, fits ? 3 : routines[i] == call_gesv || routines[i] == call_posv ? 2 : 1);
     }
     expect_all_to_agree(usual_operands(), 0);
 }
@@ -300,6 +299,7 @@ static void failures_are_undone(void **state)
     (void)state;
     expect_all_to_agree(usual_operands(), 1);
     expect_all_to_agree(usual_operands(), 2);
+    expect_all_to_agree(usual_operands(), 3);
     good_matrices_reach_crout(state);
 }
 
