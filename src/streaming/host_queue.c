@@ -2,6 +2,8 @@
 
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
+#include "algorithms/progress.h"
+#include "algorithms/qr/qr.h"
 #include "algorithms/triangular.h"
 #include "backend/listener.h"
 #include "streaming/row_chunks.h"
@@ -41,6 +43,7 @@ static void multiply_somewhere(queue *q, view c, scalar alpha, view a, view b, s
     transfer_pipeline *transfers = own(q)->transfers;
     if (smaller(smaller(c.rows, c.cols), a.cols) < own(q)->min_side) {
         cpu_table(q)->gemm->multiply(q, c, alpha, a, b, beta);
+        advance(transfers->gpu, operation_count(c, c.rows, c.cols, a.cols));
     } else {
         multiply_by_tiles(transfers,
                           plan_tiles(c, a.cols, !scalar_equals(beta, 0), transfers->gpu->settings,
@@ -164,6 +167,12 @@ static bool decline_determinant(queue *q, view a, determinant_sink determinants,
     return false;
 }
 
+static bool decline_qr(queue *q, view a, view packed, view tau, verdict_sink sink)
+{
+    (void)q, (void)a, (void)packed, (void)tau, (void)sink;
+    return false;
+}
+
 static const cholesky_primitives STREAMED_CHOLESKY = {
     .tune = in_one_panel,
     .factor_panel = factor_definite_members,
@@ -176,6 +185,13 @@ static qr_tuning in_deep_blocks(queue *q, view a)
 {
     (void)a;
     return (qr_tuning){.outer_block = larger(2 * own(q)->min_side, 1)};
+}
+
+static void reflect_panel_on_host(queue *q, view panel, view tau, block_reflector h)
+{
+    cpu_table(q)->qr->factor_panel(q, panel, tau, h);
+    advance(own(q)->transfers->gpu, qr_operation_count(panel));
+    adopt_gpu_status(q);
 }
 
 /* A tall matrix is one leaf, which passes through the GPU. */
@@ -221,6 +237,8 @@ void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_si
     h->lu.fast_lu = lu_from_source;
     h->lu.fused = (fused_operations){solve_from_source, decline_inverse_or_factor, determinant_from_source};
     h->qr.tune = in_deep_blocks;
+    h->qr.factor_panel = reflect_panel_on_host;
+    h->qr.fast_qr = decline_qr;
     h->qr.leaf_rows = streamed_leaf_rows;
     h->qr.reduce_leaves = triangulate_members;
     h->table.qr = &h->qr;

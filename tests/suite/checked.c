@@ -159,8 +159,10 @@ TEST(pivot_growth_is_mended_or_reported, EVERYWHERE)
                 continue;
             wide x = uniform_matrix(type, n, 1, 1);
             trial t = growing_system(type, n, x);
-            crout_report *report = reports_of(&t, hopeless ? CROUT_NEARLY_SINGULAR : CROUT_OK);
-            if (!hopeless && EXPECT(report->refinement_steps > 0))
+            /* Where refinement can't help, QR takes over, but only for host data. */
+            bool is_lost = hopeless && config->data_device != CROUT_CPU;
+            crout_report *report = reports_of(&t, is_lost ? CROUT_NEARLY_SINGULAR : CROUT_OK);
+            if (!is_lost && EXPECT(hopeless ? report->flags & CROUT_REPORT_QR : report->refinement_steps > 0))
                 expect_within(relative_error(fetched(t.result), x), 1000 * unit_roundoff(type), "X's error");
         }
 }
