@@ -222,6 +222,19 @@ typedef int (*crout_progress)(const char *doing, double fraction_done, void *use
 /* Gives the context a progress callback, or takes it away with NULL. It changes no result. */
 CROUT_API crout_status crout_set_progress(crout_context *context, crout_progress callback, void *user_data);
 
+/* Another library's pool of GPU memory. Both functions work in the order of `stream`, like cudaMallocAsync and
+ * cudaFreeAsync. They run on the calling thread, with the GPU current, and must not call crout. */
+typedef struct crout_allocator {
+    void *(*allocate)(size_t bytes, int device, void *stream, void *user_data); /* aligned to 256 bytes, or NULL */
+    void (*release)(void *memory, size_t bytes, int device, void *stream, void *user_data);
+    void *user_data;
+    int64_t reserved[5];
+} crout_allocator;
+
+/* Has each later call borrow its scratch memory on a GPU from the allocator, and give it back before it returns. The
+ * struct is copied, and NULL takes it away. Kept factors and CUDA graphs outlive a call, so they don't use it. */
+CROUT_API crout_status crout_set_allocator(crout_context *context, const crout_allocator *allocator);
+
 /* Waits for the work on device data, and returns the first bad verdict since the last wait. */
 CROUT_API crout_status crout_wait(crout_context *context);
 /* Gives back scratch memory and pinned buffers, and the scratch memory of CUDA graphs that have been destroyed. */
@@ -367,6 +380,12 @@ CROUT_API crout_status crout_det_plain(crout_context *context, crout_view a, cro
  * 1 x 1 members. */
 CROUT_API crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign, crout_view log_magnitude,
                                      crout_report *reports);
+/* crout_det_plain from what crout_lu made of A. */
+CROUT_API crout_status crout_lu_det_plain(crout_context *context, crout_view lu, crout_view pivots, crout_view value,
+                                          crout_report *reports);
+/* crout_det_log in the same way. */
+CROUT_API crout_status crout_lu_det_log(crout_context *context, crout_view lu, crout_view pivots, crout_view sign,
+                                        crout_view log_magnitude, crout_report *reports);
 /* The determinant as a number, which may overflow or underflow. */
 CROUT_API crout_scalar crout_determinant_value(crout_determinant determinant);
 /* The determinant over its magnitude, or 0. */
@@ -473,6 +492,24 @@ CROUT_API crout_status crout_factor_qr(crout_context *context, crout_view a, cro
 /* Frees a handle. NULL is allowed. */
 CROUT_API void crout_factors_free(crout_factors *factors);
 
+/* The factorisations that can be kept. */
+typedef enum crout_factorization { CROUT_BY_LU = 1, CROUT_BY_CHOLESKY = 2, CROUT_BY_QR = 3 } crout_factorization;
+
+/* All that it takes to store kept factors, and to make them again. */
+typedef struct crout_factors_parts {
+    int32_t factorization; /* a crout_factorization */
+    int32_t holds_matrix;  /* 1 for factors made under checking: `packed` is then A itself, which they keep */
+    crout_view packed;     /* as from crout_lu, from crout_cholesky for CROUT_LOWER, or from crout_qr */
+    crout_view scalars;    /* the pivots or tau that go with it; with Cholesky's factor or A, an empty view */
+    int64_t reserved[8];
+} crout_factors_parts;
+
+/* Gives read-only views of a handle's memory, which crout_copy can fetch. */
+CROUT_API crout_status crout_factors_get_parts(const crout_factors *factors, crout_factors_parts *parts);
+/* Makes a handle with the same verdicts from such parts, which are copied. If they hold A, it is factored again. */
+CROUT_API crout_status crout_factors_from_parts(crout_context *context, const crout_factors_parts *parts,
+                                                crout_factors **factors, crout_report *reports);
+
 /* X with A X = B, from the factors of A. `flags` are those of crout_lu_solve. */
 CROUT_API crout_status crout_factors_solve(crout_context *context, unsigned flags, const crout_factors *factors,
                                            crout_view b, crout_view x, crout_report *reports);
@@ -556,7 +593,8 @@ CROUT_API crout_format crout_format_of_name(const char *name);
 #endif
 
 /* ---- Views from typed pointers ----
- * crout_by_rows(pointer, rows, cols) and crout_by_cols take the type, and constness, from the pointer. */
+ * crout_by_rows(pointer, rows, cols) and crout_by_cols take the type, and constness, from the pointer. In C++ they
+ * know the complex types of std, cuda::std and thrust, and CUDA's float2 and double2. */
 
 #ifdef __cplusplus
 extern "C++" {
@@ -565,18 +603,22 @@ extern "C++" {
 struct float2;
 struct double2;
 
-template <class T> struct crout_entry;
 template <crout_type Type> struct crout_entry_of_type {
     static constexpr crout_type type = Type;
     static constexpr uint64_t flags = 0;
 };
+template <class Part, size_t Parts> struct crout_entry_of_parts;
+template <> struct crout_entry_of_parts<float, 2> : crout_entry_of_type<CROUT_C64> {
+};
+template <> struct crout_entry_of_parts<double, 2> : crout_entry_of_type<CROUT_C128> {
+};
+/* The complex classes live in inline namespaces and can't be declared here, so they are known by their members. */
+template <class T>
+struct crout_entry : crout_entry_of_parts<typename T::value_type, sizeof(T) / sizeof(((const T *)0)->imag())> {
+};
 template <> struct crout_entry<float> : crout_entry_of_type<CROUT_F32> {
 };
 template <> struct crout_entry<double> : crout_entry_of_type<CROUT_F64> {
-};
-template <> struct crout_entry<std::complex<float>> : crout_entry_of_type<CROUT_C64> {
-};
-template <> struct crout_entry<std::complex<double>> : crout_entry_of_type<CROUT_C128> {
 };
 template <> struct crout_entry<float2> : crout_entry_of_type<CROUT_C64> {
 };

@@ -5,32 +5,39 @@
 #include "checking/mending.h"
 #include "checking/square.h"
 
-/* The job's details are the form of its result. */
-static determinant_sink sink_of(const job *j, const view *views)
+/* The job's details are the form of its results. */
+static determinant_sink sink_of(const job *j, const view *results)
 {
-    determinant_sink out = {*(determinant_form *)j->details, views[0].type, views[1].data,
-                            views[1].batch_stride,           NULL,          0};
+    determinant_sink out = {
+        *(determinant_form *)j->details, j->operands[0].view.type, results[0].data, results[0].batch_stride, NULL, 0};
     if (out.form == DETERMINANT_LOG) {
-        out.logs = views[2].data;
-        out.log_stride = views[2].batch_stride;
+        out.logs = results[1].data;
+        out.log_stride = results[1].batch_stride;
     }
     return out;
 }
 
 static void run_det(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    determinant_and_mend(q, j->mends_growth, &lu_factorization, views[0], sink_of(j, views), sink);
+    determinant_and_mend(q, j->mends_growth, &lu_factorization, views[0], sink_of(j, views + 1), sink);
 }
 
 DEFINE_OPERATION(DET, run_det, cost_like_factoring, factoring_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
 
 static void run_det_spd(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    determinant(q, &cholesky_factorization, lower_form(j, views[0]), sink_of(j, views), sink);
+    determinant(q, &cholesky_factorization, lower_form(j, views[0]), sink_of(j, views + 1), sink);
 }
 
 DEFINE_OPERATION(DET_SPD, run_det_spd, cost_like_factoring, hermitian_working_space, CUT_INTO_GROUPS,
                  STREAMED_BY_SLABS);
+
+static void run_lu_det(queue *q, const job *j, const view *views, verdict_sink sink)
+{
+    determinant_factored(q, borrow_lu(q, views[0], views[1]), sink_of(j, views + 2), sink);
+}
+
+DEFINE_OPERATION(LU_DET, run_lu_det, cost_like_substitution, basic_working_space, CUT_INTO_GROUPS, STREAMED_BY_SLABS);
 
 static job *start_det(job *j, view a)
 {
@@ -47,6 +54,16 @@ static job *start_det_spd(job *j, unsigned flags, view a)
     job_start(j, &DET_SPD);
     job_triangle(j, "A", a, flags, READ);
     j->operations = cholesky_operation_count(a);
+    return j;
+}
+
+static job *start_lu_det(job *j, view lu, view pivots)
+{
+    job_start(j, &LU_DET);
+    job_matrix(j, "LU", lu, READ);
+    require_square(j, "LU", lu);
+    job_pivots(j, pivots, READ);
+    j->operations = (double)lu.rows * (double)lu.count;
     return j;
 }
 
@@ -98,6 +115,20 @@ crout_status crout_det_log(crout_context *context, crout_view a, crout_view sign
 {
     job j;
     return run_for_log(context, start_det(&j, a), sign, log_magnitude, reports);
+}
+
+crout_status crout_lu_det_plain(crout_context *context, crout_view lu, crout_view pivots, crout_view value,
+                                crout_report *reports)
+{
+    job j;
+    return run_for_plain(context, start_lu_det(&j, lu, pivots), value, reports);
+}
+
+crout_status crout_lu_det_log(crout_context *context, crout_view lu, crout_view pivots, crout_view sign,
+                              crout_view log_magnitude, crout_report *reports)
+{
+    job j;
+    return run_for_log(context, start_lu_det(&j, lu, pivots), sign, log_magnitude, reports);
 }
 
 crout_status crout_det_spd(crout_context *context, unsigned flags, crout_view a, crout_determinant *determinants,

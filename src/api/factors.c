@@ -1,26 +1,21 @@
 /* Factors that are kept for later solves, inverses and determinants. */
+#include "api/factors.h"
+
 #include "algorithms/cholesky/cholesky.h"
 #include "algorithms/lu/lu.h"
 #include "algorithms/product.h"
 #include "algorithms/qr/least_squares.h"
 #include "algorithms/qr/qr.h"
 #include "api/host_copies.h"
-#include "api/job.h"
 #include "api/memory.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "checking/kept.h"
 
 typedef struct owned_view {
     view memory;
     uint64_t allocation_id; /* on a GPU */
     struct owned_view *next;
 } owned_view;
-
-struct crout_factors {
-    scaled_factors kept;
-    owned_view *owned; /* all the memory that `kept` points into */
-};
 
 static view take_owned(queue *q, view shape, void *owner)
 {
@@ -56,8 +51,17 @@ static void free_owned(crout_factors *factors)
     }
 }
 
+crout_status require_not_lost(const crout_factors *factors)
+{
+    /* In a forked child, run_job has the better sentence. */
+    if (factors->owned && is_lost(factors->owned) && cuda_started())
+        return fail(CROUT_BAD_ARGUMENT, "the factors were lost when GPU %d was reset; factor the matrix again",
+                    factors->kept.f.packed.device);
+    return CROUT_OK;
+}
+
 /* When the CPU starts a job again that failed on the GPU, the handle still has the memory of that attempt. */
-static allocator start_allocating(crout_factors *factors)
+allocator start_allocating(crout_factors *factors)
 {
     free_owned(factors);
     return (allocator){take_owned, factors};
@@ -71,7 +75,7 @@ void crout_factors_free(crout_factors *factors)
     host_release(factors);
 }
 
-static crout_status make_factors(crout_context *context, job *j, crout_factors **factors)
+crout_status make_factors(crout_context *context, job *j, crout_factors **factors)
 {
     if (!factors)
         return fail(CROUT_BAD_ARGUMENT, "factors is NULL; pass the address of a crout_factors pointer");
@@ -85,7 +89,7 @@ static crout_status make_factors(crout_context *context, job *j, crout_factors *
 }
 
 /* Under checking, a copy of A is kept beside the factors. */
-static size_t space_for_making(const job *j, settings s, int64_t count)
+size_t space_for_making(const job *j, settings s, int64_t count)
 {
     return factoring_working_space(j, s, count) + (s.check ? (size_t)count * copy_bytes(j->operands[0].view, 1) : 0);
 }
@@ -151,7 +155,8 @@ crout_status crout_factor_spd(crout_context *context, unsigned flags, crout_view
 static void run_from_cholesky(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     crout_factors *made = j->details;
-    made->kept = keep_unchecked(q, copy_cholesky(q, lower_form(j, views[0]), start_allocating(made)), sink);
+    made->kept =
+        keep_unchecked(q, copy_cholesky(q, lower_form(j, views[0]), INSPECT_LOWER, start_allocating(made)), sink);
 }
 
 DEFINE_OPERATION(FACTORS_FROM_CHOLESKY, run_from_cholesky, cost_like_factoring, space_for_making, NEVER_CUT,
@@ -175,7 +180,7 @@ static void run_factor_qr(queue *q, const job *j, const view *views, verdict_sin
                      : (scaled_factors){.f = factor_tall(q, views[0], start_allocating(made), sink)};
 }
 
-static size_t space_for_making_qr(const job *j, settings s, int64_t count)
+size_t space_for_making_qr(const job *j, settings s, int64_t count)
 {
     view a = j->operands[0].view;
     return space_for_making(j, s, count) + qr_scratch_bytes(a, a.cols) + copy_bytes(row_range(a, 0, a.cols), count);
@@ -219,11 +224,8 @@ static crout_status run_with_factors(crout_context *context, job *j)
         return j->status;
     if (j->device == CROUT_CPU)
         return run_on_host_copies(context, j);
-    /* In a forked child, run_job has the better sentence. */
-    if (factors->owned && is_lost(factors->owned) && cuda_started())
-        return fail(CROUT_BAD_ARGUMENT, "the factors were lost when GPU %d was reset; factor the matrix again",
-                    j->device);
-    return run_job(context, j);
+    crout_status status = require_not_lost(factors);
+    return status == CROUT_OK ? run_job(context, j) : status;
 }
 
 static scaled_factors kept(const job *j)

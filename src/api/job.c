@@ -138,6 +138,16 @@ void job_pivots(job *j, view pivots, unsigned roles)
         require_pivots_in_range(j, distinct_members(column), matrix->view.rows);
 }
 
+void job_tau(job *j, view tau, unsigned roles)
+{
+    int64_t needed = smaller(j->operands[0].view.rows, j->operands[0].view.cols);
+    view upright = tau.cols == 1 ? tau : transposed(tau);
+    job_matrix(j, "tau", upright, roles);
+    if (upright.rows != needed || (upright.cols != 1 && needed > 0))
+        job_refuse(j, "tau is %lld x %lld, but must be a row or column of %lld", (long long)tau.rows,
+                   (long long)tau.cols, (long long)needed);
+}
+
 void job_numbers(job *j, const char *name, view numbers, int type)
 {
     job_view(j, name, numbers, WRITTEN);

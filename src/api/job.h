@@ -23,6 +23,8 @@ void job_view(job *j, const char *name, view a, unsigned roles);
 void job_matrix(job *j, const char *name, view a, unsigned roles);
 /* Pivots for the first operand, given as a row or a column; the function gets a column. */
 void job_pivots(job *j, view pivots, unsigned roles);
+/* The scalars of the first operand's reflectors, in the same way. */
+void job_tau(job *j, view tau, unsigned roles);
 /* One number of this type for each member. */
 void job_numbers(job *j, const char *name, view numbers, int type);
 /* These two come last, since they take their count from the others. `reports` may be NULL. */

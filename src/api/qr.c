@@ -10,17 +10,6 @@ static size_t space_for_reflectors(const job *j, settings s, int64_t count)
            qr_scratch_bytes(a, larger(a.cols, j->flags & CROUT_RIGHT ? x.rows : x.cols));
 }
 
-/* The scalars of the first operand's reflectors, given as a row or a column; the function gets a column. */
-static void job_tau(job *j, view tau, unsigned roles)
-{
-    int64_t needed = smaller(j->operands[0].view.rows, j->operands[0].view.cols);
-    view upright = tau.cols == 1 ? tau : transposed(tau);
-    job_matrix(j, "tau", upright, roles);
-    if (upright.rows != needed || (upright.cols != 1 && needed > 0))
-        job_refuse(j, "tau is %lld x %lld, but must be a row or column of %lld", (long long)tau.rows,
-                   (long long)tau.cols, (long long)needed);
-}
-
 /* Applying the reflectors of `packed` to so many columns. */
 static double reflecting_operation_count(view packed, view x, int64_t columns)
 {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <string.h>
 
 static bool *switch_for(crout_context *context, crout_setting setting)
 {
@@ -107,6 +108,19 @@ crout_status crout_set_progress(crout_context *context, crout_progress callback,
     if (!(context = context_or_default(context)))
         return CROUT_NO_MEMORY;
     context->listener = (progress){.callback = callback, .user_data = user_data};
+    return CROUT_OK;
+}
+
+crout_status crout_set_allocator(crout_context *context, const crout_allocator *allocator)
+{
+    static const crout_allocator none;
+    if (allocator && (!allocator->allocate || !allocator->release))
+        return fail(CROUT_BAD_ARGUMENT, "the allocator needs both an allocate and a release function");
+    if (allocator && memcmp(allocator->reserved, none.reserved, sizeof none.reserved) != 0)
+        return fail(CROUT_BAD_ARGUMENT, "the allocator's reserved words must be zero");
+    if (!(context = context_or_default(context)))
+        return CROUT_NO_MEMORY;
+    context->allocator = allocator ? *allocator : none;
     return CROUT_OK;
 }
 

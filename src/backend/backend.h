@@ -21,6 +21,10 @@ typedef struct runtime_primitives {
     /* NULL when there is no memory. Releasing waits for work that may still use the memory. */
     void *(*allocate)(queue *q, size_t bytes);
     void (*release)(queue *q, void *memory);
+    /* The same from scratch.lender, which only a GPU has, for work in the current stream. Giving back waits for
+     * nothing, but is ordered after the work that `user` has been given. */
+    void *(*borrow)(queue *q, size_t bytes);
+    void (*give_back)(queue *q, void *memory, size_t bytes, stream_role user);
     /* Copies bytes from the queue's memory to the host, once the current stream has got this far. */
     void (*read_back)(queue *q, void *to, const void *from, size_t bytes);
     /* Waits on the host for the current stream. */

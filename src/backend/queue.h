@@ -26,19 +26,22 @@ typedef struct settings {
 typedef struct scratch_slot {
     void *memory;
     size_t bytes;
+    bool is_borrowed; /* from the caller's allocator, for this call */
 } scratch_slot;
 
 /* The most slots that one stream can have taken at once, and the multiple that a slot's size is rounded up to. */
 enum { SCRATCH_DEPTH = 48, SLOT_STEP = 256 };
 
 /* Scratch memory is a stack for each stream, whose slots keep their memory between calls and, without a limit, only
- * ever grow. */
+ * ever grow. Only borrowed memory goes back after each call. */
 typedef struct scratch {
     scratch_slot slots[STREAM_COUNT][SCRATCH_DEPTH];
     int used[STREAM_COUNT];
-    struct retired_slot *retired; /* outgrown slots that a graph's earlier launches point to */
-    size_t refused;               /* the least that a product has asked for in vain in this call, or 0 */
-    size_t held, peak, limit;     /* bytes; a limit of 0 is none */
+    struct retired_slot *retired;  /* outgrown slots that can't be freed yet */
+    size_t refused;                /* the least that a product has asked for in vain in this call, or 0 */
+    size_t held, peak, limit;      /* bytes; a limit of 0 is none */
+    const crout_allocator *lender; /* where this call gets new memory, or NULL for the device itself */
+    int borrowed_count;
 } scratch;
 
 typedef struct queue {
@@ -84,6 +87,8 @@ int scratch_mark(const queue *q);
 void scratch_release(queue *q, int mark);
 /* Frees the slots that aren't taken. */
 void scratch_trim(queue *q);
+/* Ends a call: releases every slot, and gives back what was borrowed. */
+void scratch_end_call(queue *q);
 void scratch_free_all(queue *q);
 
 END_C_LINKAGE

@@ -4,30 +4,44 @@
 
 typedef struct retired_slot {
     scratch_slot slot;
+    stream_role stream;
     struct retired_slot *next;
 } retired_slot;
 
 enum { PRODUCT_SLOT = SCRATCH_DEPTH - 1 };
 
-static void free_slot(queue *q, scratch_slot *slot)
+static void free_slot(queue *q, scratch_slot *slot, stream_role stream)
 {
-    if (slot->memory)
+    if (slot->is_borrowed)
+        q->backend->runtime->give_back(q, slot->memory, slot->bytes, stream);
+    else if (slot->memory)
         q->backend->runtime->release(q, slot->memory);
+    q->scratch.borrowed_count -= slot->is_borrowed;
     q->scratch.held -= slot->bytes;
     *slot = (scratch_slot){0};
 }
 
-/* A graph's memory is never freed before the graph, whose earlier launches point to it. */
+static void free_retired_slots(queue *q)
+{
+    for (retired_slot *retired; (retired = q->scratch.retired); host_release(retired)) {
+        q->scratch.retired = retired->next;
+        free_slot(q, &retired->slot, retired->stream);
+    }
+}
+
+/* A graph's memory is never freed before the graph, whose earlier launches point to it. A side stream keeps what it
+ * has borrowed until the call ends, since giving that back would hold up the main stream. */
 static bool vacate(queue *q, scratch_slot *slot)
 {
-    if (!slot->memory || !q->capturing) {
-        free_slot(q, slot);
+    bool is_kept = q->capturing || (slot->is_borrowed && q->stream != STREAM_MAIN && !q->scratch.limit);
+    if (!slot->memory || !is_kept) {
+        free_slot(q, slot, q->stream);
         return true;
     }
     retired_slot *retired = host_allocate(sizeof *retired);
     if (!retired)
         return false;
-    *retired = (retired_slot){*slot, q->scratch.retired};
+    *retired = (retired_slot){*slot, q->stream, q->scratch.retired};
     q->scratch.retired = retired;
     *slot = (scratch_slot){0};
     return true;
@@ -42,14 +56,17 @@ static bool free_idle_slots(queue *q)
         return false;
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         for (int depth = s->used[stream]; depth < SCRATCH_DEPTH; depth++)
-            free_slot(q, &s->slots[stream][depth]);
+            free_slot(q, &s->slots[stream][depth], stream);
+    free_retired_slots(q);
     return s->held < held_before;
 }
 
 static void *allocate_within_limit(queue *q, size_t bytes)
 {
     const scratch *s = &q->scratch;
-    return s->limit && s->held + bytes > s->limit ? NULL : q->backend->runtime->allocate(q, bytes);
+    if (s->limit && s->held + bytes > s->limit)
+        return NULL;
+    return (s->lender ? q->backend->runtime->borrow : q->backend->runtime->allocate)(q, bytes);
 }
 
 static bool grow(queue *q, scratch_slot *slot, size_t bytes)
@@ -61,7 +78,8 @@ static bool grow(queue *q, scratch_slot *slot, size_t bytes)
         memory = allocate_within_limit(q, bytes);
     if (!memory)
         return false;
-    *slot = (scratch_slot){memory, bytes};
+    *slot = (scratch_slot){memory, bytes, q->scratch.lender != NULL};
+    q->scratch.borrowed_count += slot->is_borrowed;
     q->scratch.held += bytes;
     if (q->scratch.peak < q->scratch.held)
         q->scratch.peak = q->scratch.held;
@@ -97,8 +115,9 @@ static bool line_up_fitting_slot(queue *q, size_t least, size_t most)
 
 static bool make_room(queue *q, scratch_slot *slot, size_t bytes, size_t most)
 {
-    /* A graph keeps the slots that it outgrows, so they at least double, which bounds their sum. */
-    if (q->capturing && !q->scratch.limit && slot->bytes < bytes && bytes < 2 * slot->bytes)
+    /* Where outgrown slots are kept, they at least double, which bounds their sum. */
+    bool is_kept = q->capturing || (q->scratch.lender && q->stream != STREAM_MAIN);
+    if (is_kept && !q->scratch.limit && slot->bytes < bytes && bytes < 2 * slot->bytes)
         (void)grow(q, slot, 2 * slot->bytes < most || most < bytes ? 2 * slot->bytes : most);
     return slot->bytes >= bytes || grow(q, slot, bytes);
 }
@@ -193,16 +212,23 @@ void scratch_trim(queue *q)
     (void)free_idle_slots(q);
 }
 
-void scratch_free_all(queue *q)
+void scratch_end_call(queue *q)
 {
     scratch *s = &q->scratch;
+    scratch_release(q, 0);
+    if (s->borrowed_count > 0)
+        free_retired_slots(q);
+    for (int depth = 0; depth < SCRATCH_DEPTH && s->borrowed_count > 0; depth++)
+        for (int stream = 0; stream < STREAM_COUNT; stream++)
+            if (s->slots[stream][depth].is_borrowed)
+                free_slot(q, &s->slots[stream][depth], stream);
+    s->lender = NULL;
+}
+
+void scratch_free_all(queue *q)
+{
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         for (int depth = 0; depth < SCRATCH_DEPTH; depth++)
-            free_slot(q, &s->slots[stream][depth]);
-    while (s->retired) {
-        retired_slot *retired = s->retired;
-        s->retired = retired->next;
-        free_slot(q, &retired->slot);
-        host_release(retired);
-    }
+            free_slot(q, &q->scratch.slots[stream][depth], stream);
+    free_retired_slots(q);
 }

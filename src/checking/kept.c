@@ -2,11 +2,6 @@
 
 #include "checking/checked.h"
 
-static bool was_checked(scaled_factors s)
-{
-    return s.a.data != NULL;
-}
-
 scaled_factors keep_unchecked(queue *q, factored f, verdict_sink sink)
 {
     conclude(q, f.findings, nothing(), sink);

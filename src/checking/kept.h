@@ -4,6 +4,11 @@
 
 #include "checking/scaled_factors.h"
 
+static inline bool was_checked(scaled_factors s)
+{
+    return s.a.data != NULL;
+}
+
 /* Factors `a` in memory from the allocator, and delivers the verdict on the factors. */
 scaled_factors factor_to_keep(queue *q, const factorization *method, view a, allocator from, verdict_sink sink);
 /* Factors that were made without checking, in the same form. */

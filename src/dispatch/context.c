@@ -18,6 +18,7 @@ crout_status context_enter(crout_context *context, int device, queue **q)
         if (status != CROUT_OK)
             return status;
         (*q)->scratch.limit = context->gpu_memory;
+        (*q)->scratch.lender = context->allocator.allocate && !(*q)->capturing ? &context->allocator : NULL;
         if (context->gpu_memory && (*q)->scratch.held > context->gpu_memory)
             scratch_trim(*q);
     }
@@ -29,7 +30,7 @@ crout_status context_enter(crout_context *context, int device, queue **q)
 
 crout_status context_leave(queue *q)
 {
-    scratch_release(q, 0);
+    scratch_end_call(q);
     if (q->device != CROUT_CPU)
         cuda_leave(q);
     return q->status;

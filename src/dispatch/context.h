@@ -13,7 +13,8 @@ struct crout_context {
     int check;
     settings settings;
     size_t gpu_memory;
-    void *newest_stream; /* the last that crout_set_stream was given */
+    crout_allocator allocator; /* all zeros if there is none */
+    void *newest_stream;       /* the last that crout_set_stream was given */
     progress listener;
     unsigned long long calls;
     crout_statistics statistics;

@@ -53,6 +53,27 @@ TEST(far_beyond_the_range_of_a_double, EVERYWHERE)
             }
 }
 
+TEST(from_packed_factors, EVERYWHERE)
+{
+    const int shapes[][2] = {{0, 2}, {1, 1}, {7, 5}, {40, 3}, {130, 1}};
+    FOR_EACH (s, shapes) {
+        int n = shapes[s][0], count = shapes[s][1], type = draw_type();
+        if (!begin_case(n, "lu, then lu_det_log and lu_det_plain"))
+            continue;
+        wide a = shuffled_matrix(type, n, count);
+        view lu = in_out_of(a, ANY_LAYOUT), pivots = pivots_for(a), plain = output_of(type, 1, 1, count, BY_COLS);
+        view signs = output_of(type, 1, 1, count, BY_COLS), logs = output_of(real_type(type), 1, 1, count, BY_COLS);
+        if (!expect_ok(crout_lu(ctx, lu, lu, pivots, NULL)) ||
+            !expect_ok(crout_lu_det_log(ctx, lu, pivots, signs, logs, NULL)))
+            continue;
+        expect_determinants(a, fetched(signs), fetched(logs));
+        if (n < 10 && expect_ok(crout_lu_det_plain(ctx, lu, pivots, plain, NULL))) {
+            wide_number wanted = *fetched(signs).entries * exp(creal(*fetched(logs).entries));
+            expect_within(modulus_of(*fetched(plain).entries / wanted - 1), 100 * unit_roundoff(type), "the error");
+        }
+    }
+}
+
 TEST(derived_forms, ON_CPU)
 {
     if (!begin_case(1, "det"))

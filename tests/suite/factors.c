@@ -1,5 +1,6 @@
 /* Kept factors serve any number of later solves, the inverse and the determinant. */
 #include "support/harness.h"
+#include "support/trust.h"
 
 static void free_factors(void *factors)
 {
@@ -138,6 +139,60 @@ TEST(a_singular_member_keeps_its_verdict, EVERYWHERE)
     }
 }
 
+/* Goes through a copy of the parts in other memory, as a file would. */
+static crout_status make_again(const crout_factors *factors, crout_factors **again, crout_report *reports)
+{
+    crout_factors_parts parts;
+    if (!expect_ok(crout_factors_get_parts(factors, &parts)))
+        return CROUT_BAD_ARGUMENT;
+    view *const views[] = {&parts.packed, &parts.scalars};
+    FOR_EACH (i, views) {
+        view own = *views[i];
+        *views[i] = output_of(own.type, own.rows, own.cols, own.count, ANY_LAYOUT);
+        EXPECT(own.flags & CROUT_VIEW_READ_ONLY);
+        expect_ok(crout_copy(ctx, own, *views[i]));
+    }
+    return crout_factors_from_parts(ctx, &parts, again, reports);
+}
+
+static crout_status factor_by(crout_factorization by, view a, crout_factors **factors, crout_report *reports)
+{
+    return by == CROUT_BY_LU   ? crout_factor(ctx, a, factors, reports)
+           : by == CROUT_BY_QR ? crout_factor_qr(ctx, a, factors, reports)
+                               : crout_factor_spd(ctx, CROUT_UPPER, a, factors, reports);
+}
+
+TEST(parts_make_the_same_factors_and_verdicts, EVERYWHERE)
+{
+    const int shapes[][3] = {{0, 0, 3}, {9, 9, 3}, {40, 40, 3}, {30, 7, 3}};
+    FOR_EACH (s, shapes)
+        for (int form = 0; form < 6; form++) {
+            crout_factorization by = CROUT_BY_LU + form / 2;
+            int m = shapes[s][0], n = shapes[s][1], count = shapes[s][2], type = draw_type();
+            if ((m != n && by != CROUT_BY_QR) || !begin_case(m, "factorization %d, check %d", by, form % 2))
+                continue;
+            wide a = m == n ? trial_data(TRY_CHOLESKY, type, n, 0, count).a : uniform_matrix(type, m, n, count);
+            for (int i = 0; i < m; i++)
+                *at(a, i, n - 1, 1) = by == CROUT_BY_CHOLESKY ? -(i == n - 1) : 0;
+            view b = input_of(uniform_matrix(type, m, 2, count), ANY_LAYOUT);
+            view x = output_of(type, n, 2, count, BY_COLS), y = output_of(type, n, 2, count, BY_COLS);
+            crout_factors **first = factors_to_free(), **again = factors_to_free();
+            crout_report *before = blank_reports(count), *after = blank_reports(count);
+            crout_set(ctx, CROUT_SETTING_CHECK, form % 2);
+            crout_status status = factor_by(by, input_of(a, ANY_LAYOUT), first, before);
+            if (!EXPECT((status == CROUT_OK) == (n == 0) && *first) ||
+                !expect_status(status, make_again(*first, again, after)))
+                continue;
+            expect_verdict(after[1], before[1].verdict, before[1].pivot);
+            expect_status(status, crout_factors_solve(ctx, 0, *first, b, x, before));
+            expect_status(status, crout_factors_solve(ctx, 0, *again, b, y, after));
+            EXPECT(wide_is_all_nan(wide_member(fetched(y), 1)));
+            if (n > 0)
+                expect_within(relative_error(wide_member(fetched(y), 2), wide_member(fetched(x), 2)),
+                              100 * unit_roundoff(type), "the change in X");
+        }
+}
+
 TEST(outlive_their_context, ON_EACH_PLACE)
 {
     if (!begin_case(20, "factor"))
@@ -172,5 +227,11 @@ TEST(bad_arguments, ON_EACH_PLACE)
     expect_refusal(crout_factors_solve(ctx, CROUT_LOWER, *factors, t.in_b, t.result, NULL), "flags");
     expect_refusal(crout_factors_inv(ctx, *factors, t.result, NULL), "4 x 4");
     expect_refusal(crout_factors_det(ctx, *factors, NULL, NULL), "NULL");
+    crout_factors_parts parts;
+    expect_refusal(crout_factors_get_parts(NULL, &parts), "NULL");
+    expect_ok(crout_factors_get_parts(*factors, &parts));
+    parts.factorization = 9;
+    expect_refusal(crout_factors_from_parts(ctx, &parts, &refused, NULL), "factorization is 9");
+    expect_refusal(crout_factors_from_parts(ctx, NULL, &refused, NULL), "NULL");
     crout_factors_free(NULL);
 }

@@ -140,6 +140,6 @@ void pin_for_case(void *memory, size_t bytes)
     }
     if (own.pinned_count == MAX_PINNED_RANGES)
         abandon_case("too many ranges are pinned");
-    own.pinned[own.pinned_count++] = (scratch_slot){memory, bytes};
+    own.pinned[own.pinned_count++] = (scratch_slot){.memory = memory, .bytes = bytes};
     at_case_end(unpin_last, NULL);
 }

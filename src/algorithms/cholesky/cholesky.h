@@ -14,7 +14,7 @@ void cholesky(queue *q, view a, view l, verdict_sink sink);
 
 /* A factor that the caller brings, inspected for faults: where it lies, or copied into new memory. */
 factored borrow_cholesky(queue *q, view l);
-factored copy_cholesky(queue *q, view l, allocator from);
+factored copy_cholesky(queue *q, view l, inspection kind, allocator from);
 
 double cholesky_operation_count(view a);
 

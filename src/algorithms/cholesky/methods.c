@@ -105,10 +105,10 @@ factored borrow_cholesky(queue *q, view l)
     return f;
 }
 
-factored copy_cholesky(queue *q, view l, allocator from)
+factored copy_cholesky(queue *q, view l, inspection kind, allocator from)
 {
     factored f = allocate_factors(q, &cholesky_factorization, l, from);
     copy_lower(q, f.packed, l, UPPER_ZEROS);
-    examine(q, f, INSPECT_LOWER);
+    examine(q, f, kind);
     return f;
 }

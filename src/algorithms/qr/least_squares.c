@@ -212,14 +212,19 @@ void pseudo_invert(queue *q, double rcond, view a, view x, verdict_sink sink)
     run_on(q, &t, TASK_JUDGE_RANK, 1, 1);
 }
 
+void judge_tall(queue *q, factored f, verdict_sink sink)
+{
+    task t = rank_task_for(q, f.packed, rule_for(f.packed, CROUT_DEFAULT_RCOND, false), sink);
+    judge_triangle(q, &t, scratch_copy(q, row_range(f.packed, 0, f.packed.cols)));
+    copy(q, f.findings, t.findings);
+    run_on(q, &t, TASK_JUDGE_RANK, 1, 1);
+}
+
 factored factor_tall(queue *q, view a, allocator from, verdict_sink sink)
 {
     factored f = allocate_factors(q, &qr_factorization, a, from);
-    task t = rank_task_for(q, a, rule_for(a, CROUT_DEFAULT_RCOND, false), sink);
     factor_qr(q, f.packed, f.tau, a);
-    judge_triangle(q, &t, scratch_copy(q, row_range(f.packed, 0, a.cols)));
-    copy(q, f.findings, t.findings);
-    run_on(q, &t, TASK_JUDGE_RANK, 1, 1);
+    judge_tall(q, f, sink);
     return f;
 }
 

@@ -10,6 +10,8 @@ void pseudo_invert(queue *q, double rcond, view a, view x, verdict_sink sink);
 
 /* The QR factors of a tall matrix, which are spoilt unless it has full rank. */
 factored factor_tall(queue *q, view a, allocator from, verdict_sink sink);
+/* Finds that out for factors that are there already, and delivers the verdicts. */
+void judge_tall(queue *q, factored f, verdict_sink sink);
 /* `flags` are crout_factors_solve's. */
 void solve_with_tall(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink);
 

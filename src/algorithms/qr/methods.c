@@ -9,12 +9,17 @@ static factored shapes(queue *q, view a)
                       tau_shape(a)};
 }
 
+void examine_qr(queue *q, factored f)
+{
+    fill(q, f.findings, FOUND_NOTHING);
+    inspect(q, f.packed, INSPECT_FACTORS, f.findings);
+}
+
 static void factor(queue *q, factored f, view a, factor_use use)
 {
     (void)use;
     factor_qr(q, f.packed, f.tau, a);
-    fill(q, f.findings, FOUND_NOTHING);
-    inspect(q, f.packed, INSPECT_FACTORS, f.findings);
+    examine_qr(q, f);
 }
 
 static void substitute_both(queue *q, factored f, unsigned flags, view b)

@@ -6,6 +6,8 @@
 
 /* For square matrices. */
 extern const factorization qr_factorization;
+/* Fills in the findings of such factors. */
+void examine_qr(queue *q, factored f);
 
 /* Factors without a verdict. `packed` may be `a`. */
 void factor_qr(queue *q, view packed, view tau, view a);

@@ -31,9 +31,46 @@ static void release(queue *q, void *memory)
         cuda_check(q, cudaFree(memory), "freeing memory");
 }
 
+/* This also runs once the queue has failed. */
+static void order_streams(queue *q, stream_role first, stream_role then)
+{
+    cuda_queue *c = own(q);
+    if (first == then)
+        return;
+    cuda_check(q, cudaEventRecord(c->lending, c->streams[first]), "ordering streams");
+    cuda_check(q, cudaStreamWaitEvent(c->streams[then], c->lending, 0), "ordering streams");
+}
+
+static void give_back(queue *q, void *memory, size_t bytes, stream_role user)
+{
+    const crout_allocator *lender = q->scratch.lender;
+    order_streams(q, user, STREAM_MAIN);
+    /* A call that is cut short may not have joined its side streams, which use the main one's memory too. */
+    for (int role = STREAM_SOON; role < STREAM_COUNT && !queue_ok(q); role++)
+        order_streams(q, role, STREAM_MAIN);
+    lender->release(memory, bytes, q->device, own(q)->streams[STREAM_MAIN], lender->user_data);
+}
+
+/* The lender knows only the caller's stream, in which earlier work may still be using the memory. */
+static void *borrow(queue *q, size_t bytes)
+{
+    const crout_allocator *lender = q->scratch.lender;
+    void *memory = lender->allocate(bytes, q->device, own(q)->streams[STREAM_MAIN], lender->user_data);
+    if ((uintptr_t)memory % SLOT_STEP != 0) {
+        give_back(q, memory, bytes, STREAM_MAIN);
+        queue_fail(q, CROUT_BAD_ARGUMENT, "the allocator gave memory that isn't aligned to %d bytes", SLOT_STEP);
+        return NULL;
+    }
+    if (memory)
+        order_streams(q, STREAM_MAIN, q->stream);
+    return memory;
+}
+
 const runtime_primitives cuda_runtime = {
     .allocate = allocate,
     .release = release,
+    .borrow = borrow,
+    .give_back = give_back,
     .read_back = cuda_read_back,
     .finish = cuda_finish,
     .signal = cuda_signal,

@@ -31,6 +31,7 @@ static void create_streams_and_events(cuda_queue *c)
     }
     for (int each = 0; each < EVENT_COUNT; each++)
         cuda_check(q, cudaEventCreateWithFlags(&c->events[each], cudaEventDisableTiming), "making an event");
+    cuda_check(q, cudaEventCreateWithFlags(&c->lending, cudaEventDisableTiming), "making an event");
     cuda_check(q, cudaEventCreateWithFlags(&c->last_work, cudaEventDisableTiming), "making an event");
 }
 
@@ -59,6 +60,8 @@ static void destroy_streams_and_events(cuda_queue *c)
     for (int each = 0; each < EVENT_COUNT; each++)
         if (c->events[each])
             (void)cudaEventDestroy(c->events[each]);
+    if (c->lending)
+        (void)cudaEventDestroy(c->lending);
     if (c->last_work)
         (void)cudaEventDestroy(c->last_work);
 }

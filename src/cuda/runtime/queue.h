@@ -33,6 +33,7 @@ typedef struct cuda_queue {
     launch_target targets[STREAM_COUNT];
     cudaStream_t streams[STREAM_COUNT];
     cudaEvent_t events[EVENT_COUNT];
+    cudaEvent_t lending;               /* orders the side streams' use of borrowed memory */
     cudaEvent_t last_work;             /* the end of the last call, unless that was in the legacy default stream */
     unsigned long long last_stream_id; /* a handle wouldn't do, since CUDA reuses those of destroyed streams */
     verdict_place *verdict;

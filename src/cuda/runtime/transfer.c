@@ -41,7 +41,7 @@ static void *pinned_buffer(queue *q, int index, size_t bytes)
         rounded *= 2;
     void *memory = NULL;
     if (allocation_allowed() && cudaHostAlloc(&memory, rounded, cudaHostAllocDefault) == cudaSuccess) {
-        *buffer = (scratch_slot){memory, rounded};
+        *buffer = (scratch_slot){.memory = memory, .bytes = rounded};
     } else {
         (void)cudaGetLastError();
         queue_fail(q, CROUT_NO_MEMORY, "not enough pinned host memory for a buffer of %zu bytes", rounded);
