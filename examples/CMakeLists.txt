@@ -10,3 +10,5 @@ foreach(source IN LISTS examples)
     add_test(NAME example.${name} COMMAND bash -o pipefail -c [["$0" | diff "$1" -]]
         $<TARGET_FILE:example_${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.txt WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(porting)

@@ -121,11 +121,11 @@ static jbyteArray encode(JNIEnv *env, const outcome *ending)
 }
 
 JNIEXPORT jbyteArray JNICALL Java_crout_Native_call(JNIEnv *env, jclass owner, jint kind, jint flags,
-                                                    jlongArray settings, jdoubleArray factors, jint count,
+                                                    jlongArray settings, jlong stream, jdoubleArray factors, jint count,
                                                     jlongArray words, jobjectArray memories, jlongArray handle)
 {
     (void)owner;
-    request r = {.kind = (operation)kind, .flags = (unsigned)flags};
+    request r = {.kind = (operation)kind, .flags = (unsigned)flags, .stream = stream};
     jlong all_words[NATIVE(MAX_OPERANDS) * NATIVE(OPERAND_WORDS)];
     (*env)->GetLongArrayRegion(env, settings, 0, NATIVE(SETTINGS), r.settings);
     (*env)->GetDoubleArrayRegion(env, factors, 0, 4, (jdouble *)r.factors);

@@ -21,7 +21,7 @@ static crout_status configure(const request *r)
     crout_status status = crout_set_progress(NULL, cancel_at_exit, NULL);
     for (int i = 0; i < NATIVE(SETTINGS) && status == CROUT_OK; i++)
         status = crout_set(NULL, (crout_setting)(i + 1), r->settings[i]);
-    return status;
+    return status == CROUT_OK ? crout_set_stream(NULL, address(r->stream)) : status;
 }
 
 /* Waits for the verdicts on GPU data, so that they are thrown like any others and none is left for a later call. */

@@ -52,6 +52,7 @@ typedef struct request {
     operation kind;
     unsigned flags; /* for SOLVE, INVERT, DETERMINANT and FACTOR: 0, or the triangle of a positive definite A */
     jlong settings[NATIVE(SETTINGS)];
+    jlong stream;
     crout_scalar factors[2]; /* for LEAST_SQUARES and PSEUDO_INVERT, the first is rcond */
     /* The arguments in the header's order. Reports and other records are the data of a view, or NULL. */
     crout_view views[NATIVE(MAX_OPERANDS)];

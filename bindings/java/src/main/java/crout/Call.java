@@ -26,6 +26,7 @@ final class Call {
     // What the inputs settle for a new output.
     private int count = 1;
     private Device device = Device.CPU;
+    private long stream;
     private Matrix output;
     private final List<Matrix> made = new ArrayList<>();
 
@@ -79,7 +80,7 @@ final class Call {
 
     /** Adds a new output beside the inputs, which is closed if the call throws. */
     Call writeNew(Type type, int rows, int columns) {
-        made.add(Matrix.allocate(device, type, rows, columns, count));
+        made.add(Matrix.allocate(device, type, rows, columns, count, stream));
         return add("the result", made.get(made.size() - 1), Native.WRITTEN);
     }
 
@@ -111,6 +112,10 @@ final class Call {
     }
 
     Call add(Storage storage, int type, Layout layout, int role) {
+        if (storage.stream() != 0 && stream != 0 && storage.stream() != stream) {
+            throw new IllegalArgumentException("the matrices have different streams; wrap them with the same one");
+        }
+        stream = stream == 0 ? storage.stream() : stream;
         long[] described = {type,
                             layout.viewFlags() | storage.viewFlags(),
                             layout.rows,
@@ -186,7 +191,8 @@ final class Call {
             for (; held < needed.size(); held++) {
                 needed.get(held).hold();
             }
-            byte[] end = Native.call(operation, flags, engine.settings(), factors, operands, words, memories, handle);
+            byte[] end =
+                Native.call(operation, flags, engine.settings(), stream, factors, operands, words, memories, handle);
             status = end == null ? 0 : end[0];
             message = end == null ? null : new String(end, 1, end.length - 1, StandardCharsets.UTF_8);
         } finally {

@@ -30,6 +30,15 @@ final class Layout {
         return new Layout(rows, columns, count, columns, 1, (long)rows * columns, 0, false);
     }
 
+    static Layout byColumns(int rows, int columns, int leadingDimension, int count, long batchStride) {
+        if (leadingDimension < rows || batchStride < 0) {
+            throw new IllegalArgumentException(
+                String.format("the leading dimension is %d and the stride %d, but they must be at least %d and 0",
+                              leadingDimension, batchStride, rows));
+        }
+        return new Layout(rows, columns, count, 1, leadingDimension, batchStride, 0, false);
+    }
+
     Layout block(int row, int column, int blockRows, int blockColumns) {
         Objects.checkFromIndexSize(row, blockRows, rows);
         Objects.checkFromIndexSize(column, blockColumns, columns);

@@ -75,6 +75,24 @@ public final class Matrix implements AutoCloseable {
         return byRows(type, data, columns, rows).transposed();
     }
 
+    /**
+     * Views memory on a GPU that stays the caller's, as cuBLAS would: one column after another, a leading dimension
+     * apart. Calls that use it go to {@code stream}, the value of a {@code cudaStream_t} or 0 for the default one, and
+     * so do calls on their results. The memory and the stream must outlive those calls. Closing frees nothing.
+     */
+    public static Matrix wrap(Device gpu, Type type, long address, int rows, int columns, int leadingDimension,
+                              long stream) {
+        return wrapBatch(gpu, type, address, rows, columns, leadingDimension, (long)leadingDimension * columns, 1,
+                         stream);
+    }
+
+    /** Views {@code count} matrices as {@link #wrap} does, each {@code stride} entries after the one before. */
+    public static Matrix wrapBatch(Device gpu, Type type, long address, int rows, int columns, int leadingDimension,
+                                   long stride, int count, long stream) {
+        Layout layout = Layout.byColumns(rows, columns, leadingDimension, count, stride);
+        return new Matrix(Storage.borrow(gpu, address, stream, type, layout), type, layout);
+    }
+
     /** Makes {@code count} matrices of zeros on a device. */
     public static Matrix zeros(Device device, Type type, int rows, int columns, int count) {
         Matrix made = allocate(device, type, rows, columns, count);
@@ -85,8 +103,12 @@ public final class Matrix implements AutoCloseable {
     }
 
     static Matrix allocate(Device device, Type type, int rows, int columns, int count) {
+        return allocate(device, type, rows, columns, count, 0);
+    }
+
+    static Matrix allocate(Device device, Type type, int rows, int columns, int count, long stream) {
         Layout packed = Layout.byRows(rows, columns, count);
-        return new Matrix(Storage.allocate(device, type, packed), type, packed);
+        return new Matrix(Storage.allocate(device, type, packed, stream), type, packed);
     }
 
     /** Returns the number of rows of each member. */
@@ -112,6 +134,18 @@ public final class Matrix implements AutoCloseable {
     /** Returns where the entries are kept. */
     public Device device() {
         return storage.device();
+    }
+
+    /**
+     * Returns the address of the first entry on a GPU, for another library. The matrices that crout makes are packed,
+     * one row after another.
+     */
+    public long address() {
+        storage.resource().requireOpen();
+        if (!device().isGpu()) {
+            throw new IllegalStateException("the matrix is not on a GPU");
+        }
+        return storage.start() + layout.offset * Type.bytes(type.code());
     }
 
     /** Views a block of each member, which starts at that row and column, counted from 0. */
@@ -156,7 +190,8 @@ public final class Matrix implements AutoCloseable {
 
     /** Returns a packed copy on a device, converted to a type. Dropping imaginary parts is refused. */
     public Matrix copy(Device device, Type newType) {
-        Matrix made = allocate(device, newType, rows(), columns(), count());
+        Matrix made =
+            allocate(device, newType, rows(), columns(), count(), device.equals(device()) ? storage.stream() : 0);
         try {
             copyTo(made);
         } catch (RuntimeException failure) {

@@ -29,8 +29,8 @@ final class Native {
     private Native() {}
 
     /** Returns null for CROUT_OK, and otherwise the status followed by the library's message. */
-    static native byte[] call(int operation, int flags, long[] settings, double[] factors, int count, long[] words,
-                              Object[] memories, long[] handle);
+    static native byte[] call(int operation, int flags, long[] settings, long stream, double[] factors, int count,
+                              long[] words, Object[] memories, long[] handle);
 
     /** Loads the native library. This is no static initializer, so that every call after a failure says why. */
     static void load() {

@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocsTest {
     static Stream<String> examples() throws IOException {
         Path root = Path.of(System.getProperty("crout.root"));
-        String pages = Files.readString(root.resolve("README.md")) + Files.readString(root.resolve("docs/java.md"));
+        String pages = Files.readString(root.resolve("README.md")) + Files.readString(root.resolve("docs/java.md")) +
+                       Files.readString(root.resolve("docs/porting.md"));
         return Pattern.compile("```java\n(.*?)```", Pattern.DOTALL).matcher(pages).results().map(m -> m.group(1));
     }
 
