@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crout._call import COLUMN, MATRIX, NUMBER, ROW, Call
-from crout._kinds import COMPLEX, Array, refuse_hidden_state, type_for
+from crout._entry import entry
+from crout._host_operands import refuse_hidden_state
+from crout._kinds import COMPLEX, Array, type_for
 from crout._native import Operation
 from crout._options import Options
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 _NUMBERS = (int, float, complex)
 
 
+@entry
 def add(a: Array, b: Array, *, alpha: complex = 1, beta: complex = 1, **options: Unpack[Options]) -> Array:
     """Returns alpha * a + beta * b, broadcast like `numpy.add`. An operand whose factor is 0 is not read."""
     call = Call(Operation.ADD, options, a, b)
@@ -33,7 +36,7 @@ def add(a: Array, b: Array, *, alpha: complex = 1, beta: complex = 1, **options:
     a, b = (call.kind.adopt(operand, call.type, call.like) for operand in call.operands)
     if a.shape != b.shape:
         shape = np.broadcast_shapes(a.shape, b.shape)
-        a, b = (call.kind.module.broadcast_to(operand, shape) for operand in (a, b))
+        a, b = (call.kind.broadcast(operand, shape) for operand in (a, b))
     form = (NUMBER, ROW, MATRIX)[min(a.ndim, 2)]
     call.read("A", a, form)
     c = call.write(call.read("B", b, form), form)
@@ -41,6 +44,7 @@ def add(a: Array, b: Array, *, alpha: complex = 1, beta: complex = 1, **options:
     return call.kind.result(c)
 
 
+@entry
 def matmul(a: Array, b: Array, **options: Unpack[Options]) -> Array:
     """Returns a @ b, like `numpy.matmul`."""
     call = Call(Operation.MULTIPLY, options, a, b)
@@ -52,6 +56,7 @@ def matmul(a: Array, b: Array, **options: Unpack[Options]) -> Array:
     return call.kind.result(c)
 
 
+@entry
 def gram(a: Array, **options: Unpack[Options]) -> Array:
     """Returns a @ a.conj().mT, exactly Hermitian, in about half the time of that product."""
     call = Call(Operation.GRAM, options, a)

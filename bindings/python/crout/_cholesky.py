@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from crout._call import Call
+from crout._entry import entry
 from crout._flags import triangle_flags
 from crout._kinds import Array
 from crout._native import Operation
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _is_lower(lower: bool | None, upper: bool | None) -> bool:
+def is_lower(lower: bool | None, upper: bool | None) -> bool:
     if lower is not None and upper is not None and bool(lower) == bool(upper):
         raise ValueError(f"lower={lower} contradicts upper={upper}; give one of them")
     return not upper if lower is None else bool(lower)
@@ -25,25 +26,27 @@ def _square_from(operation: Operation, name: str, a: Array, lower: bool, options
     call = Call(operation, options, a)
     call.flags = triangle_flags(lower)
     order = call.read_square(name, call.operands[0])
-    return call, call.write((order, order))
+    return call, call.write_over("a", (order, order))
 
 
+@entry
 def cholesky(a: Array, lower: bool | None = None, *, upper: bool | None = None, **options: Unpack[Options]) -> Array:
     """Returns L with a = L @ L.conj().mT, from the lower triangle, like `numpy.linalg.cholesky`.
 
     NumPy's `upper=True` or SciPy's `lower=False` gives U with a = U.conj().mT @ U, from the upper triangle. Raises
     `NotPositiveDefiniteError` or `NotFiniteError`.
     """
-    call, factor = _square_from(Operation.CHOLESKY, "A", a, _is_lower(lower, upper), options)
+    call, factor = _square_from(Operation.CHOLESKY, "A", a, is_lower(lower, upper), options)
     call.run_raising()
     return factor
 
 
+@entry
 def cholesky_ex(
     a: Array, lower: bool | None = None, *, upper: bool | None = None, **options: Unpack[Options]
 ) -> tuple[Array, Report]:
     """Returns what `cholesky` does, with NaN for a bad matrix, and the verdicts."""
-    call, factor = _square_from(Operation.CHOLESKY, "A", a, _is_lower(lower, upper), options)
+    call, factor = _square_from(Operation.CHOLESKY, "A", a, is_lower(lower, upper), options)
     return factor, call.run_reporting()
 
 
@@ -66,6 +69,7 @@ def _solving(c_and_lower: tuple[Array, bool], b: Array, options: Options) -> tup
     return call, call.solution(call.operands[1])
 
 
+@entry
 def cho_solve(c_and_lower: tuple[Array, bool], b: Array, **options: Unpack[Options]) -> Array:
     """Returns x with a @ x = b, from what `cho_factor` made of `a`, like `scipy.linalg.cho_solve`.
 
@@ -76,12 +80,14 @@ def cho_solve(c_and_lower: tuple[Array, bool], b: Array, **options: Unpack[Optio
     return x
 
 
+@entry
 def cho_solve_ex(c_and_lower: tuple[Array, bool], b: Array, **options: Unpack[Options]) -> tuple[Array, Report]:
     """Returns what `cho_solve` does, with NaN for a bad matrix, and the verdicts."""
     call, x = _solving(c_and_lower, b, options)
     return x, call.run_reporting()
 
 
+@entry
 def cho_inv(c_and_lower: tuple[Array, bool], **options: Unpack[Options]) -> Array:
     """Returns the inverse of `a`, from what `cho_factor` made of it. Raises as `cho_solve` does."""
     call, x = _square_from(Operation.CHOLESKY_INV, "the factor", *c_and_lower, options)
@@ -89,6 +95,7 @@ def cho_inv(c_and_lower: tuple[Array, bool], **options: Unpack[Options]) -> Arra
     return x
 
 
+@entry
 def cho_inv_ex(c_and_lower: tuple[Array, bool], **options: Unpack[Options]) -> tuple[Array, Report]:
     """Returns what `cho_inv` does, with NaN for a bad matrix, and the verdicts."""
     call, x = _square_from(Operation.CHOLESKY_INV, "the factor", *c_and_lower, options)

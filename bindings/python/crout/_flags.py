@@ -3,7 +3,6 @@
 from typing import Literal, TypeAlias
 
 Trans: TypeAlias = Literal[0, 1, 2, "N", "T", "C"]
-Structure: TypeAlias = Literal["gen", "general", "pos", "positive definite"] | None
 
 _LOWER, _UPPER, _UNIT = 1, 2, 4
 TRANSPOSE, CONJUGATE = 16, 32
@@ -18,12 +17,3 @@ def trans_flags(trans: Trans) -> int:
 
 def triangle_flags(lower: bool, unit_diagonal: bool = False) -> int:
     return (_LOWER if lower else _UPPER) | (_UNIT if unit_diagonal else 0)
-
-
-def structure_flags(assume_a: Structure, lower: bool) -> int:
-    """Returns the triangle that holds a positive definite matrix, or 0 for a general one."""
-    if assume_a in (None, "gen", "general"):
-        return 0
-    if assume_a not in ("pos", "positive definite"):
-        raise ValueError(f"assume_a is {assume_a!r}; use 'gen', or 'pos' for a positive definite matrix")
-    return triangle_flags(lower)

@@ -9,10 +9,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from crout._call import NUMBER, Call
-from crout._flags import Structure, structure_flags
+from crout._entry import entry
 from crout._kinds import DOUBLE, Array
 from crout._native import Operation
 from crout._options import Options
+from crout._structures import Reading, Structure, reading
 from crout._verdicts import Report
 
 if TYPE_CHECKING:
@@ -26,9 +27,15 @@ class SlogdetResult(NamedTuple):
     logabsdet: Array
 
 
-def _measuring(operation: Operation, a: Array, options: Options, flags: int = 0) -> Call:
-    call = Call(operation, options, a)
-    call.flags = flags
+def norm_kind(ord: float | str | None) -> int:
+    if ord not in _NORMS:
+        raise ValueError(f"ord is {ord!r}; use 'fro', 1, inf or 'max'")
+    return _NORMS[ord]
+
+
+def _measuring(operation: Operation, given: Reading, options: Options) -> Call:
+    call = Call(operation, options, given.a)
+    call.flags = given.flags
     call.read_square("A", call.operands[0])
     return call
 
@@ -44,61 +51,66 @@ def _write_real(call: Call) -> Array:
     return call.write((), NUMBER, call.type & DOUBLE)
 
 
+@entry
 def det(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> Array:
     """Returns the determinant, like `numpy.linalg.det`. Where that overflows, `slogdet` doesn't."""
-    call = _measuring(Operation.DET, a, options, structure_flags(assume_a, lower))
+    call = _measuring(Operation.DET, reading(a, assume_a, lower), options)
     value = call.write((), NUMBER)
     _run_determinant(call)
     return call.kind.result(value)
 
 
+@entry
 def det_ex(
     a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
 ) -> tuple[Array, Report]:
     """Returns what `det` does, and the verdicts."""
-    call = _measuring(Operation.DET, a, options, structure_flags(assume_a, lower))
+    call = _measuring(Operation.DET, reading(a, assume_a, lower), options)
     value, report = call.write((), NUMBER), call.run_reporting()
     return call.kind.result(value), report
 
 
+@entry
 def slogdet(a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]) -> SlogdetResult:
     """Returns the determinant's sign and the natural log of its magnitude, like `numpy.linalg.slogdet`."""
-    call = _measuring(Operation.SLOGDET, a, options, structure_flags(assume_a, lower))
+    call = _measuring(Operation.SLOGDET, reading(a, assume_a, lower), options)
     sign, log = call.write((), NUMBER), _write_real(call)
     _run_determinant(call)
     return SlogdetResult(call.kind.result(sign), call.kind.result(log))
 
 
+@entry
 def slogdet_ex(
     a: Array, *, assume_a: Structure = None, lower: bool = False, **options: Unpack[Options]
 ) -> tuple[SlogdetResult, Report]:
     """Returns what `slogdet` does, and the verdicts."""
-    call = _measuring(Operation.SLOGDET, a, options, structure_flags(assume_a, lower))
+    call = _measuring(Operation.SLOGDET, reading(a, assume_a, lower), options)
     sign, log, report = call.write((), NUMBER), _write_real(call), call.run_reporting()
     return SlogdetResult(call.kind.result(sign), call.kind.result(log)), report
 
 
+@entry
 def rcond(a: Array, **options: Unpack[Options]) -> Array:
     """Returns an estimate of the reciprocal 1-norm condition number: 0 for a singular matrix."""
-    call = _measuring(Operation.RCOND, a, options)
+    call = _measuring(Operation.RCOND, reading(a, None, False), options)
     value = _write_real(call)
     call.run_warning_of_growth()
     return call.kind.result(value)
 
 
+@entry
 def rcond_ex(a: Array, **options: Unpack[Options]) -> tuple[Array, Report]:
     """Returns what `rcond` does, and the verdicts."""
-    call = _measuring(Operation.RCOND, a, options)
+    call = _measuring(Operation.RCOND, reading(a, None, False), options)
     value, report = _write_real(call), call.run_reporting()
     return call.kind.result(value), report
 
 
+@entry
 def norm(a: Array, ord: float | Literal["fro", "max"] | None = "fro", **options: Unpack[Options]) -> Array:
     """Returns each matrix's Frobenius norm, its 1 or `inf` norm, or with "max" its largest magnitude."""
-    if ord not in _NORMS:
-        raise ValueError(f"ord is {ord!r}; use 'fro', 1, inf or 'max'")
     call = Call(Operation.NORM, options, a)
-    call.flags = _NORMS[ord]
+    call.flags = norm_kind(ord)
     call.read("A", call.operands[0])
     value = _write_real(call)
     call.run()

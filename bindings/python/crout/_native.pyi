@@ -1,4 +1,9 @@
 import enum
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+_Fields: TypeAlias = tuple[int, int, int, Sequence[int], Sequence[int]]
+"""An array as its address, crout_type, device, shape, and strides in entries."""
 
 class Operation(enum.Enum):
     ADD = ...
@@ -27,9 +32,34 @@ class Operation(enum.Enum):
     FACTORS_SOLVE = ...
     FACTORS_INV = ...
     FACTORS_DET = ...
+    FACTORS_GET_PARTS = ...
+    FACTORS_FROM_PARTS = ...
+    LU_DET = ...
+    LU_SLOGDET = ...
+    COPY = ...
 
 class KeptFactors:
     """Filled by Operation.FACTOR, and freed with the object."""
+
+    @property
+    def factorization(self) -> int: ...
+    @property
+    def holds_matrix(self) -> bool: ...
+
+class MemoryPool:
+    """native/call.h describes the two functions."""
+
+    def __init__(self, allocate: Callable[..., object], release: Callable[[int], object] | None) -> None: ...
+
+class Shortcuts:
+    """native/shortcuts.h describes it. `add` takes the arguments of the module's `run`, and a plan's functions."""
+
+    def run(self, arguments: tuple[Any, ...], keywords: dict[str, Any], /) -> Any: ...
+    def add(self, arguments: tuple[Any, ...], keywords: dict[str, Any], *plan: Any) -> None: ...
+    @staticmethod
+    def know_tensors(class_: type, /) -> None: ...
+    @staticmethod
+    def know_cupy_arrays(class_: type, /) -> None: ...
 
 class DeviceError(RuntimeError): ...
 
@@ -40,10 +70,11 @@ def run(
     flags: int,
     alpha: complex,
     beta: complex,
-    factors: KeptFactors | None,
     settings: tuple[int, ...],
-    stream: int,
     wait: bool,
+    pool: MemoryPool | None,
+    stream: int,
+    factors: KeptFactors | None,
 ) -> bool:
     """Raises on a failure, and returns whether a verdict was bad: after waiting, perhaps that of an earlier call."""
 
@@ -53,6 +84,14 @@ def other_items(nested: list[object] | tuple[object, ...], plain_array: type, /)
 def describe(device: int) -> tuple[str, int, int] | None:
     """Returns the name, memory and processors of a device, or None for a GPU that crout can't run on."""
 
+def allocate(gpu: int, type_: int, entries: int, /) -> tuple[object, int]:
+    """Returns the owner and the address of new memory."""
+
+def import_dlpack(capsule: object, /) -> tuple[object, _Fields] | None:
+    """Returns the owner and the fields of an array, or None if crout doesn't compute in its type."""
+
+def export_dlpack(fields: _Fields, owner: object, /) -> Any: ...
+def xla_handler(on_gpu: bool, /) -> object: ...
 def trim() -> None: ...
 def gpu_count() -> int: ...
 def default_gpu() -> int: ...

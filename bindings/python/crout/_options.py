@@ -1,7 +1,7 @@
 """The keywords that every operation takes, as the library's settings."""
 
 import functools
-from typing import TypedDict
+from typing import Any, TypedDict
 
 CPU, AUTO = -1, -2
 DEFAULT_GPU = -3
@@ -28,6 +28,14 @@ class Options(TypedDict, total=False):
     """Keep products to IEEE multiply-adds."""
     gpu_memory: int | None
     """The most bytes to hold on a GPU."""
+    out: Any
+    """An array of the result's kind, type and shape to write it to, or a tuple of them for several results."""
+    check_finite: bool | None
+    """As in SciPy, True refuses NaN and Inf anywhere in the operands, and False lets them pass into the result."""
+    overwrite_a: bool
+    """As in SciPy, the result may replace `a`, if that is a Fortran-ordered NumPy array of its type and shape."""
+    overwrite_b: bool
+    """The same for a solution and `b`."""
 
 
 def _device_number(device: object, data_gpu: int | None) -> int:
@@ -51,6 +59,10 @@ def settings(
     mixed: bool = False,
     strict: bool = False,
     gpu_memory: int | None = None,
+    check_finite: object = None,
+    overwrite_a: object = False,
+    overwrite_b: object = False,
+    _by_columns: object = False,
     **unknown: object,
 ) -> tuple[int, ...]:
     """Returns the value of each crout_setting, in the header's order."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from crout._call import COLUMN, TRANSPOSED, Call
+from crout._entry import entry
 from crout._kinds import Array
 from crout._native import Operation
 from crout._options import Options
@@ -21,18 +22,25 @@ class QRResult(NamedTuple):
     R: Array
 
 
-def _factoring(a: Array, mode: Mode, options: Options) -> tuple[Call, Any]:
+def require_mode(mode: Mode) -> None:
     if mode not in ("reduced", "complete", "r", "raw"):
         raise ValueError(f"mode is {mode!r}; use 'reduced', 'complete', 'r' or 'raw'")
+
+
+def _factoring(a: Array, mode: Mode, options: Options) -> tuple[Call, Any]:
+    require_mode(mode)
     call = Call(Operation.QR if mode == "raw" else Operation.QR_EXPLICIT, options, a)
     rows, cols = call.read("A", call.operands[0])
     inner = rows if mode == "complete" else min(rows, cols)
     if mode == "raw":
         return call, (call.write((cols, rows), TRANSPOSED), call.write((inner,), COLUMN))
-    q, r = call.write((rows, 0 if mode == "r" else inner)), call.write((inner, cols))
-    return call, r if mode == "r" else QRResult(q, r)
+    if mode == "r":
+        call.write_unwanted((rows, 0))
+        return call, call.write((inner, cols))
+    return call, QRResult(call.write((rows, inner)), call.write((inner, cols)))
 
 
+@entry
 def qr(a: Array, mode: Mode = "reduced", **options: Unpack[Options]) -> Any:
     """Returns Q and R with a = Q @ R, like `numpy.linalg.qr`. Raises `NotFiniteError`.
 
@@ -43,6 +51,7 @@ def qr(a: Array, mode: Mode = "reduced", **options: Unpack[Options]) -> Any:
     return factors
 
 
+@entry
 def qr_ex(a: Array, mode: Mode = "reduced", **options: Unpack[Options]) -> tuple[Any, Report]:
     """Returns what `qr` does, and the verdicts."""
     call, factors = _factoring(a, mode, options)

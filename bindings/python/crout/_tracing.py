@@ -1,33 +1,23 @@
-"""Refuses the tensors that PyTorch is tracing or differentiating.
+"""Finds out whether PyTorch has to see a call.
 
-The library reads and writes memory where PyTorch can't see it. A trace would record only the allocation of the result,
-and a derivative would be lost.
+The library reads and writes memory behind PyTorch's back. A trace would record only the allocation of the result, and a
+derivative would be lost, so such calls go through the operators of `_autograd`.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 
-def refuse_traced(torch: Any, operands: Sequence[Any]) -> None:
-    """Raises if a call on these operands, of which at least one is a tensor, would give a wrong graph or derivative."""
-    # Each of these tests takes some tens of nanoseconds. The slower ones run only inside a transform or a mode.
+def is_traced(torch: Any) -> bool:
+    """Returns whether a compiler, a tracer or a transform is at work. Each test takes some tens of nanoseconds."""
     internals = torch._C
-    if internals._is_tracing() and not _is_traced_as_a_whole(torch):
-        raise RuntimeError("torch.jit.trace can't record a call of crout; call it outside the traced function")
-    if internals._len_torch_dispatch_stack():
-        _refuse_make_fx()
-        require_plain_class(torch, type(_tensors(torch, operands)[0].new_empty(0)))  # a mode may make fake results
-    elif internals._is_torch_function_mode_enabled():
-        _refuse_make_fx()
-    if internals._are_functorch_transforms_active():
-        _refuse_transformed(torch, operands)
-    if torch.autograd.forward_ad._current_level >= 0:
-        _refuse_tangents(torch, operands)
-
-
-def _tensors(torch: Any, operands: Sequence[Any]) -> list[Any]:
-    return [operand for operand in operands if isinstance(operand, torch.Tensor)]
+    return bool(
+        torch.compiler.is_compiling()
+        or internals._are_functorch_transforms_active()
+        or (internals._is_tracing() and not _is_traced_as_a_whole(torch))
+        or ((internals._len_torch_dispatch_stack() or internals._is_torch_function_mode_enabled()) and _in_graph(torch))
+    )
 
 
 def _is_traced_as_a_whole(torch: Any) -> bool:
@@ -38,26 +28,30 @@ def _is_traced_as_a_whole(torch: Any) -> bool:
     return in_function and not (onnx and onnx.is_in_onnx_export())
 
 
-def _refuse_make_fx() -> None:
+def _in_graph(torch: Any) -> bool:
+    """Returns whether a mode records operators or makes fake tensors. Others, such as a counter, can be left out."""
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
     # PyTorch renamed the function in version 2.5.
     if proxies and (getattr(proxies, "get_proxy_mode", None) or proxies.get_innermost_proxy_mode)() is not None:
-        raise RuntimeError("make_fx and torch.export can't record a call of crout; call it outside the traced function")
+        return True
+    return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.FAKE) is not None
 
 
-def _refuse_transformed(torch: Any, operands: Sequence[Any]) -> None:
-    """Lets through a call on constants, unless the transform would wrap its result."""
-    tensors = _tensors(torch, operands)
-    if any(map(torch._C._functorch.is_functorch_wrapped_tensor, [*tensors, tensors[0].new_empty(0)])):
-        raise RuntimeError(
-            "crout can't run inside a torch.func transform such as vmap, grad or jvp; "
-            "it computes no derivatives, and takes a batch as leading dimensions"
-        )
+def tensors_among(torch: Any, values: Iterable[Any]) -> list[Any]:
+    """Also looks into pairs such as (lu, piv)."""
+    items = [item for value in values for item in (value if type(value) is tuple and len(value) == 2 else (value,))]
+    return [item for item in items if isinstance(item, torch.Tensor)]
 
 
-def _refuse_tangents(torch: Any, operands: Sequence[Any]) -> None:
-    if any(torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None for tensor in _tensors(torch, operands)):
-        raise ValueError("a tensor has a forward-mode tangent, which crout doesn't compute; pass tensor.detach()")
+def is_tracked(torch: Any, values: Iterable[Any]) -> bool:
+    """Returns whether PyTorch has to see what is done with these values."""
+    tensors = tensors_among(torch, values)
+    if not tensors:
+        return False
+    if is_traced(torch) or (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
+        return True
+    forward = torch.autograd.forward_ad
+    return forward._current_level >= 0 and any(forward.unpack_dual(tensor).tangent is not None for tensor in tensors)
 
 
 def require_plain_class(torch: Any, class_: Any) -> None:

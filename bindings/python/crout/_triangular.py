@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from crout._call import ADJOINT, MATRIX, TRANSPOSED, Call
+from crout._entry import entry
 from crout._flags import CONJUGATE, Trans, trans_flags, triangle_flags
 from crout._kinds import Array
 from crout._native import Operation
@@ -24,6 +25,7 @@ def _solving(a: Array, b: Array, trans: Trans, lower: bool, unit: bool, options:
     return call, call.solution(b)
 
 
+@entry
 def solve_triangular(
     a: Array, b: Array, trans: Trans = 0, lower: bool = False, unit_diagonal: bool = False, **options: Unpack[Options]
 ) -> Array:
@@ -36,6 +38,7 @@ def solve_triangular(
     return x
 
 
+@entry
 def solve_triangular_ex(
     a: Array, b: Array, trans: Trans = 0, lower: bool = False, unit_diagonal: bool = False, **options: Unpack[Options]
 ) -> tuple[Array, Report]:
@@ -48,9 +51,10 @@ def _inverting(a: Array, lower: bool, unit: bool, options: Options) -> tuple[Cal
     call = Call(Operation.INV_TRIANGULAR, options, a)
     call.flags = triangle_flags(lower, unit)
     order = call.read_square("A", call.operands[0])
-    return call, call.write((order, order))
+    return call, call.write_over("a", (order, order))
 
 
+@entry
 def inv_triangular(a: Array, lower: bool = False, unit_diagonal: bool = False, **options: Unpack[Options]) -> Array:
     """Returns the inverse of a triangle of `a`, with zeros in the other. Raises as `solve_triangular` does."""
     call, x = _inverting(a, lower, unit_diagonal, options)
@@ -58,6 +62,7 @@ def inv_triangular(a: Array, lower: bool = False, unit_diagonal: bool = False, *
     return x
 
 
+@entry
 def inv_triangular_ex(
     a: Array, lower: bool = False, unit_diagonal: bool = False, **options: Unpack[Options]
 ) -> tuple[Array, Report]:

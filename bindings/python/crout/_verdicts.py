@@ -1,15 +1,16 @@
 """Verdicts on matrices: as a report, and as errors and warnings."""
 
 import enum
-import sys
-import warnings
 
 import numpy as np
 
-from crout._kinds import Array, Kind
+from crout._kinds import NUMPY, Array, Kind
+from crout._warning import warn
 
 REPORT_WORDS = 8
 """The size of a crout_report, in float64 entries."""
+RANK_INDEX = 11
+"""The place of its rank, in int32 entries."""
 
 _SCALED, _MIXED, _GROWTH, _QR = 1, 2, 8, 16
 
@@ -44,6 +45,9 @@ class Report:
 
     def _field(self, dtype: str, index: int) -> Array:
         return self._kind.result(self._records.view(getattr(self._kind.module, dtype))[..., index])
+
+    def _on_host(self) -> "Report":
+        return Report(NUMPY, self._kind.to_numpy(self._records))
 
     @property
     def verdict(self) -> Array:
@@ -81,7 +85,7 @@ class Report:
     @property
     def rank(self) -> Array:
         """The rank that least squares found, or -1."""
-        return self._field("int32", 11)
+        return self._field("int32", RANK_INDEX)
 
     @property
     def residual_norm(self) -> Array:
@@ -136,20 +140,6 @@ class NotFiniteError(np.linalg.LinAlgError):
     __module__ = "crout"
 
 
-class LinAlgWarning(RuntimeWarning):
-    """A matrix is singular to working precision, pivot growth has spoilt a result, or `lu_factor` met a zero pivot."""
-
-    __module__ = "crout"
-
-
-def _warn(message: str) -> None:
-    """Warns, naming the first line outside the package as the place."""
-    level = 2
-    while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
-        level += 1
-    warnings.warn(message, LinAlgWarning, stacklevel=level)
-
-
 def _first(among: Array) -> tuple[tuple[int, ...], str]:
     """Returns the first marked member's index, and words for it."""
     index = tuple(int(i) for i in np.unravel_index(np.argmax(among), among.shape))
@@ -160,15 +150,15 @@ def _first(among: Array) -> tuple[tuple[int, ...], str]:
 def warn_of_growth(report: Report) -> None:
     """Warns for the members of a report in NumPy's memory that pivot growth has spoilt."""
     if (among := np.asarray(report.growth)).any():
-        _warn(f"pivot growth in the factors of {_first(among)[1]} has spoilt the result, which can't be trusted")
+        warn(f"pivot growth in the factors of {_first(among)[1]} has spoilt the result, which can't be trusted")
 
 
-def complain(report: Report, singular_is_fine: bool) -> None:
+def complain(report: Report, singular_is_fine: bool, nan_is_fine: bool) -> None:
     """Raises or warns for the bad members of a report in NumPy's memory."""
     verdicts = np.asarray(report.verdict)
     if (among := verdicts == Verdict.BAD_PIVOTS).any():
         raise ValueError(f"the pivots of {_first(among)[1]} are out of range; they are row numbers from 0")
-    if (among := verdicts == Verdict.NOT_FINITE).any():
+    if (among := verdicts == Verdict.NOT_FINITE).any() and not nan_is_fine:
         cause = "an input is not finite, or the result overflowed"
         raise NotFiniteError(f"NaN or Inf was met or produced with {_first(among)[1]}: {cause}")
     if (among := verdicts == Verdict.NOT_POSITIVE_DEFINITE).any():
@@ -184,8 +174,8 @@ def complain(report: Report, singular_is_fine: bool) -> None:
         message = f"{name} is singular" + (f": pivot {pivot}, counted from 0, is zero" if pivot >= 0 else "")
         if not singular_is_fine:
             raise SingularMatrixError(message)
-        _warn(message)
+        warn(message)
     warn_of_growth(report)
     if (among := (verdicts == Verdict.NEARLY_SINGULAR) & ~np.asarray(report.growth)).any():
         index, name = _first(among)
-        _warn(f"{name} is singular to working precision (rcond {report.rcond[index]:.2g}); the result can't be trusted")
+        warn(f"{name} is singular to working precision (rcond {report.rcond[index]:.2g}); the result can't be trusted")

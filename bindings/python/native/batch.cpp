@@ -1,86 +1,46 @@
 #include "batch.h"
 
-#include <complex>
-#include <cstring>
+#include <stdexcept>
 
-namespace nb = nanobind;
-
-static crout_type type_of(nb::dlpack::dtype dtype)
+batch::batch(std::string_view forms, const std::vector<layout> &arrays)
 {
-    if (dtype == nb::dtype<float>())
-        return CROUT_F32;
-    if (dtype == nb::dtype<double>())
-        return CROUT_F64;
-    if (dtype == nb::dtype<std::complex<float>>())
-        return CROUT_C64;
-    if (dtype == nb::dtype<std::complex<double>>())
-        return CROUT_C128;
-    if (dtype == nb::dtype<int32_t>())
-        return CROUT_I32;
-    throw nb::type_error("an array has a type that crout doesn't compute in");
-}
-
-static int device_of(const nb::ndarray<nb::ro> &array)
-{
-    switch (array.device_type()) {
-    case nb::device::cpu::value:
-    case nb::device::cuda_host::value: return CROUT_CPU;
-    case nb::device::cuda::value:
-    case nb::device::cuda_managed::value: return array.device_id();
-    default: throw nb::value_error("an array is neither in host memory nor on a CUDA device");
-    }
-}
-
-/* CuPy divides a negative stride by the entry's size as if it were unsigned. Going back through bytes undoes that. */
-static int64_t stride_of(const nb::ndarray<nb::ro> &array, size_t axis)
-{
-    return (int64_t)((uint64_t)array.stride(axis) * array.itemsize()) / (int64_t)array.itemsize();
-}
-
-batch::batch(const char *forms, const nb::list &arrays)
-{
-    size_t count = arrays.size();
-    if (count > MAX_ARRAYS || count != std::strlen(forms))
-        throw nb::value_error("each array needs a form");
-    for (size_t i = 0; i < count; i++) {
-        if (!nb::try_cast(arrays[i], held[i], false))
-            throw nb::type_error("an array can't be read through DLPack or the buffer protocol");
-        add(i, forms[i]);
-    }
+    if (arrays.size() > MAX_ARRAYS || arrays.size() != forms.size())
+        throw std::invalid_argument("each array needs a form");
+    for (size_t i = 0; i < arrays.size(); i++)
+        add(i, forms[i], arrays[i]);
     merge_dimensions();
 }
 
-void batch::add(size_t index, char form)
+void batch::add(size_t index, char form, const layout &array)
 {
-    const nb::ndarray<nb::ro> &array = held[index];
     size_t core = form == 'n' ? 0 : form == 'c' || form == 'r' ? 1 : 2;
-    if (array.ndim() < core)
-        throw nb::value_error("an array has too few dimensions");
-    size_t leading = array.ndim() - core;
+    if (array.shape.size() < core)
+        throw std::invalid_argument("an array has too few dimensions");
+    size_t leading = array.shape.size() - core;
 
-    crout_view view = crout_view_by_rows(array.data(), type_of(array.dtype()), 0, 1, 1);
+    crout_view view = crout_view_by_rows(array.data, array.type, 0, 1, 1);
     if (core >= 1) {
-        view.rows = array.shape_ptr()[leading];
-        view.row_stride = stride_of(array, leading);
+        view.rows = array.shape[leading];
+        view.row_stride = array.strides[leading];
     }
     if (core == 2) {
-        view.cols = array.shape_ptr()[leading + 1];
-        view.col_stride = stride_of(array, leading + 1);
+        view.cols = array.shape[leading + 1];
+        view.col_stride = array.strides[leading + 1];
     }
     view = form == 'h' ? crout_adjoint(view) : form == 't' || form == 'r' ? crout_transposed(view) : view;
-    first[index] = crout_on_device(view, device_of(array));
+    first[index] = crout_on_device(view, array.device);
 
     if (dimensions.size() < leading)
         dimensions.resize(leading);
     for (size_t axis = 0; axis < leading; axis++) {
         dimension &shared = dimensions[leading - 1 - axis];
-        int64_t size = array.shape_ptr()[axis];
+        int64_t size = array.shape[axis];
         if (size == 1)
             continue;
         if (shared.size != 1 && shared.size != size)
-            throw nb::value_error("the batch shapes don't broadcast");
+            throw std::invalid_argument("the batch shapes don't broadcast");
         shared.size = size;
-        shared.strides[index] = stride_of(array, axis);
+        shared.strides[index] = array.strides[axis];
     }
 }
 

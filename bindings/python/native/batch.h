@@ -3,11 +3,10 @@
 #ifndef CROUT_PYTHON_BATCH_H
 #define CROUT_PYTHON_BATCH_H
 
+#include "layout.h"
+
 #include <array>
-#include <crout.h>
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <vector>
+#include <string_view>
 
 constexpr size_t MAX_ARRAYS = 5;
 
@@ -17,7 +16,10 @@ class batch {
   public:
     /* A letter of `forms` for each array says what its last dimensions are: a matrix (m), which may be transposed (t)
      * or adjoint (h), a column (c), a row (r), or nothing, for one number a member (n). */
-    batch(const char *forms, const nanobind::list &arrays);
+    batch(std::string_view forms, const std::vector<layout> &arrays);
+
+    /* Puts another array of the same layout in the place of one. */
+    void move(size_t index, void *data) { first[index].data = data; }
 
     int64_t calls() const;
     call_views views_for(int64_t call) const;
@@ -28,10 +30,9 @@ class batch {
         std::array<int64_t, MAX_ARRAYS> strides = {};
     };
 
-    void add(size_t index, char form);
+    void add(size_t index, char form, const layout &array);
     void merge_dimensions();
 
-    std::array<nanobind::ndarray<nanobind::ro>, MAX_ARRAYS> held;
     call_views first = {};
     std::vector<dimension> dimensions; /* the innermost first */
 };

@@ -64,6 +64,18 @@ library_call::~library_call()
     this_thread.python_state = outer_state;
 }
 
+python_call::python_call()
+{
+    take_gil();
+    PyErr_Fetch(&type, &value, &traceback);
+}
+
+python_call::~python_call()
+{
+    PyErr_Restore(type, value, traceback);
+    PyEval_SaveThread();
+}
+
 bool is_interrupted()
 {
     if (!this_thread.handler_raised && steady_clock::now() >= this_thread.next_signal_check) {

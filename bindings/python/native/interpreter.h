@@ -16,6 +16,18 @@ class library_call {
     PyThreadState *outer_state; /* of the call that a signal handler has interrupted, or null */
 };
 
+/* Takes the GIL back for its lifetime, within a library_call. An exception that is pending is set aside meanwhile. */
+class python_call {
+  public:
+    python_call();
+    ~python_call();
+    python_call(const python_call &) = delete;
+    python_call &operator=(const python_call &) = delete;
+
+  private:
+    PyObject *type, *value, *traceback;
+};
+
 /* Throws inside a signal handler that has interrupted a call, because the thread's context is then in use. */
 void refuse_in_signal_handler();
 

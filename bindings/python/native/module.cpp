@@ -1,8 +1,9 @@
 /* crout._native; _native.pyi describes it. Every call works in the default context of its thread. */
 #include "interpreter.h"
 #include "lists.h"
-#include "operations.h"
 #include "running_calls.h"
+#include "shortcuts.h"
+#include "xla.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
@@ -12,64 +13,65 @@ using namespace nb::literals;
 
 namespace {
 
-/* The value of each crout_setting, from the first. */
-using settings = std::array<int64_t, CROUT_SETTING_GPU_MEMORY>;
+using keepers = std::array<any_array, MAX_ARRAYS>;
 
-struct device_error : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-int cancel_if_interrupted(const char *, double, void *)
+batch batch_of(const char *forms, const nb::list &arrays, keepers &held)
 {
-    return is_interrupted();
+    std::vector<layout> layouts;
+    for (nb::handle array : arrays)
+        layouts.push_back(layout_of(array, held.at(layouts.size())));
+    return {forms, layouts};
 }
 
-void raise_failure(crout_status status)
+request request_for(operation kind, unsigned flags, std::complex<double> alpha, std::complex<double> beta)
 {
-    if (status == CROUT_BAD_ARGUMENT)
-        throw nb::value_error(crout_last_error());
-    if (status == CROUT_NO_MEMORY)
-        PyErr_SetString(PyExc_MemoryError, crout_last_error());
-    if (PyErr_Occurred())
-        throw nb::python_error();
-    if (is_failure(status))
-        throw device_error(crout_last_error());
-}
-
-crout_status configure(const settings &values, uintptr_t stream)
-{
-    crout_status status = crout_set_progress(nullptr, cancel_if_interrupted, nullptr);
-    for (size_t i = 0; i < values.size() && status == CROUT_OK; i++)
-        status = crout_set(nullptr, (crout_setting)(i + 1), values[i]);
-    return status == CROUT_OK ? crout_set_stream(nullptr, (void *)stream) : status; // NOLINT(performance-no-int-to-ptr)
+    return {kind, flags, {alpha.real(), alpha.imag()}, {beta.real(), beta.imag()}, nullptr};
 }
 
 bool run(operation kind, const char *forms, const nb::list &arrays, unsigned flags, std::complex<double> alpha,
-         std::complex<double> beta, kept_factors *factors, const settings &values, uintptr_t stream, bool wait)
+         std::complex<double> beta, const settings &values, bool wait, const memory_pool *pool, uintptr_t stream,
+         kept_factors *factors)
 {
-    refuse_in_signal_handler();
-    request asked = {kind, flags, {alpha.real(), alpha.imag()}, {beta.real(), beta.imag()}, factors};
-    batch work(forms, arrays);
-    bool doubtful = false;
+    keepers held;
+    request asked = request_for(kind, flags, alpha, beta);
+    asked.factors = factors;
+    void *pointer = (void *)stream; // NOLINT(performance-no-int-to-ptr)
+    return run_from_python(asked, batch_of(forms, arrays, held), {values, pointer, nullptr, wait}, pool);
+}
+
+void add_shortcut(shortcuts &known, nb::tuple arguments, nb::dict keywords, operation kind, const char *forms,
+                  const nb::list &arrays, unsigned flags, std::complex<double> alpha, std::complex<double> beta,
+                  const settings &values, bool wait, const memory_pool *pool, nb::object stream, nb::tuple makers,
+                  nb::object pack)
+{
+    keepers held;
+    known.add(arguments, keywords,
+              {request_for(kind, flags, alpha, beta),
+               batch_of(forms, arrays, held),
+               {values, nullptr, nullptr, wait},
+               pool,
+               nb::cast(pool),
+               stream,
+               makers,
+               pack});
+}
+
+void free_on_gpu(void *view) noexcept
+{
+    crout_free(*std::unique_ptr<crout_view>((crout_view *)view));
+}
+
+nb::tuple allocate(int gpu, int type, int64_t entries)
+{
+    auto made = std::make_unique<crout_view>();
     crout_status status = CROUT_OK;
     {
         library_call released;
-        status = configure(values, stream);
-        for (int64_t call = 0; call < work.calls() && !is_failure(status); call++) {
-            /* Each of many calls may be too short to report progress. */
-            status = call > 0 && is_interrupted() ? CROUT_CANCELLED : perform(asked, work.views_for(call));
-            doubtful |= status != CROUT_OK;
-        }
-        if (wait && !is_failure(status)) {
-            status = crout_wait(nullptr);
-            doubtful |= status != CROUT_OK;
-            /* Both bad pivots and a captured stream give this status. Only the second comes again. */
-            if (status == CROUT_BAD_ARGUMENT)
-                status = crout_wait(nullptr);
-        }
+        status = crout_allocate(gpu, (crout_type)type, std::max<int64_t>(entries, 1), 1, 1, made.get());
     }
     raise_failure(status);
-    return doubtful;
+    uintptr_t address = (uintptr_t)made->data;
+    return nb::make_tuple(nb::capsule(made.release(), free_on_gpu), address);
 }
 
 nb::object describe(int device)
@@ -130,15 +132,35 @@ NB_MODULE(_native, m)
         .value("FACTOR", operation::factor)
         .value("FACTORS_SOLVE", operation::factors_solve)
         .value("FACTORS_INV", operation::factors_inv)
-        .value("FACTORS_DET", operation::factors_det);
-    nb::class_<kept_factors>(m, "KeptFactors").def(nb::init<>());
+        .value("FACTORS_DET", operation::factors_det)
+        .value("FACTORS_GET_PARTS", operation::factors_get_parts)
+        .value("FACTORS_FROM_PARTS", operation::factors_from_parts)
+        .value("LU_DET", operation::lu_det)
+        .value("LU_SLOGDET", operation::lu_slogdet)
+        .value("COPY", operation::copy);
+    nb::class_<kept_factors>(m, "KeptFactors")
+        .def(nb::init<>())
+        .def_prop_ro("factorization", [](const kept_factors &kept) { return kept.parts().factorization; })
+        .def_prop_ro("holds_matrix", [](const kept_factors &kept) { return kept.parts().holds_matrix != 0; });
+    nb::class_<memory_pool>(m, "MemoryPool").def(nb::init<nb::object, nb::object>(), "allocate"_a, "release"_a.none());
+    nb::class_<shortcuts>(m, "Shortcuts")
+        .def(nb::init<>())
+        .def("run", &shortcuts::run)
+        .def("add", add_shortcut, "arguments"_a, "keywords"_a, "operation"_a, "forms"_a, "arrays"_a, "flags"_a,
+             "alpha"_a, "beta"_a, "settings"_a, "wait"_a, "pool"_a.none(), "stream"_a.none(), "makers"_a, "pack"_a)
+        .def_static("know_tensors", shortcuts::know_tensors)
+        .def_static("know_cupy_arrays", shortcuts::know_cupy_arrays);
 
     nb::exception<device_error> error(m, "DeviceError", PyExc_RuntimeError);
     error.attr("__module__") = "crout";
     error.attr("__doc__") = "There is no such device, or it failed.";
 
-    m.def("run", run, "operation"_a, "forms"_a, "arrays"_a, "flags"_a, "alpha"_a, "beta"_a, "factors"_a.none(),
-          "settings"_a, "stream"_a, "wait"_a);
+    m.def("run", run, "operation"_a, "forms"_a, "arrays"_a, "flags"_a, "alpha"_a, "beta"_a, "settings"_a, "wait"_a,
+          "pool"_a.none(), "stream"_a, "factors"_a.none());
+    m.def("allocate", allocate);
+    m.def("import_dlpack", import_dlpack);
+    m.def("export_dlpack", export_dlpack);
+    m.def("xla_handler", xla_handler);
     m.def("describe", describe);
     m.def("trim", trim);
     m.def("gpu_count", crout_gpu_count, nb::call_guard<library_call>());

@@ -10,16 +10,41 @@ static crout_report *reports(crout_view view)
     return (crout_report *)view.data;
 }
 
-static crout_status factor(const request &asked, crout_view a, crout_report *verdicts)
+crout_factors_parts kept_factors::parts() const
 {
-    kept_factors &kept = *asked.factors;
-    kept.handle.reset();
+    crout_factors_parts found = {};
+    (void)crout_factors_get_parts(handle.get(), &found); /* fetching lost factors fails later */
+    return found;
+}
+
+static crout_status make_factors(const request &asked, const call_views &views, crout_factors **made)
+{
+    const auto &[a, b, c, d, e] = views;
+    if (asked.kind == operation::factors_from_parts) {
+        crout_factors_parts parts = {(int32_t)(asked.flags % HOLDS_MATRIX), asked.flags >= HOLDS_MATRIX, a, b, {}};
+        return crout_factors_from_parts(nullptr, &parts, made, reports(c));
+    }
+    return asked.kind == operation::factor_qr ? crout_factor_qr(nullptr, a, made, reports(b))
+           : asked.flags                      ? crout_factor_spd(nullptr, asked.flags, a, made, reports(b))
+                                              : crout_factor(nullptr, a, made, reports(b));
+}
+
+static crout_status factor(const request &asked, const call_views &views)
+{
+    asked.factors->handle.reset();
     crout_factors *made = nullptr;
-    crout_status status = asked.kind == operation::factor_qr ? crout_factor_qr(nullptr, a, &made, verdicts)
-                          : asked.flags ? crout_factor_spd(nullptr, asked.flags, a, &made, verdicts)
-                                        : crout_factor(nullptr, a, &made, verdicts);
-    kept.handle.reset(made);
+    crout_status status = make_factors(asked, views, &made);
+    asked.factors->handle.reset(made);
     return status;
+}
+
+static crout_status fetch_parts(const crout_factors *factors, crout_view packed, crout_view scalars)
+{
+    crout_factors_parts parts;
+    crout_status status = crout_factors_get_parts(factors, &parts);
+    if (status == CROUT_OK)
+        status = crout_copy(nullptr, parts.packed, packed);
+    return status == CROUT_OK && scalars.rows > 0 ? crout_copy(nullptr, parts.scalars, scalars) : status;
 }
 
 /* Writes kept factors' determinants into packed host arrays: complex128 values and signs, and float64 logarithms. */
@@ -74,7 +99,12 @@ crout_status perform(const request &asked, const call_views &views)
     case operation::norm: return crout_norm(nullptr, (crout_norm_kind)asked.flags, a, b);
     case operation::rcond: return crout_rcond(nullptr, a, b, reports(c));
     case operation::factor_qr:
-    case operation::factor: return asked.factors ? factor(asked, a, reports(b)) : CROUT_BAD_ARGUMENT;
+    case operation::factors_from_parts:
+    case operation::factor: return asked.factors ? factor(asked, views) : CROUT_BAD_ARGUMENT;
+    case operation::factors_get_parts: return fetch_parts(factors, a, b);
+    case operation::lu_det: return crout_lu_det_plain(nullptr, a, b, c, reports(d));
+    case operation::lu_slogdet: return crout_lu_det_log(nullptr, a, b, c, d, reports(e));
+    case operation::copy: return crout_copy(nullptr, a, b);
     case operation::factors_solve: return crout_factors_solve(nullptr, asked.flags, factors, a, b, reports(c));
     case operation::factors_inv: return crout_factors_inv(nullptr, factors, a, reports(b));
     case operation::factors_det: return determinants(factors, a, b, c, reports(d));

@@ -32,12 +32,22 @@ enum class operation {
     factor,
     factors_solve,
     factors_inv,
-    factors_det
+    factors_det,
+    factors_get_parts,
+    factors_from_parts,
+    lu_det,
+    lu_slogdet,
+    copy
 };
 
 struct kept_factors {
     std::unique_ptr<crout_factors, decltype(&crout_factors_free)> handle{nullptr, crout_factors_free};
+
+    crout_factors_parts parts() const;
 };
+
+/* Among the flags of factors_from_parts, beside the crout_factorization. */
+constexpr unsigned HOLDS_MATRIX = 4;
 
 struct request {
     operation kind;

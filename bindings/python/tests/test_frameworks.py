@@ -1,4 +1,4 @@
-"""What is particular to PyTorch and CuPy: lazy marks, gradients, streams and graphs."""
+"""What is particular to PyTorch and CuPy: lazy marks, streams and graphs."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,14 +33,6 @@ def test_lazy_conjugates_and_negations(tensors):
     assert_matches(tensors.get(crout.inv(tensors.put(a).conj().imag)), np.linalg.inv(-a.imag))
 
 
-def test_gradients_are_never_dropped_silently(tensors):
-    weights = tensors.module.nn.Parameter(tensors.put(A))
-    with pytest.raises(ValueError, match="detach"):
-        crout.inv(weights)
-    with tensors.module.no_grad():
-        assert_matches(tensors.get(crout.inv(weights)), np.linalg.inv(A))
-
-
 def test_tensors_without_plain_memory_are_refused(tensors):
     with pytest.raises(ValueError, match="meta"):
         crout.inv(tensors.put(A).to("meta"))
@@ -65,8 +57,8 @@ def test_torch_inputs_are_not_copied(torch):
     a = torch.eye(2048, device="cuda")[::2, ::2].mT
     torch.cuda.reset_peak_memory_stats()
     before = torch.cuda.memory_allocated()
-    assert crout.det(a).item() == 1
-    assert torch.cuda.max_memory_allocated() - before < 4096
+    assert crout.norm(a, 1).item() == 1
+    assert torch.cuda.max_memory_allocated() - before < a.nbytes // 8
 
 
 def test_work_follows_torchs_stream_and_does_not_wait(torch):

@@ -1,5 +1,7 @@
 """PyTorch's tracers, transforms and tensor subclasses: each gives the right result or a clear refusal."""
 
+import functools
+
 import numpy as np
 import pytest
 from places import Place, assert_matches
@@ -12,12 +14,15 @@ pytestmark = pytest.mark.filterwarnings("ignore:::torch", "ignore:.*torch.jit", 
 
 A = np.array([[1.0, 2], [2, 1]])
 USES = {
-    "matrix": crout.inv,
+    "matrix": lambda a: crout.inv(a),
     "right-hand side": lambda a: crout.solve(A, a),
-    "kept factors": lambda a: crout.factor(A, device="auto" if a.is_cpu else "cuda").solve(a),
+    "kept factors": lambda a: FACTORS[a.device.type]().solve(a),
     "sum": lambda a: crout.add(1, a),
     "scalar factor": lambda a: crout.add(A, A, alpha=a[0, 0]),
-    "list": lambda a: crout.inv([[a[0, 0], 2], a[1]]),
+}
+FACTORS = {
+    "cpu": functools.cache(lambda: crout.factor(A)),
+    "cuda": functools.cache(lambda: crout.factor(torch.tensor(A, device="cuda"))),
 }
 
 
@@ -28,49 +33,62 @@ def tensors(request):
 
 @pytest.fixture(params=USES)
 def use(request):
-    return lambda a: torch.as_tensor(USES[request.param](a))
+    return USES[request.param]
 
 
 def make_fx(function, **options):
     return pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx(function, **options)
 
 
-def test_derivatives_are_refused(tensors, use):
-    a = tensors.put(A)
-    with forward_ad.dual_level(), torch.no_grad(), pytest.raises(ValueError, match="tangent"):
-        use(forward_ad.make_dual(a, a))
-    with pytest.raises(ValueError, match="gradient"):
-        use(a.requires_grad_())
-
-
 @pytest.mark.parametrize(
-    ("run", "message"),
+    "traced",
     [
-        (lambda f, a: torch.jit.trace(f, a), r"torch\.jit\.trace"),
-        (lambda f, a: torch.no_grad()(torch.jit.trace)(f, a), r"torch\.jit\.trace"),
-        (lambda f, a: torch.inference_mode()(torch.jit.trace)(f, a), r"torch\.jit\.trace"),
-        (lambda f, a: make_fx(f)(a), "make_fx"),
-        (lambda f, a: make_fx(f, pre_dispatch=True)(a), "make_fx"),
-        (lambda f, a: torch.vmap(f)(a[None]), r"torch\.func"),
-        (lambda f, a: torch.func.jvp(f, (a,), (a,)), r"torch\.func"),
-        (lambda f, a: torch.func.jacrev(f)(a), r"torch\.func"),
-        (lambda f, a: torch.func.functionalize(f)(a), r"torch\.func"),
+        lambda f, a: make_fx(f)(a),
+        lambda f, a: make_fx(f, pre_dispatch=True)(a),
+        lambda f, a: make_fx(f, tracing_mode="fake", _allow_non_fake_inputs=True)(a),
+        lambda f, a: torch.export.export(
+            type("Model", (torch.nn.Module,), {"forward": lambda _, a: f(a)})(), (a,)
+        ).module(),
+        lambda f, a: lambda a: torch.vmap(f)(a[None])[0],
     ],
-    ids=["jit.trace", "no_grad", "inference", "make_fx", "pre-dispatch", "vmap", "jvp", "jacrev", "functionalize"],
+    ids=["make_fx", "pre-dispatch", "fake", "export", "vmap"],
 )
-def test_tracers_and_transforms_are_refused(tensors, use, run, message):
-    with pytest.raises(RuntimeError, match=message):
-        run(use, tensors.put(A))
+def test_a_trace_records_the_call(tensors, use, traced):
+    a, other = tensors.put(A), tensors.put(A + 5 * np.eye(2))
+    expected = np.asarray(torch.as_tensor(use(other.clone().requires_grad_())).detach().cpu())
+    assert_matches(tensors.get(traced(use, a)(other)), expected)
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_the_old_tracer_is_refused(tensors, use, mode):
+    with mode(), pytest.raises(RuntimeError, match=r"torch\.jit\.trace"):
+        torch.jit.trace(use, tensors.put(A))
+
+
+def test_tensors_in_lists_are_refused_where_they_are_tracked(tensors):
+    def listed(a):
+        return torch.as_tensor(crout.inv([[a[0, 0], 2], a[1]]))
+
+    a = tensors.put(A)
+    for tracked in (
+        lambda: torch.jit.trace(listed, a),
+        lambda: make_fx(listed)(a),
+        lambda: torch.vmap(listed)(a[None]),
+    ):
+        with pytest.raises(ValueError, match="in a list"):
+            tracked()
+    with forward_ad.dual_level(), torch.no_grad(), pytest.raises(ValueError, match="tangent"):
+        listed(forward_ad.make_dual(a, a))
 
 
 def test_tensors_without_plain_entries_are_refused(tensors):
     a, fake = tensors.put(A), torch._subclasses.FakeTensorMode(allow_non_fake_inputs=True)
     with pytest.raises(TypeError, match="FakeTensor"):
         crout.inv(fake.from_tensor(a))
-    with fake, pytest.raises(TypeError, match="FakeTensor"):
-        crout.inv(a)
     with pytest.raises(TypeError, match="MaskedTensor"):
         crout.inv(torch.masked.masked_tensor(a, a > 1))
+    with pytest.raises(TypeError, match="sparse"):
+        crout.inv(a.to_sparse().requires_grad_())
     with pytest.raises(TypeError, match="nested"):
         crout.inv(torch.nested.nested_tensor([a, a]))
     with pytest.raises(RuntimeError, match=r"torch\.fx\.wrap"):
@@ -87,10 +105,9 @@ def test_what_loses_nothing_still_works(tensors):
     assert_matches(tensors.get(torch.vmap(lambda x: x + crout.inv(a))(a[None]))[0], A + expected)
 
 
-def test_torch_compile_runs_the_call_between_its_graphs(tensors):
-    compiled = torch.compile(lambda a: crout.inv(a * 2) + 1, backend="aot_eager")
-    for a in (A, A + np.eye(2) * 5):
-        assert_matches(tensors.get(compiled(tensors.put(a))), np.linalg.inv(a * 2) + 1)
+def test_torch_compile_runs_a_call_on_numpy_arrays_between_its_graphs():
+    compiled = torch.compile(lambda a: torch.from_numpy(crout.inv((a * 2).tolist())) + 1, backend="aot_eager")
+    assert_matches(compiled(torch.tensor(A)).numpy(), np.linalg.inv(A * 2) + 1)
 
 
 def test_a_call_inside_an_autograd_function_works(tensors):

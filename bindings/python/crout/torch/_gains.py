@@ -1,0 +1,56 @@
+"""Where crout is faster than PyTorch, by enough to pay for a kernel that is called through Python.
+
+The limits come from the benchmarks of an H100 and of x86-64 CPUs. On the CPU, PyTorch has a LAPACK as fast as crout
+for a large matrix, but calls it for each member of a batch.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+
+_MIN_CPU_COUNT, _MAX_CPU_ORDER = 256, 16
+_MIN_GPU_COUNT, _MIN_GPU_ORDER = 64, 256
+_MAX_SMALL_SIDE, _MIN_PRODUCT_COUNT = 16, 4096
+# Where products on the tensor cores are well ahead of IEEE arithmetic.
+_MIN_LARGE_SIDES = {torch.float32: 1000, torch.complex64: 1000, torch.float64: 4000, torch.complex128: 4000}
+
+
+def _count(a: Tensor) -> int:
+    return math.prod(a.shape[:-2])
+
+
+def in_lanes(a: Tensor) -> bool:
+    return _count(a) >= _MIN_CPU_COUNT and max(a.shape[-2:]) <= _MAX_CPU_ORDER
+
+
+def for_factoring(a: Tensor) -> bool:
+    """LU and QR. On a GPU PyTorch takes several launches even for the smallest."""
+    return bool(a.is_cuda) or in_lanes(a)
+
+
+def for_cholesky(a: Tensor) -> bool:
+    return (_count(a) >= _MIN_GPU_COUNT or a.shape[-1] >= _MIN_GPU_ORDER) if a.is_cuda else in_lanes(a)
+
+
+def for_substitution(a: Tensor, b: Tensor) -> bool:
+    """Triangular solves, and solves from Cholesky's factor."""
+    return for_cholesky(a) and _count(b) <= _count(a)
+
+
+def for_lu_solve(lu: Tensor) -> bool:
+    """Batches of small ones have no fused kernel."""
+    return bool(lu.is_cuda and lu.shape[-1] >= _MIN_GPU_ORDER)
+
+
+def for_product(a: Tensor, b: Tensor) -> bool:
+    sides = (*a.shape[-2:], b.shape[-1])
+    if max(sides) <= _MAX_SMALL_SIDE:
+        return bool(a.is_cuda) and _count(a) >= _MIN_PRODUCT_COUNT
+    # A program that allows TF32 has a faster and less accurate product already.
+    is_single = a.dtype in (torch.float32, torch.complex64)
+    return bool(
+        a.is_cuda
+        and min(sides) >= _MIN_LARGE_SIDES[a.dtype]
+        and not (is_single and torch.backends.cuda.matmul.fp32_precision == "tf32")
+    )
