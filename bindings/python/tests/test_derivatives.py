@@ -10,7 +10,7 @@ from crout._autograd import systems
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit")
 assert_close = torch.testing.assert_close
-FACTORED = [name for name in uses() if name.split()[0] in ("solve", "solve_ex", "det", "slogdet", "lstsq")]
+FACTORED = [name for name in uses() if name.split()[0] in ("solve", "solve_ex", "det", "slogdet", "lstsq", "kept")]
 # How the derivatives get their factors: afresh as for small matrices, as tensors, or from the library's handle.
 CASES = [(name, "afresh") for name in uses()] + [(name, way) for name in FACTORED for way in ("tensors", "kept")]
 
@@ -132,6 +132,21 @@ def test_bad_members_raise_or_are_reported_as_without_gradients(device, order, c
         assert (report.pivot.tolist(), report.ok.tolist()) == ([-1, 2, -1], [True, False, True])
         gradient = torch.autograd.grad(x[report.ok].sum(), a)[0]
         assert_close(gradient[::2], -torch.ones(2, order, order, device=device))
+
+
+@pytest.mark.parametrize("name", ["solve_ex", "inv_ex", "det_ex", "slogdet_ex", "lstsq_ex", "cholesky_ex"])
+def test_reports_are_those_without_gradients(device, name):
+    a = definite(operands_for([(2, 40, 40)], torch.float64, device)[0])
+    others = [a[0, 0].detach()] if name in ("solve_ex", "lstsq_ex") else []
+    found, expected = (getattr(crout, name)(each, *others, check=True)[1] for each in (a, a.detach()))
+    assert_close((found.verdict, found.rcond), (expected.verdict, expected.rcond), equal_nan=True)
+
+
+def test_factors_from_a_graph_do_not_follow_their_matrix(device):
+    a = 2 * torch.eye(40, device=device)
+    factors = torch.compile(lambda a: crout.factor(a, check=False), fullgraph=True, backend="aot_eager")(a)
+    a.zero_()
+    assert factors.solve(a[0] + 1).tolist() == [0.5] * 40
 
 
 def test_constant_factors_and_other_operands(device):

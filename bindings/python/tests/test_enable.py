@@ -177,7 +177,7 @@ def test_blocks_nest_and_leave_to_pytorch_what_is_no_gain():
         assert_close(torch.linalg.inv(a) @ a, a)
         return sorted(crout.torch.calls)
 
-    one, many = torch.eye(4), torch.eye(4).repeat(1000, 1, 1)
+    one, many = torch.eye(4), torch.eye(4).repeat(2000, 1, 1)
     with crout.torch.enable():
         with everywhere():
             assert taken(one) == ["linalg_inv_ex", "mm"]

@@ -110,7 +110,7 @@ def test_scratch_comes_from_cupy_and_its_refusal_is_a_memory_error():
 def test_pytorchs_cache_may_hold_the_whole_card():
     torch = Place("torch_cuda").module
     a = torch.eye(8192, device="cuda") * 2
-    crout.inv(a)
+    crout.factor(a).solve(crout.solve(a, a[0]))
     crout.trim()
     torch.empty(torch.cuda.mem_get_info()[0] - a.nbytes // 4, dtype=torch.uint8, device="cuda")
     assert torch.cuda.mem_get_info()[0] < a.nbytes

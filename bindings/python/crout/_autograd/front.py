@@ -43,20 +43,24 @@ def _packed(name: str, raising: bool, outputs: tuple[Tensor, ...], is_raw: bool 
 class TrackedFactors(crout.Factors):
     """Factors whose results have derivatives with respect to the matrix.
 
-    A trace or a transform can't keep the library's factors, so there each use factors the matrix itself.
+    A trace or a transform can't keep the library's factors, so there they are tensors, which follow A in `tensors`.
     """
 
-    def __init__(self, a: Tensor, kept: crout.Factors | None, form: str, lower: bool, options: dict[str, Any]) -> None:
-        self._a: Tensor | None = a
+    def __init__(
+        self, tensors: tuple[Tensor, ...], kept: crout.Factors | None, form: str, lower: bool, options: dict[str, Any]
+    ) -> None:
+        self._tensors, a = tensors, tensors[0]
         self._factors, self._form, self._lower = kept, form, lower
         self._keywords = tuple(options.items())
         self._batch, self._member, self._like = tuple(a.shape[:-2]), tuple(a.shape[-2:]), a
 
     def _use(self, method: str, raising: bool, *arguments: Any, **keywords: Any) -> Any:
-        if self._a is None:
+        if not self._tensors:
             raise ValueError("the factors have been closed")
         held = ("" if self._factors is None else self._factors._name, self._form, self._lower, self._keywords)
-        return _packed(method, raising, _run("with_factors", raising, method, self._a, held, *arguments, **keywords))
+        return _packed(
+            method, raising, _run("with_factors", raising, method, self._tensors, held, *arguments, **keywords)
+        )
 
     def solve(self, b: Any, trans: Any = 0) -> Any:
         return self._use("solve", True, b, trans)
@@ -77,7 +81,7 @@ class TrackedFactors(crout.Factors):
         return self._use("slogdet", True)
 
     def close(self) -> None:
-        self._a = self._factors = None
+        self._tensors, self._factors = (), None
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """The copy is plain factors."""
@@ -88,15 +92,17 @@ class TrackedFactors(crout.Factors):
 
 def _factor(name: str, raising: bool, a: Tensor, assume_a: Any = None, lower: bool = False, **options: Any) -> Any:
     if is_traced(torch):
+        if not raising:
+            raise RuntimeError(f"{name}_ex can't be traced; call {name}, and take the report from solve_ex")
+        if name == "factor_qr" and a.shape[-2] == a.shape[-1]:  # LU stands in, so pivot growth must not go unseen
+            options = {**options, "check": True}
         given = reading(a, assume_a, lower, False, torch)
-        a = _run("promoted", True, given.a)[0]
-        if raising:
-            return TrackedFactors(a, None, given.form, given.lower, options)
-        raise RuntimeError(f"{name}_ex can't be traced; call {name}, and take the report from solve_ex")
+        tensors = _run("factors_in_trace", True, given.a, given.form, given.lower, **options)
+        return TrackedFactors(tensors, None, given.form, given.lower, options)
     given = reading(matrix(*tensors_of(a)), assume_a, lower, False, torch)
     structure = {"assume_a": "pos", "lower": given.lower} if given.form == "definite" else {}
     made = getattr(crout, name if raising else f"{name}_ex").untracked(given.a.detach(), **structure, **options)
-    factors = TrackedFactors(given.a, made if raising else made[0], given.form, given.lower, options)
+    factors = TrackedFactors((given.a,), made if raising else made[0], given.form, given.lower, options)
     return factors if raising else (factors, made[1])
 
 
@@ -105,7 +111,7 @@ def _solve_with_constant(raising: bool, factors: crout.Factors, b: Tensor, trans
     stand_in = torch.zeros((), dtype=getattr(torch, DTYPE_NAMES[factors._type]), device=device).expand(factors.shape)
     # The backward pass may come after the end of a `with` block. A graph, though, can't keep a copy alive.
     kept = factors if is_traced(torch) else factors._shared()
-    return TrackedFactors(stand_in, kept, "general", False, factors._options)._use("solve", raising, b, trans)  # type: ignore[arg-type]
+    return TrackedFactors((stand_in,), kept, "general", False, factors._options)._use("solve", raising, b, trans)  # type: ignore[arg-type]
 
 
 def call(public_name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

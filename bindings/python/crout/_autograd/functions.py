@@ -36,7 +36,8 @@ def add(raising: bool, a: Any, b: Any, *, alpha: Any = 1, beta: Any = 1, **optio
     arrays = [operand for operand in (a, b) if not isinstance(operand, (int, float, complex))] or [a, b]
     is_complex = any(v.is_complex() if isinstance(v, Tensor) else np.iscomplexobj(v) for v in (a, b, alpha, beta))
     like = tensors_of(*arrays, type_=COMPLEX * is_complex)[0]
-    a, b = torch.broadcast_tensors(*(operand.to(like.dtype) for operand in tensors_of(a, b, like)[:2]))
+    factors = [factor for factor in (alpha, beta) if isinstance(factor, Tensor)]
+    a, b = torch.broadcast_tensors(*(operand.to(like.dtype) for operand in tensors_of(a, b, *factors)[:2]))
     terms = [
         factor * operand for factor, operand in ((alpha, a), (beta, b)) if isinstance(factor, Tensor) or factor != 0
     ]
@@ -168,15 +169,19 @@ def lstsq(raising: bool, a: Any, b: Any, rcond: Any = None, **options: Any) -> O
     return shaped_like(b, x), residuals, ranks, records
 
 
-def promoted(raising: bool, a: Any) -> Outputs:
-    return (matrix(*tensors_of(a)),)
+def factors_in_trace(raising: bool, a: Any, form: Any, lower: bool, **options: Any) -> Outputs:
+    """Returns a copy of A, and its factors if a solve would store any."""
+    a = matrix(*tensors_of(a)).clone()
+    if a.shape[-2] != a.shape[-1]:
+        return (a,)
+    return tuple(systems.factored(constants(raising, options), Reading(a, form, lower)).tensors)
 
 
 def with_factors(
-    raising: bool, method: str, a: Tensor, held: tuple[Any, ...], b: Any = None, trans: Trans = 0
+    raising: bool, method: str, tensors: Outputs, held: tuple[Any, ...], b: Any = None, trans: Trans = 0
 ) -> Outputs:
-    """Runs a method of kept factors. `held` is what `TrackedFactors` knows of them."""
-    name, form, lower, options = held
+    """Runs a method of kept factors. `tensors` and `held` are what `TrackedFactors` has of them."""
+    (a, *factors), (name, form, lower, options) = tensors, held
     keywords = constants(raising, dict(options))
     kept = ByKept({}, _factors.named(name)) if name else None
     if b is not None:
@@ -187,7 +192,7 @@ def with_factors(
     if a.shape[-2] != a.shape[-1] and b is not None:
         return _with_tall_factors(keywords, kept, a, b, trans_flags(trans))
     if kept is None:
-        system = systems.factored(keywords, Reading(a, form, lower), b)
+        system = systems.with_factors(systems.unfactored(keywords, Reading(a, form, lower)), factors)
     else:
         system = systems.System(keywords, kept, Hermitian() if form == "definite" else Structure(), [a])
     if b is not None:

@@ -30,7 +30,7 @@ def call(name: str, keywords: Keywords, *tensors: Tensor) -> tuple[Tensor, ...]:
 
 def _batch(tensors: Sequence[Tensor], cores: Sequence[int]) -> list[int]:
     shapes = [tensor.shape[: tensor.ndim - core] for tensor, core in zip(tensors, cores, strict=True)]
-    return list(torch.broadcast_shapes(*shapes))
+    return list(shapes[0] if all(shape == shapes[0] for shape in shapes) else torch.broadcast_shapes(*shapes))
 
 
 def with_mapped_batch(tensors: Sequence[Tensor], dims: Sequence[int | None], cores: Sequence[int]) -> list[Tensor]:
@@ -49,11 +49,12 @@ def _define(name: str, cores: Sequence[int], count: int, run: Callable[..., Any]
 
     def compute(*arguments: Any) -> tuple[Tensor, ...]:
         keywords = dict(_parsed(arguments[-1]))
-        found, report = run(keywords.pop("raising", False), *arguments[:-1], **keywords)
+        tensors = [tensor.detach() if tensor.requires_grad else tensor for tensor in arguments[:-1]]  # for shortcuts
+        found, report = run(keywords.pop("raising", False), *tensors, **keywords)
         results = (found,) if count == 1 else tuple(found)
         if report is not None:
             return (*results, report._records.view(torch.int64))
-        return (*results, results[0].new_empty((*_batch(arguments[:-1], cores), 0), dtype=torch.int64))
+        return (*results, results[0].new_empty((*_batch(tensors, cores), 0), dtype=torch.int64))
 
     def describe(*arguments: Any) -> tuple[Tensor, ...]:
         keywords, tensors = _parsed(arguments[-1]), arguments[:-1]

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from crout._autograd.operators import with_mapped_batch
+from crout._tracing import is_tracked
 
 Tensors: TypeAlias = Sequence[Tensor]
 Derivatives: TypeAlias = Sequence[Tensor | None]
@@ -22,7 +23,8 @@ class Rule:
     """How many outputs have derivatives. Others, such as pivots and records, follow them."""
 
     def __call__(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(_Function.apply(self, *inputs))
+        # Most backward passes are not differentiated again, and are spared the cost of a Function.
+        return tuple(_Function.apply(self, *inputs)) if is_tracked(torch, inputs) else self.forward(*inputs)
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         raise NotImplementedError

@@ -76,6 +76,8 @@ class ByCholesky(Solver):
 @dataclasses.dataclass(frozen=True)
 class ByKept(Solver):
     kept: Factors
+    records: Tensor | None = None
+    """The reports on the factors, which also stand for those on their determinants."""
 
     def _call(self, name: str, options: Keywords, *tensors: Tensor, **keywords: int) -> Outputs:
         keywords_of_all = {"raising": options.get("raising", False), "kept": self.kept._name}
@@ -88,4 +90,5 @@ class ByKept(Solver):
         return self._call("inv", options, tensors[0])
 
     def determinant(self, options: Keywords, tensors: Tensors, name: str) -> Outputs:
-        return self._call(name, {"raising": True}, tensors[0])
+        *results, no_records = self._call(name, {"raising": True}, tensors[0])
+        return *results, no_records if self.records is None else self.records.clone()

@@ -69,7 +69,7 @@ def kept_factors(make: Any, options: Keywords, a: Tensor, **keywords: Any) -> By
         return None
     given = {key: value for key, value in options.items() if key not in ("raising", "rcond")}
     factors, report = make.untracked(a.detach(), **given, **keywords)
-    return ByKept({}, factors) if report.ok.all() else None
+    return ByKept({}, factors, report._records.view(torch.int64)) if report.ok.all() else None
 
 
 def factored(options: Keywords, given: Reading, b: Tensor | None = None) -> System:
@@ -84,6 +84,12 @@ def factored(options: Keywords, given: Reading, b: Tensor | None = None) -> Syst
         return dataclasses.replace(system, solver=kept or system.solver)
     if given.form == "general":
         lu, pivots, _ = operators.call("lu_factor", options | {"raising": False}, a.detach())
-        return System(options, ByLu({}), system.structure, [a, lu, pivots])
+        return with_factors(system, [lu, pivots])
     factor, records = operators.call("cholesky", options, (a if given.lower else a.mH).detach())
-    return System(options, ByCholesky({}), system.structure, [a, factor], records)
+    return dataclasses.replace(with_factors(system, [factor]), records=records)
+
+
+def with_factors(system: System, factors: Tensors) -> System:
+    """Gives an unfactored system LU's factors and pivots, Cholesky's factor, or nothing."""
+    solver = [system.solver, ByCholesky({}), ByLu({})][len(factors)]
+    return dataclasses.replace(system, solver=solver, tensors=[*system.tensors, *factors])

@@ -9,7 +9,7 @@ import math
 import torch
 from torch import Tensor
 
-_MIN_CPU_COUNT, _MAX_CPU_ORDER = 256, 16
+_MIN_CPU_COUNT, _MAX_CPU_ORDER = 1024, 16
 _MIN_GPU_COUNT, _MIN_GPU_ORDER = 64, 256
 _MAX_SMALL_SIDE, _MIN_PRODUCT_COUNT = 16, 4096
 # Where products on the tensor cores are well ahead of IEEE arithmetic.
@@ -20,22 +20,30 @@ def _count(a: Tensor) -> int:
     return math.prod(a.shape[:-2])
 
 
-def in_lanes(a: Tensor) -> bool:
+def _in_lanes(a: Tensor) -> bool:
     return _count(a) >= _MIN_CPU_COUNT and max(a.shape[-2:]) <= _MAX_CPU_ORDER
 
 
-def for_factoring(a: Tensor) -> bool:
-    """LU and QR. On a GPU PyTorch takes several launches even for the smallest."""
-    return bool(a.is_cuda) or in_lanes(a)
+def _is_large(a: Tensor) -> bool:
+    return _count(a) >= _MIN_GPU_COUNT or a.shape[-1] >= _MIN_GPU_ORDER
+
+
+def for_lu(a: Tensor) -> bool:
+    """On a GPU PyTorch takes many launches even for the smallest. The CPU has no lanes for factors that it keeps."""
+    return bool(a.is_cuda)
+
+
+def for_inverse_or_qr(a: Tensor) -> bool:
+    return bool(a.is_cuda) or _in_lanes(a)
 
 
 def for_cholesky(a: Tensor) -> bool:
-    return (_count(a) >= _MIN_GPU_COUNT or a.shape[-1] >= _MIN_GPU_ORDER) if a.is_cuda else in_lanes(a)
+    return _is_large(a) if a.is_cuda else _in_lanes(a)
 
 
 def for_substitution(a: Tensor, b: Tensor) -> bool:
     """Triangular solves, and solves from Cholesky's factor."""
-    return for_cholesky(a) and _count(b) <= _count(a)
+    return bool(a.is_cuda) and _is_large(a) and _count(b) <= _count(a)
 
 
 def for_lu_solve(lu: Tensor) -> bool:

@@ -67,7 +67,7 @@ def _lu_of(a: Tensor) -> tuple[Tensor, Tensor, Report]:
 
 
 def lu_factor(always: bool, a: Tensor, *, pivot: bool = True, check_errors: bool = False) -> Results:
-    if not (pivot and _are_matrices(a, square=False) and (always or _gains.for_factoring(a))):
+    if not (pivot and _are_matrices(a, square=False) and (always or _gains.for_lu(a))):
         return None
     lu, pivots, report = _lu_of(a)
     return _unless_raising((lu, pivots.add_(1), _info(report)), check_errors)
@@ -94,8 +94,7 @@ def lu_solve(always: bool, lu: Tensor, pivots: Tensor, b: Tensor, *, left: bool 
 def solve(always: bool, a: Tensor, b: Tensor, *, left: bool = True, check_errors: bool = False) -> Results:
     is_vector = b.ndim == 1 or b.shape == a.shape[:-1]
     sides = b.unsqueeze(-1) if is_vector else b
-    shape = _system_shape(a, sides, left)
-    if shape is None or (is_vector and not left) or not (always or _gains.for_factoring(a)):
+    if not (always or _gains.for_lu(a)) or (is_vector and not left) or _system_shape(a, sides, left) is None:
         return None
     lu, pivots, report = _lu_of(a)
     is_fused = left and a.shape[-1] <= _MAX_FUSED_ORDER
@@ -106,14 +105,14 @@ def solve(always: bool, a: Tensor, b: Tensor, *, left: bool = True, check_errors
 
 
 def inv(always: bool, a: Tensor, *, check_errors: bool = False) -> Results:
-    if not (_are_matrices(a) and (always or _gains.for_factoring(a))):
+    if not (_are_matrices(a) and (always or _gains.for_inverse_or_qr(a))):
         return None
     x, report = _run(crout.inv_ex, a)
     return _unless_raising((x, _info(report)), check_errors)
 
 
 def _determinant(fused: Any, from_lu: Any, always: bool, a: Tensor) -> Results:
-    if not (_are_matrices(a) and (always or _gains.for_factoring(a))):
+    if not (_are_matrices(a) and (always or _gains.for_lu(a))):
         return None
     # PyTorch's derivatives expect the factors of the transpose in this case.
     factored = a.mT if a.is_contiguous() and not a.is_complex() else a
@@ -153,7 +152,7 @@ def cholesky_solve(always: bool, b: Tensor, factor: Tensor, upper: bool = False)
 def qr(always: bool, a: Tensor, mode: str = "reduced") -> Results:
     if mode not in ("reduced", "complete", "r") or not _are_matrices(a, square=False):
         return None
-    if not (always or _gains.for_factoring(a)):
+    if not (always or _gains.for_inverse_or_qr(a)):
         return None
     found, _ = _run(crout.qr_ex, a, mode)
     return (a.new_empty(0), found) if mode == "r" else tuple(found)
