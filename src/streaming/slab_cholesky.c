@@ -11,7 +11,9 @@ static void apply_earlier_columns(slab_pass *pass, view slab, view earlier)
     transfer_pipeline *transfers = pass->transfers;
     for (int64_t first = 0; first < earlier.cols && queue_ok(transfers->gpu); first += pass->panel_width) {
         view panel = begin_panel(pass, col_range(earlier, first, smaller(first + pass->panel_width, earlier.cols)));
-        add_lower_gram(transfers->gpu, slab, -1, panel, 1);
+        /* The kernel for whole small products would spread a NaN in a diagonal entry's unused imaginary part. */
+        multiply_lower(transfers->gpu, slab, real_scalar(-1), panel, adjoint(row_range(panel, 0, slab.cols)),
+                       real_scalar(1));
         end_panel(pass);
     }
 }
