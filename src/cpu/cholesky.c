@@ -9,13 +9,14 @@
 
 #include <stdatomic.h>
 
-enum { MAX_TILE = 192, MIN_SHARED_TILES = 3 };
+enum { MAX_TILE = 192, MIN_SHARED_TILES = 3, DIAGONAL_BAND = 48, MAX_KEPT_BYTES = 512 << 20 };
 
 typedef struct tiled_factor {
     view l, a;
     int64_t side, down, across; /* the side of a tile, and the numbers of tiles */
     workspaces spaces;
     _Atomic int64_t *finished; /* the count of finished tiles in each row, or NULL if one thread has them all */
+    char *kept;                /* NULL, or compact copies of the tiles, which are faster to read again than L */
 } tiled_factor;
 
 /* Small tiles shorten the chain along the diagonal, which nothing can overlap; large ones make faster products. */
@@ -44,6 +45,17 @@ static view own_tile(const tiled_factor *f, void *workspace, int which, view lik
     return own;
 }
 
+/* Where a finished tile is read from. */
+static view finished_tile(const tiled_factor *f, int64_t i, int64_t j)
+{
+    view tile = tile_of(f, f->l, i, j);
+    if (!f->kept)
+        return tile;
+    tile = shaped(tile.type, tile.rows, tile.cols, 1, false);
+    tile.data = f->kept + (j * f->down - j * (j + 1) / 2 + i) * tile_bytes(f);
+    return tile;
+}
+
 static bool await_tiles(const tiled_factor *f, int64_t row, int64_t count)
 {
     return f->finished ? wait_until_at_least(&f->finished[row], count) : !should_stop();
@@ -52,17 +64,29 @@ static bool await_tiles(const tiled_factor *f, int64_t row, int64_t count)
 /* The products read their right operand entry by entry, which is slow where each lies on another page. */
 static view compact(const tiled_factor *f, view tile, void *workspace)
 {
-    if (tile.col_stride == 1)
+    if (tile.col_stride == 1 || f->kept)
         return tile;
     view own = own_tile(f, workspace, 1, tile);
     kernels_for(tile.type)->copy(own, tile);
     return own;
 }
 
+/* C -= A B^H. On the diagonal it goes in bands of columns, which leaves out most of the upper triangle. */
+static void update_tile(view c, view a, view b, bool is_diagonal, void *workspace)
+{
+    int64_t band = is_diagonal ? DIAGONAL_BAND : c.cols;
+    for (int64_t first = 0; first < c.cols; first += band) {
+        int64_t end = smaller(first + band, c.cols);
+        kernels_for(c.type)->multiply(block(c, first, first, c.rows - first, end - first), real_scalar(-1),
+                                      row_range(a, first, a.rows), adjoint(row_range(b, first, end)), real_scalar(1),
+                                      workspace);
+    }
+}
+
 static void make_tile(const tiled_factor *f, int64_t i, int64_t j, void *workspace)
 {
     const kernels *k = kernels_for(f->l.type);
-    view out = tile_of(f, f->l, i, j), own = own_tile(f, workspace, 0, out);
+    view out = tile_of(f, f->l, i, j), own = f->kept ? finished_tile(f, i, j) : own_tile(f, workspace, 0, out);
     view square = row_range(own, 0, i == j ? own.cols : 0), rest = row_range(own, square.rows, own.rows);
     k->copy(own, tile_of(f, f->a, i, j));
     if (i == j)
@@ -70,15 +94,14 @@ static void make_tile(const tiled_factor *f, int64_t i, int64_t j, void *workspa
     for (int64_t step = 0; step < j; step++) {
         if (!await_tiles(f, i, step + 1) || !await_tiles(f, j, step + 1))
             return;
-        view beside_diagonal = compact(f, row_range(tile_of(f, f->l, j, step), 0, own.cols), workspace);
-        k->multiply(own, real_scalar(-1), tile_of(f, f->l, i, step), adjoint(beside_diagonal), real_scalar(1),
-                    workspace);
+        view beside_diagonal = compact(f, row_range(finished_tile(f, j, step), 0, own.cols), workspace);
+        update_tile(own, finished_tile(f, i, step), beside_diagonal, i == j, workspace);
     }
     if (i == j) {
         k->factor_definite(square, workspace);
         k->copy_lower(square, square, UPPER_ZEROS);
     } else if (await_tiles(f, j, j + 1)) {
-        square = compact(f, row_range(tile_of(f, f->l, j, j), 0, own.cols), workspace);
+        square = compact(f, row_range(finished_tile(f, j, j), 0, own.cols), workspace);
     } else {
         return;
     }
@@ -122,6 +145,8 @@ static void factor_members_together(queue *q, tiled_factor batch, int threads, s
     int mark = scratch_mark(q);
     batch.spaces = take_workspaces(q, threads, workspace_bytes);
     batch.finished = scratch_take(q, (size_t)batch.down * sizeof *batch.finished);
+    int64_t kept_bytes = (batch.across * batch.down - batch.across * (batch.across - 1) / 2) * tile_bytes(&batch);
+    batch.kept = kept_bytes <= MAX_KEPT_BYTES ? scratch_try(q, (size_t)kept_bytes) : NULL;
     for (int64_t member = 0; member < batch.l.count && queue_ok(q); member++) {
         tiled_factor f = for_member(batch, member);
         for (int64_t i = 0; i < f.down; i++)
