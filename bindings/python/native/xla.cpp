@@ -11,7 +11,8 @@ namespace {
 /* The one attribute is an array of 64-bit words. The letters of the forms follow these. */
 enum word { OPERATION, FLAGS, STRICT, CHECK, RCOND_BITS, FORMS };
 
-constexpr size_t SCRATCH_ALIGNMENT = 256;
+/* XLA refuses to promise more, though its pools give the 256 bytes that the library checks for. */
+constexpr size_t SCRATCH_ALIGNMENT = 16;
 
 xla::error *failure(const xla::call_frame &frame, xla::error_code code, const char *message)
 {

@@ -56,6 +56,13 @@ def as_adjoint_view(value):
     return value.mH.resolve_conj().contiguous().mH if getattr(value, "ndim", 0) >= 2 and value.is_complex() else value
 
 
+def expected_of(info, sample):
+    """PyTorch's two devices choose different complex pivots. crout's are LAPACK's, as on the CPU."""
+    if "lu_factor" in info.name and sample.input.is_complex() and sample.kwargs.get("pivot", True):
+        return [part.to(sample.input.device) for part in info.op(sample.input.cpu(), **sample.kwargs)]
+    return info.op(sample.input, *sample.args, **sample.kwargs)
+
+
 def test_each_function_has_samples():
     assert {info.name for info in INFOS} == set(OPERATORS)
 
@@ -65,7 +72,7 @@ def test_results_and_strides(device, info, dtype):
     samples = list(info.sample_inputs(device, dtype))
     samples += [sample.noncontiguous() for sample in samples[::3]]
     samples += [sample.transform(as_adjoint_view) for sample in samples[::4] if dtype.is_complex]
-    expected = [info.op(sample.input, *sample.args, **sample.kwargs) for sample in samples]
+    expected = [expected_of(info, sample) for sample in samples]
     with everywhere():
         found = [info.op(sample.input, *sample.args, **sample.kwargs) for sample in samples]
     for sample, results, wanted_results in zip(samples, found, expected, strict=True):

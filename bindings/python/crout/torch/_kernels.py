@@ -112,7 +112,7 @@ def inv(always: bool, a: Tensor, *, check_errors: bool = False) -> Results:
 
 
 def _determinant(fused: Any, from_lu: Any, always: bool, a: Tensor) -> Results:
-    if not (_are_matrices(a) and (always or _gains.for_lu(a))):
+    if not (_are_matrices(a) and (always or _gains.for_determinant(a))):
         return None
     # PyTorch's derivatives expect the factors of the transpose in this case.
     factored = a.mT if a.is_contiguous() and not a.is_complex() else a
