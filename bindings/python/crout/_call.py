@@ -9,11 +9,9 @@ import numpy as np
 
 from crout import _native
 from crout._copies import copy_in_chunks, strides_of
-from crout._foreign import FOREIGN
-from crout._frameworks import kind_of
-from crout._host_operands import as_numpy
-from crout._kinds import DOUBLE, NUMPY, Array, dtype_name, type_for
+from crout._kinds import DOUBLE, NUMPY, Array, type_for
 from crout._native import KeptFactors, Operation
+from crout._operands import checked_output, gathered
 from crout._options import CHECK, DEFAULT_GPU, DEVICE, Options, settings
 from crout._verdicts import REPORT_WORDS, NotFiniteError, Report, complain, warn_of_growth
 
@@ -54,7 +52,11 @@ class Call:
         self._operation, self._options = operation, options
         self.arrays: list[Array] = []
         self._forms = ""
-        self._take_operands(operands)
+        self.operands, self._home = gathered(operands, keeps_foreign=str(options.get("device")) != "cpu")
+        self.kind, self.like, self.gpu = self._home
+        self.type = 0
+        for operand in self.operands:
+            self.type |= type_for(operand.dtype)
         self._outs = []
         if (out := options.get("out")) is not None:
             self._outs = list(out) if isinstance(out, tuple) else [out]
@@ -64,28 +66,6 @@ class Call:
         self._settings = settings(self.gpu, **given)
         if self._settings[DEVICE] == DEFAULT_GPU:
             self._settings, self.is_repeatable = (_native.default_gpu(), *self._settings[1:]), False
-
-    def _take_operands(self, operands: tuple[Array, ...]) -> None:
-        kind, like, gpu = NUMPY, None, None
-        kinds = [kind_of(type(operand)) for operand in operands]  # type: ignore[arg-type]
-        for operand, found in zip(operands, kinds, strict=True):
-            if found is NUMPY:
-                continue
-            if like is not None and found.module is not kind.module:
-                raise TypeError("PyTorch and CuPy arrays can't be mixed; convert one with from_dlpack")
-            if gpu is None:
-                kind, like, gpu = found, operand, found.gpu(operand)
-        keeps_foreign = like is None and str(self._options.get("device")) != "cpu"
-        self.operands, self.type = [], 0
-        for operand, found in zip(operands, kinds, strict=True):
-            if found is NUMPY and type(operand) is not np.ndarray:
-                operand, on_gpu = FOREIGN.wrap(operand) if keeps_foreign else (as_numpy(operand), None)
-                if on_gpu is not None and like is None:
-                    kind, like, gpu = FOREIGN, on_gpu, FOREIGN.gpu(on_gpu)
-            self.type |= type_for(operand.dtype)
-            self.operands.append(operand)
-        kind.admit(self.operands)
-        self.kind, self.like, self.gpu = kind, like, gpu
 
     def read(self, name: str, array: Array, form: str = MATRIX, type_: int | None = None) -> tuple[int, ...]:
         """Adds an input, and returns the shape of one of its members."""
@@ -117,7 +97,8 @@ class Call:
         """Adds and returns an output whose members have that shape: the next of `out`, or a new one."""
         shape, type_ = self.batch + shape, self.type if type_ is None else type_
         if self._outs:
-            array = self._given_output(shape, type_)
+            array = checked_output(self._outs.pop(0), shape, type_, self._home)
+            self._writes_given_array, self.is_repeatable = True, False
         elif form == MATRIX and self._options.get("_by_columns"):  # as PyTorch's own kernels lay out their results
             array = self.kind.empty((*shape[:-2], shape[-1], shape[-2]), type_, self.like).mT
         else:
@@ -234,26 +215,6 @@ class Call:
         self.arrays.append(kind.empty((*self.batch, REPORT_WORDS), DOUBLE, self.like))
         self._forms += ROW
         return Report(kind, self.arrays[-1])
-
-    def _given_output(self, shape: tuple[int, ...], type_: int) -> Array:
-        out, kind = self._outs.pop(0), self.kind
-        if (
-            kind is FOREIGN and hasattr(out, "__cuda_array_interface__") and not hasattr(out, "at")
-        ):  # JAX's can't change
-            out = FOREIGN.wrap(out)[0]
-        is_of_kind = kind_of(type(out)).module is kind.module  # type: ignore[arg-type]
-        if not (isinstance(out, np.ndarray) if kind is NUMPY else type(out) is type(self.like) or is_of_kind):
-            raise TypeError(f"out is a {type(out).__name__}, but must be an array of the same kind as the result")
-        kind.admit([out])
-        if out.dtype != kind.dtypes[type_]:
-            raise TypeError(f"out has type {dtype_name(out.dtype)}, but must be {dtype_name(kind.dtypes[type_])}")
-        if tuple(out.shape) != shape:
-            raise ValueError(f"out has shape {tuple(out.shape)}, but must have {shape}")
-        if kind.gpu(out) != self.gpu or kind.adopt(out, type_, self.like) is not out:
-            raise ValueError("out must be on the result's device, aligned, and neither lazily conjugated nor negated")
-        kind.prepare_output(out)
-        self._writes_given_array, self.is_repeatable = True, False
-        return out
 
     def _broadcast(self, name: str, batch: tuple[int, ...]) -> None:
         try:

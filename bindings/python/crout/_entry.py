@@ -24,7 +24,7 @@ def entry(function: Function) -> Function:
         finally:
             call = last_call.__dict__.pop("call", None)
         if call is not None and call.kind is FOREIGN:
-            return result if "out" in keywords else restored(result)
+            return restored(result)
         if call is not None and call.is_repeatable:
             learn(shortcuts, call, arguments, keywords, result)
         return result

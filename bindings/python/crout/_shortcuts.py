@@ -36,10 +36,10 @@ def learn(shortcuts: Shortcuts, call: Call, arguments: tuple[Any, ...], keywords
     kind, inputs, outputs = call.kind, call.arrays[: call.input_count], call.arrays[call.input_count :]
     if not all(map(kind.is_repeatable, inputs)):
         return
-    values = [
-        item for value in (*arguments, *keywords.values()) for item in (value if type(value) is tuple else [value])
-    ]
-    if [id(value) for value in values if kind.is_repeatable(value)] != list(map(id, inputs)):
+    # Keywords may come in any order, so a plan takes its arrays only by position.
+    values = [item for value in arguments for item in (value if type(value) is tuple else [value])]
+    arrays = [id(value) for value in values if kind.is_repeatable(value)]
+    if arrays != list(map(id, inputs)) or any(map(kind.is_repeatable, keywords.values())):
         return
     if (call.gpu is None or call.waits) and any(math.prod(a.shape) > _MAX_ENTRIES_RUN_TWICE for a in call.arrays):
         return

@@ -15,6 +15,9 @@ Structure: TypeAlias = (
     | None
 )  # fmt: skip
 
+MAX_REFACTORED_ORDER = 32
+"""Up to this order, a fused kernel factors a matrix again in less time than storing and reading its factors takes."""
+
 _GENERAL, _DEFINITE = (None, "gen", "general", "banded"), ("pos", "positive definite")
 _TRIANGULAR = ("upper triangular", "lower triangular", "diagonal")
 _OTHERS = ("sym", "symmetric", "her", "hermitian", "tridiagonal")

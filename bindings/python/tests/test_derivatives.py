@@ -6,7 +6,7 @@ from differentiable import definite, flat, operands_for, torch, uses
 from places import Place
 
 import crout
-from crout._autograd import systems
+from crout._autograd import functions, systems
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit")
 assert_close = torch.testing.assert_close
@@ -24,7 +24,8 @@ def device(request):
 def use(request, monkeypatch):
     name, way = request.param
     if way != "afresh":
-        monkeypatch.setattr(systems, "MAX_REFACTORED_ORDER", 0)
+        for module in (functions, systems):
+            monkeypatch.setattr(module, "MAX_REFACTORED_ORDER", 0)
     return uses(**{} if way == "afresh" else {"check": way == "kept"})[name]
 
 

@@ -44,6 +44,13 @@ def test_repeats_see_new_entries_layouts_and_types(arrays, name):
             assert_matches(arrays.get(CALLS[name](arrays.lay_out(a, layout), arrays.put(b))), CALLS[name](a, b))
 
 
+def test_keywords_in_another_order_do_not_swap_the_operands(arrays):
+    a, b = RANDOM.normal(size=(2, 7, 7))
+    both = arrays.put(a)
+    crout.matmul(b=both, a=both)
+    assert_matches(arrays.get(crout.matmul(b=arrays.put(b), a=arrays.put(a))), a @ b)
+
+
 def test_a_repeat_skips_python_until_a_verdict_is_bad(arrays, monkeypatch):
     if not hasattr(getattr(arrays.module, "Tensor", None), "__dlpack_c_exchange_api__") and arrays.library == "torch":
         pytest.skip("needs PyTorch 2.10")

@@ -111,7 +111,8 @@ def _solve_with_constant(raising: bool, factors: crout.Factors, b: Tensor, trans
     stand_in = torch.zeros((), dtype=getattr(torch, DTYPE_NAMES[factors._type]), device=device).expand(factors.shape)
     # The backward pass may come after the end of a `with` block. A graph, though, can't keep a copy alive.
     kept = factors if is_traced(torch) else factors._shared()
-    return TrackedFactors((stand_in,), kept, "general", False, factors._options)._use("solve", raising, b, trans)  # type: ignore[arg-type]
+    tracked = TrackedFactors((stand_in,), kept, "general", False, dict(factors._options))
+    return tracked._use("solve", raising, b, trans)
 
 
 def call(public_name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

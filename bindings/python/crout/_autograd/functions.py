@@ -26,7 +26,7 @@ from crout._least_squares import rank_limit
 from crout._lu import narrowable
 from crout._measures import norm_kind
 from crout._qr import require_mode
-from crout._structures import Reading, reading
+from crout._structures import MAX_REFACTORED_ORDER, Reading, reading
 from crout._tracing import is_traced
 
 
@@ -155,7 +155,7 @@ def lstsq(raising: bool, a: Any, b: Any, rcond: Any = None, **options: Any) -> O
     (rows, cols), keywords = matrix(a).shape[-2:], constants(raising, options) | {"rcond": rank_limit(rcond, None)}
     kept = None
     # Only the plain form may wait to learn that the rank is full.
-    if raising and rcond is None and rows > cols > systems.MAX_REFACTORED_ORDER and b.shape[:-2] in ((), a.shape[:-2]):
+    if raising and rcond is None and rows > cols > MAX_REFACTORED_ORDER and b.shape[:-2] in ((), a.shape[:-2]):
         kept = systems.kept_factors(crout.factor_qr_ex, keywords, a)
     x, *rank, records = LeastSquares(keywords, kept)(columns(b), a)
     if not raising:

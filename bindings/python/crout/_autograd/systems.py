@@ -14,11 +14,8 @@ from crout._autograd.rule import Tensors
 from crout._autograd.solvers import ByCholesky, ByKept, ByLu, ByTriangle, Outputs, Solver
 from crout._autograd.square import Determinant, Inverse, LogDeterminant, Solve
 from crout._autograd.structures import Hermitian, Structure, Triangle
-from crout._structures import Reading
+from crout._structures import MAX_REFACTORED_ORDER, Reading
 from crout._tracing import is_traced
-
-MAX_REFACTORED_ORDER = 32
-"""Up to this order, a fused kernel factors a matrix again in less time than storing and reading its factors takes."""
 
 
 @dataclasses.dataclass(frozen=True)

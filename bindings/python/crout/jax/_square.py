@@ -11,11 +11,9 @@ from crout._flags import CONJUGATE, TRANSPOSE, Trans, trans_flags, triangle_flag
 from crout._kinds import Array
 from crout._measures import SlogdetResult
 from crout._native import Operation
-from crout._structures import Reading, Structure, reading
+from crout._structures import MAX_REFACTORED_ORDER, Reading, Structure, reading
 from crout.jax._ffi import Settings, adjoint, columns, promoted, require_matrix, run, times
 
-# Up to this order, a fused kernel factors a matrix again in less time than storing and reading its factors takes.
-_MAX_REFACTORED_ORDER = 32
 _LOWER = triangle_flags(True)
 
 Solver = Callable[[Array, bool], Array]
@@ -51,7 +49,7 @@ def _solve_with(solver: Solver, matrix: Callable[[], Array], a: Array, b: Array)
 
 
 def _general_solver(a: Array, settings: Settings) -> Solver:
-    if a.shape[-1] <= _MAX_REFACTORED_ORDER or settings.check:
+    if a.shape[-1] <= MAX_REFACTORED_ORDER or settings.check:
         return lambda b, turned: _solution(Operation.SOLVE, "tm" if turned else "mm", settings, 0, a, b)
     lu, pivots = run(Operation.LU, "mmc", [a], [(a.shape[-2:], a.dtype), (a.shape[-1:], jnp.int32)], settings)
     return lambda b, turned: _solution(Operation.LU_SOLVE, "mcm", settings, TRANSPOSE * turned, lu, pivots, b)
@@ -60,7 +58,7 @@ def _general_solver(a: Array, settings: Settings) -> Solver:
 def _definite_solver(a: Array, settings: Settings) -> Solver:
     """The upper triangle of the transposed view is the lower one of A, and likewise for its factor."""
     operation = Operation.SOLVE
-    if a.shape[-1] > _MAX_REFACTORED_ORDER and not settings.check:
+    if a.shape[-1] > MAX_REFACTORED_ORDER and not settings.check:
         operation, a = Operation.CHOLESKY_SOLVE, _solution(Operation.CHOLESKY, "m", settings, _LOWER, a)
     return lambda b, turned: _solution(operation, "tm" if turned else "mm", settings, triangle_flags(not turned), a, b)
 

@@ -13,6 +13,7 @@ from torch import Tensor
 
 import crout
 from crout import _lu
+from crout._structures import MAX_REFACTORED_ORDER
 from crout._verdicts import Report
 from crout.torch import _gains
 
@@ -21,8 +22,6 @@ Kernel: TypeAlias = Callable[..., Any]
 Results: TypeAlias = tuple[Tensor, ...] | None
 
 _TYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
-# Up to this order a solve takes less time from A, in a fused kernel, than from its factors.
-_MAX_FUSED_ORDER = 32
 # Two estimates of one condition number can differ by about this much.
 _RANK_MARGIN = 100
 
@@ -97,7 +96,7 @@ def solve(always: bool, a: Tensor, b: Tensor, *, left: bool = True, check_errors
     if not (always or _gains.for_lu(a)) or (is_vector and not left) or _system_shape(a, sides, left) is None:
         return None
     lu, pivots, report = _lu_of(a)
-    is_fused = left and a.shape[-1] <= _MAX_FUSED_ORDER
+    is_fused = left and a.shape[-1] <= MAX_REFACTORED_ORDER
     x = _run(crout.solve_ex, a, sides)[0] if is_fused else _solve_from_lu(lu, pivots, sides, left, False)
     if is_vector:  # PyTorch lays out even a batch of vectors by columns
         x = x.squeeze(-1) if x.ndim == 2 else x.squeeze(-1).mT.contiguous().mT
@@ -117,7 +116,7 @@ def _determinant(fused: Any, from_lu: Any, always: bool, a: Tensor) -> Results:
     # PyTorch's derivatives expect the factors of the transpose in this case.
     factored = a.mT if a.is_contiguous() and not a.is_complex() else a
     lu, pivots, _ = _lu_of(factored)
-    found, _ = _run(fused, factored) if a.shape[-1] <= _MAX_FUSED_ORDER else _run(from_lu, lu, pivots)
+    found, _ = _run(fused, factored) if a.shape[-1] <= MAX_REFACTORED_ORDER else _run(from_lu, lu, pivots)
     return *(found if isinstance(found, tuple) else (found,)), lu, pivots.add_(1)
 
 
