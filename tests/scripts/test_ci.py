@@ -36,7 +36,9 @@ class Counts(ScratchTest):
 
 
 class GpuCheck(ScratchTest):
-    def check(self, *options, status=0, summary="1 passed"):
+    def check(self, *options, status=0, summary="1 passed", has_package=False):
+        self.program("bin/python3", f'echo "python $1 $2"; exit {int(not has_package)}')
+        self.program("bin/ctest", 'echo "ctest $*"')
         self.program("build/crout-tests", f'echo "suite $*"; echo {summary}')
         self.program("bin/compute-sanitizer", 'echo "tool $2"; shift 8; "$@"')
         return self.call(ROOT / "scripts/gpu-check", *options, "build", status=status)
@@ -46,17 +48,23 @@ class GpuCheck(ScratchTest):
 
     def test_the_default_steps(self):
         self.write("build/CMakeCache.txt", "CROUT_GPU_TARGETS:INTERNAL=a,code=sm_90a;arch=compute_75,code=compute_75\n")
-        self.assertEqual(self.steps(), ["tests", "ptx", "memcheck", "racecheck"])
-        self.assertEqual(self.steps("--huge"), ["tests", "ptx", "huge", "memcheck", "racecheck"])
+        self.assertEqual(self.steps(), ["tests", "ptx", "bindings", "memcheck", "racecheck"])
+        self.assertEqual(self.steps("--huge"), ["tests", "ptx", "bindings", "huge", "memcheck", "racecheck"])
 
     def test_a_build_without_ptx_says_what_was_left_out(self):
         self.write("build/CMakeCache.txt", "CROUT_GPU_TARGETS:INTERNAL=a,code=sm_86;arch=compute_90a,code=sm_90a\n")
-        self.assertEqual(self.steps(), ["tests", "memcheck", "racecheck"])
+        self.assertEqual(self.steps(), ["tests", "bindings", "memcheck", "racecheck"])
         self.assertIn("but for the ptx step", self.check())
 
     def test_chosen_steps_and_configurations(self):
         self.assertEqual(self.steps("--steps", "racecheck,ptx"), ["racecheck", "ptx"])
         self.assertIn("tool memcheck\nsuite --on cuda --small", self.check("--steps", "memcheck", "--on", "cuda"))
+
+    def test_an_installed_package_is_tested_as_it_is(self):
+        self.assertIn("--no-tests=error --tests-regex ^(python|java|", self.check("--steps", "bindings"))
+        printed = self.check("--steps", "bindings", has_package=True)
+        self.assertIn("python -m pytest", printed)
+        self.assertIn("--tests-regex ^(java|", printed)
 
     def test_an_unknown_step_runs_nothing(self):
         self.assertNotIn("== tests", self.check("--steps", "tests,typo", status=2))
