@@ -139,19 +139,22 @@ TEST(a_singular_member_keeps_its_verdict, EVERYWHERE)
     }
 }
 
+static view copy_of_part(view part)
+{
+    view copy = output_of(part.type, part.rows, part.cols, part.count, ANY_LAYOUT);
+    EXPECT(part.flags & CROUT_VIEW_READ_ONLY);
+    expect_ok(crout_copy(ctx, part, copy));
+    return copy;
+}
+
 /* Goes through a copy of the parts in other memory, as a file would. */
 static crout_status make_again(const crout_factors *factors, crout_factors **again, crout_report *reports)
 {
     crout_factors_parts parts;
     if (!expect_ok(crout_factors_get_parts(factors, &parts)))
         return CROUT_BAD_ARGUMENT;
-    view *const views[] = {&parts.packed, &parts.scalars};
-    FOR_EACH (i, views) {
-        view own = *views[i];
-        *views[i] = output_of(own.type, own.rows, own.cols, own.count, ANY_LAYOUT);
-        EXPECT(own.flags & CROUT_VIEW_READ_ONLY);
-        expect_ok(crout_copy(ctx, own, *views[i]));
-    }
+    parts.packed = copy_of_part(parts.packed);
+    parts.scalars = copy_of_part(parts.scalars);
     return crout_factors_from_parts(ctx, &parts, again, reports);
 }
 
