@@ -162,6 +162,19 @@ def test_info_names_the_bad_pivot_and_spares_the_other_members(device, order):
 
 @pytest.mark.parametrize("order", [5, 70])
 @pytest.mark.parametrize("layout", [torch.clone, lambda a: a.mT.contiguous().mT], ids=["by rows", "by columns"])
+@pytest.mark.parametrize(("name", "operands"), [("_linalg_solve_ex", 2), ("_linalg_det", 1), ("_linalg_slogdet", 1)])
+def test_the_factors_kept_for_derivatives_are_pytorchs(device, order, layout, name, operands):
+    torch.manual_seed(0)
+    given = [layout(torch.randn(3, order, order, dtype=torch.float64, device=device)) for _ in range(operands)]
+    expected = getattr(torch.ops.aten, name)(*given)
+    crout.torch.calls.clear()
+    with everywhere():
+        assert_close(getattr(torch.ops.aten, name)(*given), expected)
+    assert crout.torch.calls == {name: 1}
+
+
+@pytest.mark.parametrize("order", [5, 70])
+@pytest.mark.parametrize("layout", [torch.clone, lambda a: a.mT.contiguous().mT], ids=["by rows", "by columns"])
 def test_autograd_vmap_and_compile_keep_working(device, order, layout):
     def model(a, b):
         x = torch.linalg.solve(a, b) @ torch.linalg.solve(a, b.mT, left=False)

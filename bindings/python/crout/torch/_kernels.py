@@ -26,6 +26,25 @@ _TYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
 _RANK_MARGIN = 100
 
 
+def _stores_transpose(name: str, operands: int) -> bool:
+    """Asks PyTorch whether an operator keeps the factors of A^T for a real A by rows, since its releases differ."""
+    upper = torch.tensor([[1, 1], [0, 1]], dtype=torch.float32, device="cpu")
+    results = getattr(torch.ops.aten, name)(*[upper] * operands)
+    lu = next(found for found in reversed(results) if found.is_floating_point())
+    return bool(lu[1, 0])
+
+
+_STORES_TRANSPOSE = {
+    name: _stores_transpose(name, operands)
+    for name, operands in (("_linalg_solve_ex", 2), ("_linalg_det", 1), ("_linalg_slogdet", 1))
+}
+
+
+def _is_factored_transposed(name: str, a: Tensor) -> bool:
+    """PyTorch's derivatives take the stored factors to be those that its own kernel would have made."""
+    return _STORES_TRANSPOSE[name] and a.is_contiguous() and not a.is_complex()
+
+
 def _run(function: Any, first: Any, *arguments: Any, by_columns: bool = True, **keywords: Any) -> Any:
     """Like PyTorch, this checks nothing, keeps host tensors on the host, and lays matrices out by columns."""
     a = first[0] if isinstance(first, tuple) else first
@@ -95,9 +114,10 @@ def solve(always: bool, a: Tensor, b: Tensor, *, left: bool = True, check_errors
     sides = b.unsqueeze(-1) if is_vector else b
     if not (always or _gains.for_lu(a)) or (is_vector and not left) or _system_shape(a, sides, left) is None:
         return None
-    lu, pivots, report = _lu_of(a)
+    transposed = _is_factored_transposed("_linalg_solve_ex", a)
+    lu, pivots, report = _lu_of(a.mT if transposed else a)
     is_fused = left and a.shape[-1] <= MAX_REFACTORED_ORDER
-    x = _run(crout.solve_ex, a, sides)[0] if is_fused else _solve_from_lu(lu, pivots, sides, left, False)
+    x = _run(crout.solve_ex, a, sides)[0] if is_fused else _solve_from_lu(lu, pivots, sides, left, transposed)
     if is_vector:  # PyTorch lays out even a batch of vectors by columns
         x = x.squeeze(-1) if x.ndim == 2 else x.squeeze(-1).mT.contiguous().mT
     return _unless_raising((x, lu, pivots.add_(1), _info(report)), check_errors)
@@ -110,11 +130,10 @@ def inv(always: bool, a: Tensor, *, check_errors: bool = False) -> Results:
     return _unless_raising((x, _info(report)), check_errors)
 
 
-def _determinant(fused: Any, from_lu: Any, always: bool, a: Tensor) -> Results:
+def _determinant(name: str, fused: Any, from_lu: Any, always: bool, a: Tensor) -> Results:
     if not (_are_matrices(a) and (always or _gains.for_determinant(a))):
         return None
-    # PyTorch's derivatives expect the factors of the transpose in this case.
-    factored = a.mT if a.is_contiguous() and not a.is_complex() else a
+    factored = a.mT if _is_factored_transposed(name, a) else a
     lu, pivots, _ = _lu_of(factored)
     found, _ = _run(fused, factored) if a.shape[-1] <= MAX_REFACTORED_ORDER else _run(from_lu, lu, pivots)
     return *(found if isinstance(found, tuple) else (found,)), lu, pivots.add_(1)
@@ -190,8 +209,8 @@ def _product(dimensions: int, always: bool, a: Tensor, b: Tensor) -> Tensor | No
 LINALG: dict[str, Kernel] = {
     "_linalg_solve_ex": solve,
     "linalg_inv_ex": inv,
-    "_linalg_det": functools.partial(_determinant, crout.det_ex, _lu.lu_det_ex),
-    "_linalg_slogdet": functools.partial(_determinant, crout.slogdet_ex, _lu.lu_slogdet_ex),
+    "_linalg_det": functools.partial(_determinant, "_linalg_det", crout.det_ex, _lu.lu_det_ex),
+    "_linalg_slogdet": functools.partial(_determinant, "_linalg_slogdet", crout.slogdet_ex, _lu.lu_slogdet_ex),
     "linalg_lu_factor_ex": lu_factor,
     "linalg_lu_solve": lu_solve,
     "linalg_solve_triangular": solve_triangular,
