@@ -64,7 +64,8 @@ def uses(**options):
         "cho_inv": (lambda a: crout.cho_inv((a, True), **options), square),
         **{f"qr {shape}": (given(crout.qr), shape) for shape in (square, tall, wide)},
         "qr r": (given(crout.qr, "r"), tall),
-        "lstsq": (lambda a, b: crout.lstsq(a, b, **options)[:2], tall, (2, 4, 3)),
+        # PyTorch 2.9 can't compile a slice of any named tuple.
+        "lstsq": (lambda a, b: tuple(crout.lstsq(a, b, **options))[:2], tall, (2, 4, 3)),
         "lstsq wide": (lambda a, b: crout.lstsq(a, b, **options).x, wide, (2,)),
         "lstsq of short rank": (lambda u, v, b: crout.lstsq(u @ v, b, 1e-8).x, (4, 2), (2, 3), (4, 1)),
         **{f"pinv {shape}": (given(crout.pinv), shape) for shape in (tall, wide)},
