@@ -37,6 +37,11 @@ def device(request):
     return Place(f"torch_{request.param}").device
 
 
+@pytest.fixture(params=[torch.clone, lambda a: a.mT.contiguous().mT], ids=["by rows", "by columns"])
+def layout(request):
+    return request.param
+
+
 @pytest.fixture(params=INFOS, ids=lambda info: f"{info.name} {info.variant_test_name}".strip())
 def info(request):
     torch.manual_seed(0)
@@ -161,7 +166,6 @@ def test_info_names_the_bad_pivot_and_spares_the_other_members(device, order):
 
 
 @pytest.mark.parametrize("order", [5, 70])
-@pytest.mark.parametrize("layout", [torch.clone, lambda a: a.mT.contiguous().mT], ids=["by rows", "by columns"])
 @pytest.mark.parametrize(("name", "operands"), [("_linalg_solve_ex", 2), ("_linalg_det", 1), ("_linalg_slogdet", 1)])
 def test_the_factors_kept_for_derivatives_are_pytorchs(device, order, layout, name, operands):
     torch.manual_seed(0)
@@ -174,7 +178,6 @@ def test_the_factors_kept_for_derivatives_are_pytorchs(device, order, layout, na
 
 
 @pytest.mark.parametrize("order", [5, 70])
-@pytest.mark.parametrize("layout", [torch.clone, lambda a: a.mT.contiguous().mT], ids=["by rows", "by columns"])
 def test_autograd_vmap_and_compile_keep_working(device, order, layout):
     def model(a, b):
         x = torch.linalg.solve(a, b) @ torch.linalg.solve(a, b.mT, left=False)
