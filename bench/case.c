@@ -4,8 +4,9 @@
 #include <string.h>
 
 static const char *const PLACES[] = {"device", "host", "capped", "cpu", "auto", NULL};
-static const char *const VARIANTS[] = {"transposed", "rowmajor", "graded", "nan",  "zero", "strict", "checked", "mixed",
-                                       "portable",   "alone",    "sm75",   "sm80", "sm89", "sm100",  "sm120",   NULL};
+static const char *const VARIANTS[] = {"transposed", "rowmajor", "graded", "nan",    "zero",  "strict", "checked",
+                                       "mixed",      "portable", "alone",  "shared", "lower", "sparse", "sm75",
+                                       "sm80",       "sm89",     "sm100",  "sm120",  NULL};
 static const crout_profile PROFILES[] = {CROUT_PROFILE_SM75, CROUT_PROFILE_SM80, CROUT_PROFILE_SM89,
                                          CROUT_PROFILE_SM100, CROUT_PROFILE_SM120};
 static const char *const TYPES[] = {"f32", "f64", "c64", "c128", NULL};
@@ -15,12 +16,14 @@ operation_traits traits_of(operation op)
     switch (op) {
     case ADD: return (operation_traits){"add", B_IS_TERM, MATRIX, 2, TRANSPOSED, GENERAL};
     case COPY: return (operation_traits){"copy", NO_B, MATRIX, 2, 0, GENERAL};
-    case MUL: return (operation_traits){"mul", B_IS_FACTOR, MATRIX, 3, TRANSPOSED | GRADED, GENERAL};
+    case MUL:
+        return (operation_traits){
+            "mul", B_IS_FACTOR, MATRIX, 3, TRANSPOSED | GRADED | SHARED | LOWER_TRIANGLES | SPARSE, GENERAL};
     case TRSM: return (operation_traits){"trsm", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, TRIANGULAR};
     case LU_SOLVE: return (operation_traits){"lu-solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, GENERAL};
     case LU: return (operation_traits){"lu", NO_B, FACTORS_AND_PIVOTS, 2, ALL_NAN | ALL_ZERO, GENERAL};
     case DET: return (operation_traits){"det", NO_B, DETERMINANT, 1, 0, GENERAL};
-    case SOLVE: return (operation_traits){"solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, 0, GENERAL};
+    case SOLVE: return (operation_traits){"solve", B_IS_RIGHT_HAND_SIDES, MATRIX, 2, SHARED, GENERAL};
     case INV: return (operation_traits){"inv", NO_B, MATRIX, 1, 0, GENERAL};
     case GRAM: return (operation_traits){"gram", NO_B, MATRIX, 1, 0, GENERAL};
     case CHOLESKY: return (operation_traits){"cholesky", NO_B, MATRIX, 1, 0, DEFINITE};
@@ -28,6 +31,7 @@ operation_traits traits_of(operation op)
     case INV_SPD: return (operation_traits){"inv-spd", NO_B, MATRIX, 1, 0, DEFINITE};
     case QR: return (operation_traits){"qr", NO_B, REFLECTORS, 2, 0, GENERAL};
     case LSTSQ: return (operation_traits){"lstsq", B_IS_RIGHT_HAND_SIDES, SOLUTION_ON_TOP, 2, 0, GENERAL};
+    case NORM: return (operation_traits){"norm", NO_B, REAL_NUMBER, 2, 0, GENERAL};
     }
     return (operation_traits){.name = NULL};
 }
@@ -102,8 +106,8 @@ crout_profile profile_of(const bench_case *c)
 
 static bool variants_fit(const bench_case *c)
 {
-    return __builtin_popcount(c->variants / FIRST_PROFILE) <= 1 &&
-           !(c->variants & (TRANSPOSED | GRADED | ALL_NAN | ALL_ZERO) & ~traits_of(c->operation).own_variants);
+    return __builtin_popcount(c->variants / FIRST_PROFILE) <= 1 && !(c->variants & SHARED && c->place != ON_DEVICE) &&
+           !(c->variants & OWN_VARIANTS & ~traits_of(c->operation).own_variants);
 }
 
 bool parse_case(const char *name, bench_case *parsed)

@@ -24,7 +24,8 @@ typedef enum operation {
     INV_SPD,
     INV,
     QR,
-    LSTSQ
+    LSTSQ,
+    NORM
 } operation;
 
 enum variant {
@@ -37,22 +38,33 @@ enum variant {
     CHECKED = 1 << 6,
     MIXED = 1 << 7,
     PORTABLE = 1 << 8,
-    ALONE = 1 << 9,          /* no peer is run */
-    FIRST_PROFILE = 1 << 10, /* and a bit for each of the others, in the order of crout_profile */
-    DATA_VARIANTS = TRANSPOSED | ROW_MAJOR | GRADED | ALL_NAN | ALL_ZERO
+    ALONE = 1 << 9,   /* no peer is run */
+    SHARED = 1 << 10, /* the whole batch has one B in a product, whose A and X are row-major, or one A in a solve */
+    LOWER_TRIANGLES = 1 << 11,
+    SPARSE = 1 << 12,
+    FIRST_PROFILE = 1 << 13, /* and a bit for each of the others, in the order of crout_profile */
+    OWN_VARIANTS = TRANSPOSED | GRADED | ALL_NAN | ALL_ZERO | SHARED | LOWER_TRIANGLES | SPARSE,
+    DATA_VARIANTS = OWN_VARIANTS | ROW_MAJOR
 };
 
 typedef enum b_role { NO_B, B_IS_TERM, B_IS_FACTOR, B_IS_RIGHT_HAND_SIDES } b_role;
 /* Of a triangular A, only the upper triangle counts. */
 typedef enum matrix_kind { GENERAL, TRIANGULAR, DEFINITE } matrix_kind;
-typedef enum result_kind { MATRIX, FACTORS_AND_PIVOTS, DETERMINANT, REFLECTORS, SOLUTION_ON_TOP } result_kind;
+typedef enum result_kind {
+    MATRIX,
+    FACTORS_AND_PIVOTS,
+    DETERMINANT,
+    REFLECTORS,
+    SOLUTION_ON_TOP,
+    REAL_NUMBER
+} result_kind;
 
 typedef struct operation_traits {
     const char *name;
     b_role b;
     result_kind result;
     int max_sizes;         /* a shape is N or, if this is 2 or 3, that many sizes */
-    unsigned own_variants; /* which of TRANSPOSED, GRADED, ALL_NAN and ALL_ZERO it takes */
+    unsigned own_variants; /* which of OWN_VARIANTS it takes */
     matrix_kind a;
 } operation_traits;
 

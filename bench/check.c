@@ -184,7 +184,7 @@ static crout_determinant determinant_of(const operands *o, int64_t member)
     if (o->determinants)
         fetch(&found, o->device, o->determinants + member, sizeof found);
     else
-        found.mantissa = rounded(column(crout_members(o->plain_determinants, member, 1), 0).entries[0]);
+        found.mantissa = rounded(column(crout_members(o->numbers, member, 1), 0).entries[0]);
     return found;
 }
 
@@ -210,15 +210,32 @@ static double determinant_error(const sample *s, crout_determinant found)
     return (double)cabsl(quotient * exp2l(exponent) - 1) / fmin(limit, 0.5);
 }
 
+static double norm_error(const sample *s, crout_view found)
+{
+    crout_view a = s->a;
+    a.data = buffer(CROUT_CPU, SLOT_SPARE, bytes_of(a));
+    fetch(a.data, a.device, s->a.data, bytes_of(a));
+    wide_real squares = {0, 0};
+    for (int64_t i = 0; i < reals_in(&a); i++)
+        add_real_product(&squares, real_at(&a, i), (wide_real){real_at(&a, i), 0});
+    double exact = sqrt(squares.high + squares.low);
+    return fabs(rounded(column(found, 0).entries[0]).re - exact) / (RATIO_LIMIT * s->roundoff * exact);
+}
+
+static crout_view member_of(crout_view a, int64_t member)
+{
+    return a.count == 1 ? a : crout_members(a, member, 1);
+}
+
 static double member_error(const side *timed, crout_view addend, int64_t member)
 {
     const bench_case *c = &timed->task;
     const operands *o = &timed->operands;
-    sample s = {.a = crout_members(o->a, member, 1),
+    sample s = {.a = member_of(o->a, member),
                 .x = crout_members(o->x, member, 1),
                 .roundoff = has_floats(c->type) ? 0x1p-24 : 0x1p-53};
     if (o->b.data)
-        s.b = crout_members(o->b, member, 1);
+        s.b = member_of(o->b, member);
     if (addend.data)
         s.addend = crout_members(addend, member, 1);
     if (o->pivots.data) {
@@ -245,6 +262,7 @@ static double member_error(const side *timed, crout_view addend, int64_t member)
     case SOLVE: return solution_ratio(&s, WHOLE) / RATIO_LIMIT;
     case QR: return qr_ratio(&s) / RATIO_LIMIT;
     case LSTSQ: return least_squares_ratio(&s) / RATIO_LIMIT;
+    case NORM: return norm_error(&s, crout_members(o->numbers, member, 1));
     }
     return NAN;
 }

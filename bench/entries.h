@@ -31,6 +31,8 @@ typedef enum pattern {
     POSITIVE_DEFINITE, /* Hermitian, with uniform entries beside a heavy diagonal */
     GRADED_COLUMNS,    /* the first column is huge and the second tiny */
     GRADED_ROWS,       /* the first row is tiny and the second huge */
+    UNIFORM_LOWER,
+    UNIFORM_SPARSE, /* one entry in 20 is set */
     IDENTITY,
     ZEROS,
     NANS
@@ -93,6 +95,8 @@ ANYWHERE double patterned(const crout_view *a, pattern kind, uint64_t seed, int6
     case POSITIVE_DEFINITE: return definite_at(a, seed, index);
     case GRADED_COLUMNS: return uniform * grading(a->type, col_of(a, index));
     case GRADED_ROWS: return uniform / grading(a->type, row_of(a, index));
+    case UNIFORM_LOWER: return row_of(a, index) >= col_of(a, index) ? uniform : 0;
+    case UNIFORM_SPARSE: return scrambled(seed + 16, (uint64_t)(index / parts_of(a->type))) % 20 ? 0 : uniform;
     case IDENTITY: return on_diagonal(a, index);
     case ZEROS: return 0;
     case NANS: break;

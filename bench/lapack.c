@@ -101,6 +101,7 @@ static void run_member(const side *s, int64_t member, char *work)
     case LSTSQ: lapack.gels("N", &m, &k, &n, a, &m, x, &m, work + lapack.pivot_bytes, &work_entries, &info, 1); break;
     case ADD:
     case COPY:
+    case NORM:
     case LU_SOLVE: give_up("OpenBLAS is no peer for this operation");
     }
 }
@@ -153,6 +154,7 @@ static bool describe_call(side *s)
     case INV: s->start = FROM_A; return true;
     case ADD:
     case COPY:
+    case NORM:
     case LU_SOLVE: break;
     }
     return false;

@@ -35,6 +35,15 @@ static int outside_peers(const bench_case *c, side *peers)
     return c->place == ON_CPU ? lapack_sides(c, peers) : vendor_sides(c, peers);
 }
 
+/* A batch that shares an operand, as one matrix. */
+static int folded_peers(bench_case c, side *peers)
+{
+    *(solves(&c) ? &c.n : &c.m) *= c.count;
+    c.count = 1;
+    c.variants &= ~(unsigned)SHARED;
+    return outside_peers(&c, peers);
+}
+
 static side own_peer(const char *name, bench_case c, place where, unsigned removed, unsigned added)
 {
     c.place = where;
@@ -43,11 +52,13 @@ static side own_peer(const char *name, bench_case c, place where, unsigned remov
 }
 
 /* A case that shows what a variant costs has crout without that variant as its peer. Checking is the default for host
- * data, so a checked batch from the host is compared with the vendor. */
+ * data, so a checked batch from the host is compared with the vendor, as is any checked solve on the GPU. */
 static int choose_peers(const bench_case *c, side *peers)
 {
     if (c->variants & ALONE)
         return 0;
+    if (c->variants & SHARED)
+        return folded_peers(*c, peers);
     if (c->place == AUTOMATIC) {
         peers[0] = own_peer("crout cpu", *c, ON_CPU, 0, 0);
         peers[1] = own_peer("crout cuda", *c, FROM_HOST, 0, 0);
@@ -61,7 +72,7 @@ static int choose_peers(const bench_case *c, side *peers)
         peers[0] = own_peer("crout strict", *c, c->place, 0, STRICT);
     else if (c->variants & (ALL_NAN | ALL_ZERO))
         peers[0] = own_peer("crout on random data", *c, c->place, ALL_NAN | ALL_ZERO, 0);
-    else if (c->variants & CHECKED && c->count > 1 && c->place != FROM_HOST)
+    else if (c->variants & CHECKED && c->count > 1 && (c->place == ON_CPU || (c->place == ON_DEVICE && !solves(c))))
         peers[0] = own_peer("crout unchecked", *c, c->place, CHECKED, 0);
     else
         return outside_peers(c, peers);
@@ -88,8 +99,8 @@ static void spoil_outputs(const side *s)
                               o->device,       .rows = sizeof *o->determinants / sizeof(double),
                               .cols = 1,       .count = s->task.count};
         fill(&s->task, doubles, FROM_NOTHING);
-    } else if (o->plain_determinants.data) {
-        fill(&s->task, o->plain_determinants, FROM_NOTHING);
+    } else if (o->numbers.data) {
+        fill(&s->task, o->numbers, FROM_NOTHING);
     } else if (o->pivots.data) {
         crout_view floats = o->pivots;
         floats.type = CROUT_F32;

@@ -69,10 +69,13 @@ operands operands_on(int device, const bench_case *c)
     bool by_rows = c->variants & ROW_MAJOR, transposed = c->variants & TRANSPOSED;
     operation_traits traits = traits_of(c->operation);
     operands o = {.device = device};
-    o.a = moved_to(SLOT_A, packed(device, c, c->m, c->k, by_rows != transposed));
+    bool shares_b = c->variants & SHARED && traits.b == B_IS_FACTOR, shares_a = c->variants & SHARED && !shares_b;
+    by_rows |= shares_b;
+    o.a = moved_to(SLOT_A, crout_batch(packed(device, c, c->m, c->k, by_rows != transposed), shares_a ? 1 : c->count));
     o.x = moved_to(SLOT_X, packed(device, c, c->m, c->n, by_rows));
     if (traits.b != NO_B)
-        o.b = moved_to(SLOT_B, packed(device, c, traits.b == B_IS_FACTOR ? c->k : c->m, c->n, by_rows));
+        o.b = moved_to(SLOT_B, crout_batch(packed(device, c, traits.b == B_IS_FACTOR ? c->k : c->m, c->n, by_rows),
+                                           shares_b ? 1 : c->count));
     if (traits.result == FACTORS_AND_PIVOTS || traits.result == DETERMINANT) {
         o.pivots = packed(device, c, c->m < c->k ? c->m : c->k, 1, false);
         o.pivots.type = CROUT_I32;
@@ -81,9 +84,14 @@ operands operands_on(int device, const bench_case *c)
     if (uses_qr(c))
         o.tau = moved_to(SLOT_PIVOTS, packed(device, c, c->m < c->k ? c->m : c->k, 1, false));
     if (traits.result == DETERMINANT && c->count > 1 && c->m <= 32)
-        o.plain_determinants = moved_to(SLOT_DETERMINANTS, packed(device, c, 1, 1, false));
+        o.numbers = moved_to(SLOT_DETERMINANTS, packed(device, c, 1, 1, false));
     else if (traits.result == DETERMINANT)
         o.determinants = buffer(device, SLOT_DETERMINANTS, (size_t)c->count * sizeof *o.determinants);
+    if (traits.result == REAL_NUMBER) {
+        o.numbers = packed(device, c, 1, 1, false);
+        o.numbers.type = has_floats(c->type) ? CROUT_F32 : CROUT_F64;
+        o.numbers = moved_to(SLOT_DETERMINANTS, o.numbers);
+    }
     return o;
 }
 
@@ -94,6 +102,8 @@ operands operands_of(const bench_case *c)
 
 static pattern pattern_of(const bench_case *c, start contents)
 {
+    if ((contents == FROM_A || contents == FROM_B) && c->variants & (LOWER_TRIANGLES | SPARSE))
+        return c->variants & SPARSE ? UNIFORM_SPARSE : UNIFORM_LOWER;
     switch (contents) {
     case FROM_A:
         if (c->variants & (ALL_NAN | ALL_ZERO))

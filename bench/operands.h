@@ -33,8 +33,9 @@ typedef struct operands {
     crout_view a, b, x; /* b has no data where the operation takes none */
     crout_view pivots;  /* crout's; a peer has its own */
     crout_view tau;
-    /* Determinants are plain values for batches of small matrices. Others would overflow, and get exponents. */
-    crout_view plain_determinants;
+    /* Norms are plain numbers, and so are determinants for batches of small matrices. Others would overflow, and get
+     * exponents. */
+    crout_view numbers;
     crout_determinant *determinants;
 } operands;
 

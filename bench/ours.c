@@ -26,7 +26,7 @@ static crout_status call(const side *s)
     case LU: return crout_lu(s->context, o->x, o->x, o->pivots, NULL);
     case DET:
         return o->determinants ? crout_det(s->context, o->a, o->determinants, NULL)
-                               : crout_det_plain(s->context, o->a, o->plain_determinants, NULL);
+                               : crout_det_plain(s->context, o->a, o->numbers, NULL);
     case SOLVE: return crout_solve(s->context, o->a, o->b, o->x, NULL);
     case INV: return crout_inv(s->context, o->a, o->x, NULL);
     case GRAM: return crout_gram(s->context, o->a, o->x);
@@ -36,6 +36,7 @@ static crout_status call(const side *s)
     case QR: return crout_qr(s->context, o->x, o->x, o->tau, NULL);
     case LSTSQ:
         return crout_lstsq(s->context, CROUT_DEFAULT_RCOND, o->a, o->b, crout_block(o->x, 0, 0, o->a.cols, 1), NULL);
+    case NORM: return crout_norm(s->context, CROUT_NORM_FROBENIUS, o->a, o->numbers);
     }
     return CROUT_BAD_ARGUMENT;
 }
@@ -60,6 +61,7 @@ static start start_of(const bench_case *c)
     case INV_SPD:
     case ADD:
     case COPY:
+    case NORM:
     case LU_SOLVE:
     case DET:
     case SOLVE:

@@ -89,6 +89,7 @@ static bool run_on_device(const side *s)
     if (s->route == BY_MATINV)
         return BLAS(matinvBatched, now.m, now.factor_pointers, now.m, now.x_pointers, now.m, now.info, now.count);
     switch (c->operation) {
+    case NORM:
     case COPY:
         return !cudaMemcpyAsync(now.o.x.data, now.o.a.data, bytes_of(now.o.a), cudaMemcpyDeviceToDevice, gpu_stream());
     case ADD:
@@ -231,6 +232,7 @@ static void prepare(const bench_case *c)
     now.zero = &zero;
     switch (c->operation) {
     case ADD:
+    case NORM:
     case COPY:
     case GRAM:
     case MUL: break;
@@ -251,6 +253,7 @@ static void prepare(const bench_case *c)
 static const char *plain_name(const bench_case *c)
 {
     switch (c->operation) {
+    case NORM:
     case COPY: return "cudaMemcpy";
     case ADD:
     case MUL:
@@ -304,6 +307,7 @@ static start start_of(const bench_case *c, int route)
     case INV_SPD: return c->count > 1 || route == BY_POTRS ? FROM_IDENTITY : FROM_NOTHING;
     case INV: return c->count == 1 ? FROM_IDENTITY : FROM_NOTHING;
     case ADD:
+    case NORM:
     case COPY:
     case GRAM:
     case DET: break;

@@ -113,7 +113,7 @@ static void print_determinants(const session *s)
     for (int64_t member = 0; member < s->count; member++) {
         char text[DETERMINANT_BYTES];
         format_determinant(text, s->determinants[member], type);
-        printf("%s{\"value\": \"%s\", \"sign\": ", comma(member), text);
+        printf("%s{\"value\": \"%s\", \"sign\": ", comma(member), s->digits ? s->digits[member] : text);
         print_scalar(crout_determinant_sign(s->determinants[member]), type);
         printf(", \"log\": ");
         print_real(crout_determinant_log(s->determinants[member]));

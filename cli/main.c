@@ -74,6 +74,9 @@ static void release(session *s)
     crout_free(s->result.view);
     free(s->reports);
     free(s->determinants);
+    for (int64_t member = 0; s->digits && member < s->count; member++)
+        free(s->digits[member]);
+    free((void *)s->digits);
     close_buffer(&s->notes);
     close_buffer(&s->lines);
     crout_context_free(s->context);

@@ -38,6 +38,7 @@ typedef enum option_id {
     OPTION_RCOND,
     OPTION_CONJUGATE,
     OPTION_LOG,
+    OPTION_EXACT,
     OPTION_INTEGERS,
     OPTION_SEED,
     OPTION_MEMBERS,

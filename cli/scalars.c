@@ -12,13 +12,14 @@ static bool wants_matrix(const session *s)
     return format == CROUT_FORMAT_NPY || format == CROUT_FORMAT_MATRIX_MARKET;
 }
 
-static void print_determinant(session *s, crout_determinant d)
+static void print_determinant(session *s, int64_t member)
 {
+    crout_determinant d = s->determinants[member];
     int type = s->operands[0].view.type;
     char text[DETERMINANT_BYTES];
     if (!asks(&s->request, OPTION_LOG)) {
         format_determinant(text, d, type);
-        (void)fprintf(s->lines.stream, "%s\n", text);
+        (void)fprintf(s->lines.stream, "%s\n", s->digits ? s->digits[member] : text);
         return;
     }
     crout_format format = result_format(&s->request);
@@ -51,24 +52,41 @@ static bool write_determinant_matrix(session *s)
     return write_result(s);
 }
 
+/* A small matrix of whole numbers is factored only for what that reports: its condition, or that it isn't definite. */
+static bool find_determinants(session *s)
+{
+    const request *r = &s->request;
+    crout_view a = s->operands[0].view;
+    bool spd = asks(r, OPTION_SPD), is_whole = is_small_and_whole(a);
+    if (asks(r, OPTION_EXACT) || (is_whole && !spd && !asks(r, OPTION_JSON) && !asks(r, OPTION_VERBOSE)))
+        return find_exact_determinants(s);
+    if (!make_reports(s))
+        return false;
+    begin_work(s);
+    crout_status status = end_work(s, spd ? crout_det_spd(s->context, given_triangle(s), a, s->determinants, s->reports)
+                                          : crout_det(s->context, a, s->determinants, s->reports));
+    for (int64_t member = 0; is_whole && s->computed && member < s->count; member++)
+        is_whole = s->reports[member].verdict != CROUT_NOT_POSITIVE_DEFINITE;
+    if (!is_whole || !s->computed)
+        return judge(s, status);
+    fill_other_triangle(s);
+    return find_exact_determinants(s);
+}
+
 bool run_det(session *s)
 {
-    bool spd = asks(&s->request, OPTION_SPD);
-    if (!read_operands(s) || !require_square(s) || (spd && !require_symmetric(s)) || !make_reports(s))
+    const request *r = &s->request;
+    if (!read_operands(s) || !require_square(s) || (asks(r, OPTION_SPD) && !require_symmetric(s)))
         return false;
     s->determinants = calloc((size_t)s->count + 1, sizeof *s->determinants);
     if (!s->determinants)
         return stop(s, CROUT_NO_MEMORY, "not enough memory for %" PRId64 " determinants", s->count);
-    crout_view a = s->operands[0].view;
-    begin_work(s);
-    crout_status status = spd ? crout_det_spd(s->context, given_triangle(s), a, s->determinants, s->reports)
-                              : crout_det(s->context, a, s->determinants, s->reports);
-    if (!judge(s, end_work(s, status)))
+    if (!find_determinants(s))
         return false;
     if (wants_matrix(s))
-        return write_determinant_matrix(s);
+        return s->digits && !asks(r, OPTION_LOG) ? write_exact_matrix(s) : write_determinant_matrix(s);
     for (int64_t member = 0; member < s->count; member++)
-        print_determinant(s, s->determinants[member]);
+        print_determinant(s, member);
     return write_lines(s);
 }
 

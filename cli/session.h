@@ -29,6 +29,7 @@ struct session {
     int64_t count;         /* members of the batch, or 1 */
     crout_report *reports; /* a report for each member, from the commands that factor or solve */
     crout_determinant *determinants;
+    char **digits; /* under --exact, all of each determinant's */
 
     bool computed, written;
     crout_statistics statistics;
@@ -104,6 +105,15 @@ bool require_symmetric(session *s);
 unsigned given_triangle(const session *s);
 /* Makes A whole, if only one triangle was given. */
 void fill_other_triangle(const session *s);
+
+/* ---- exact.c ---- */
+
+/* Whether a matrix that was read is one whose determinant is found exactly without --exact. */
+bool is_small_and_whole(crout_view a);
+/* Fills in the session's determinants, and corrects its reports if it has any. */
+bool find_exact_determinants(session *s);
+/* Writes the session's digits as a column of 64-bit integers, if they fit. */
+bool write_exact_matrix(session *s);
 
 /* ---- verdicts.c ---- */
 

@@ -134,6 +134,17 @@ static unsigned triangle_asked(session *s)
     return (upper ? CROUT_UPPER : 0) | (lower ? CROUT_LOWER : 0) | (unit ? CROUT_UNIT : 0);
 }
 
+static int type_asked(session *s)
+{
+    const request *r = &s->request;
+    if (!asks(r, OPTION_EXACT))
+        return chosen(s, OPTION_TYPE, types, "f32, f64, c64 or c128");
+    if (asks(r, OPTION_TYPE) || asks(r, OPTION_SPD))
+        stop(s, CROUT_BAD_ARGUMENT, "--exact works on 64-bit integers, so it can't be used with %s",
+             asks(r, OPTION_SPD) ? "--spd" : "--type");
+    return CROUT_I64;
+}
+
 bool parse_option_values(session *s)
 {
     request *r = &s->request;
@@ -147,7 +158,7 @@ bool parse_option_values(session *s)
     r->triangle = triangle_asked(s);
     for (int i = 0; i < MAX_OPERANDS; i++)
         r->reading[i] = (crout_read_options){
-            .type = chosen(s, OPTION_TYPE, types, "f32, f64, c64 or c128"),
+            .type = type_asked(s),
             .separator = (char)chosen(s, OPTION_SEPARATOR, separators, "comma, semicolon, tab, bar or space"),
             .decimal_mark = (char)chosen(s, OPTION_DECIMAL, marks, "point or comma"),
             .skip_rows = skip_asked(s, OPTION_SKIP_ROWS, i),

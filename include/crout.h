@@ -60,7 +60,8 @@ typedef enum crout_type {
     CROUT_F64 = 2,
     CROUT_C64 = 3,
     CROUT_C128 = 4,
-    CROUT_I32 = 5 /* for pivots alone */
+    CROUT_I32 = 5, /* for pivots and exact determinants */
+    CROUT_I64 = 6  /* for exact determinants */
 } crout_type;
 
 /* A device is a CUDA device number, from 0, or one of these. */
@@ -468,6 +469,32 @@ CROUT_API crout_status crout_lstsq_residuals(crout_context *context, double rcon
 CROUT_API crout_status crout_pinv(crout_context *context, double rcond, crout_view a, crout_view x,
                                   crout_report *reports);
 
+/* ---- Exact determinants ---- */
+
+/* An integer of any size: its sign times the sum of limbs[i] 2^(64 i). */
+typedef struct crout_integer {
+    int32_t sign; /* -1, 0 or 1 */
+    int32_t reserved_word;
+    int64_t limb_count; /* the last limb isn't 0, so the integer 0 has none */
+    uint64_t *limbs;
+    int64_t reserved[1];
+} crout_integer;
+
+/* The largest order that crout_det_exact takes. */
+enum { CROUT_MAX_EXACT_ORDER = 16384 };
+
+/* The exact determinant of each member, into an array in host memory. A is i32 or i64, or f32 or f64 with whole entries
+ * that fit 64 bits. The call waits for its result, also on device data. After a failure there is nothing to free. */
+CROUT_API crout_status crout_det_exact(crout_context *context, crout_view a, crout_integer *determinants);
+/* Frees the limbs of `count` integers that the library made, and sets each to 0. */
+CROUT_API void crout_integers_free(crout_integer *integers, int64_t count);
+/* The bytes that are enough for an integer's decimal string, with its sign and its terminator. */
+CROUT_API size_t crout_integer_text_size(crout_integer integer);
+/* Writes an integer's decimal string into `size` bytes. */
+CROUT_API crout_status crout_integer_text(crout_integer integer, char *text, size_t size);
+/* An integer rounded to the nearest number of 53 bits, in the form that can't overflow. */
+CROUT_API crout_determinant crout_integer_rounded(crout_integer integer);
+
 /* ---- Kept factors ---- */
 
 /* The factors of a square matrix or batch, on the device that made them. Using them never changes them. */
@@ -535,7 +562,9 @@ typedef enum crout_format {
 /* How to read a file. Messages name these fields as the command line does: --skip-rows, --skip-cols, --separator and
  * --decimal. */
 typedef struct crout_read_options {
-    int32_t type; /* a crout_type; by default the file's own, with text and integers as f64 or c128, and f16 as f32 */
+    /* A crout_type; by default the file's own, with text and integers as f64 or c128, and f16 as f32. CROUT_I64 keeps
+     * every digit, and refuses an entry that isn't such an integer. */
+    int32_t type;
     /* The rest is for delimited text alone. */
     char separator;    /* ',', ';', '\t', '|' or ' '; by default it is worked out */
     char decimal_mark; /* '.' or ','; likewise */
@@ -626,6 +655,8 @@ template <> struct crout_entry<double2> : crout_entry_of_type<CROUT_C128> {
 };
 template <> struct crout_entry<int32_t> : crout_entry_of_type<CROUT_I32> {
 };
+template <> struct crout_entry<int64_t> : crout_entry_of_type<CROUT_I64> {
+};
 template <class T> struct crout_entry<const T> : crout_entry<T> {
     static constexpr uint64_t flags = CROUT_VIEW_READ_ONLY;
 };
@@ -643,9 +674,11 @@ template <class T> inline crout_view crout_by_cols(T *data, int64_t rows, int64_
 #else
 /* clang-format off */
 #define CROUT_TYPE_OF_(data) _Generic(*(data), \
-    float: CROUT_F32, double: CROUT_F64, float _Complex: CROUT_C64, double _Complex: CROUT_C128, int32_t: CROUT_I32)
+    float: CROUT_F32, double: CROUT_F64, float _Complex: CROUT_C64, double _Complex: CROUT_C128, \
+    int32_t: CROUT_I32, int64_t: CROUT_I64)
 #define CROUT_FLAGS_OF_(data) _Generic((data), \
-    float *: 0, double *: 0, float _Complex *: 0, double _Complex *: 0, int32_t *: 0, default: CROUT_VIEW_READ_ONLY)
+    float *: 0, double *: 0, float _Complex *: 0, double _Complex *: 0, int32_t *: 0, int64_t *: 0, \
+    default: CROUT_VIEW_READ_ONLY)
 /* clang-format on */
 #define crout_by_rows(data, rows, cols)                                                                                \
     crout_view_by_rows(data, CROUT_TYPE_OF_(data), CROUT_FLAGS_OF_(data), rows, cols)

@@ -55,7 +55,7 @@ static uintptr_t alignment(view a)
 static void require_valid(job *j, const char *name, view a)
 {
     const uint64_t known_flags = CROUT_VIEW_READ_ONLY | CROUT_VIEW_CONJUGATED;
-    if (a.type < CROUT_F32 || a.type > CROUT_I32)
+    if (a.type < CROUT_F32 || a.type > CROUT_I64)
         job_refuse(j, "%s has type %d, which is no crout_type; make views with crout_by_rows or crout_by_cols", name,
                    a.type);
     else if (a.flags & CROUT_VIEW_OUT_OF_RANGE)
@@ -102,8 +102,9 @@ void job_matrix(job *j, const char *name, view a, unsigned roles)
 {
     job_view(j, name, a, roles);
     const operand *first = &j->operands[0];
-    if (a.type == CROUT_I32)
-        job_refuse(j, "%s has type i32, which is for pivots; a matrix is f32, f64, c64 or c128", name);
+    if (is_integer(a.type))
+        job_refuse(j, "%s has type %s, which is for %sexact determinants; a matrix is f32, f64, c64 or c128", name,
+                   crout_type_name(a.type), a.type == CROUT_I32 ? "pivots and " : "");
     else if (a.type != first->view.type)
         job_refuse(j, "%s has type %s, but %s has %s; crout_copy converts", name, crout_type_name(a.type), first->name,
                    crout_type_name(first->view.type));

@@ -75,9 +75,9 @@ crout_status crout_copy(crout_context *context, crout_view from, crout_view to)
     job_view(&j, "from", from, READ | REPLACEABLE);
     job_view(&j, "to", to, WRITTEN);
     require_shape(&j, "to", to, from.rows, from.cols);
-    if ((from.type == CROUT_I32) != (to.type == CROUT_I32))
-        job_refuse(&j, "from has type %s and to has %s, but i32 is copied only to i32", crout_type_name(from.type),
-                   crout_type_name(to.type));
+    if ((is_integer(from.type) || is_integer(to.type)) && from.type != to.type)
+        job_refuse(&j, "from has type %s and to has %s, but i32 is copied only to i32, and i64 only to i64",
+                   crout_type_name(from.type), crout_type_name(to.type));
     else if (is_complex(from.type) && !is_complex(to.type))
         job_refuse(&j, "from has type %s and to has %s, which would drop the imaginary parts",
                    crout_type_name(from.type), crout_type_name(to.type));

@@ -12,7 +12,7 @@
 static const char *fault_in(const crout_read_options *options)
 {
     static const crout_read_options zeros;
-    if (options->type < 0 || options->type > CROUT_I32)
+    if (options->type < 0 || options->type > CROUT_I64)
         return "the type to read is not a crout_type";
     if (!strchr(",;\t| ", options->separator))
         return "the separator must be a comma, a semicolon, a tab, a bar or a space";

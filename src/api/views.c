@@ -26,12 +26,12 @@ static view flagged(view a, uint64_t flag)
 
 size_t crout_type_size(crout_type type)
 {
-    return type >= CROUT_F32 && type <= CROUT_I32 ? (size_t)entry_bytes(type) : 0;
+    return type >= CROUT_F32 && type <= CROUT_I64 ? (size_t)entry_bytes(type) : 0;
 }
 
 const char *crout_type_name(crout_type type)
 {
-    static const char *const names[] = {"f32", "f64", "c64", "c128", "i32"};
+    static const char *const names[] = {"f32", "f64", "c64", "c128", "i32", "i64"};
     return crout_type_size(type) ? names[type - CROUT_F32] : "unknown";
 }
 

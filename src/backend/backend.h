@@ -12,6 +12,7 @@
 
 #include "backend/checks.h"
 #include "backend/cholesky.h"
+#include "backend/exact.h"
 #include "backend/lu.h"
 #include "backend/qr.h"
 
@@ -41,9 +42,10 @@ typedef enum upper_part {
 } upper_part;
 
 typedef struct elementwise_primitives {
-    /* Any type, CROUT_I32 too. */
+    /* Any type. CROUT_I64 takes only 0. */
     void (*fill)(queue *q, view out, scalar value);
-    /* Converts between types, never from complex to real; CROUT_I32 goes only to itself. May conjugate in place. */
+    /* Converts between types, never from complex to real; an integer type goes only to itself. May conjugate in place.
+     */
     void (*copy)(queue *q, view out, view in);
     /* Copies what is on and below the diagonal of a matrix that is no wider than tall, and square if it is mirrored.
      * `out` may be `in`, unless that is conjugated. */
@@ -83,6 +85,7 @@ struct backend {
     const cholesky_primitives *cholesky;
     const qr_primitives *qr;
     const check_primitives *checks;
+    const exact_primitives *exact;
 };
 
 #endif

@@ -25,6 +25,11 @@ HOST_AND_DEVICE bool is_complex(int type)
     return type == CROUT_C64 || type == CROUT_C128;
 }
 
+HOST_AND_DEVICE bool is_integer(int type)
+{
+    return type == CROUT_I32 || type == CROUT_I64;
+}
+
 HOST_AND_DEVICE bool is_single(int type)
 {
     return type == CROUT_F32 || type == CROUT_C64;
@@ -37,7 +42,7 @@ HOST_AND_DEVICE crout_type real_type(int type)
 
 HOST_AND_DEVICE int64_t entry_bytes(int type)
 {
-    return type == CROUT_C128 ? 16 : type == CROUT_F64 || type == CROUT_C64 ? 8 : 4;
+    return type == CROUT_C128 ? 16 : type == CROUT_F64 || type == CROUT_C64 || type == CROUT_I64 ? 8 : 4;
 }
 
 HOST_AND_DEVICE double unit_roundoff(int type)

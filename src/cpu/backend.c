@@ -115,7 +115,8 @@ static const cholesky_primitives cpu_cholesky = {
     .fused = {solve_definite_small, invert_definite_small, determinant_definite_small},
 };
 
-const backend cpu_backend = {&runtime, &elementwise, &gemm, &trsm, &cpu_lu, &cpu_cholesky, &cpu_qr, &cpu_checks};
+const backend cpu_backend = {&runtime,      &elementwise, &gemm,       &trsm,     &cpu_lu,
+                             &cpu_cholesky, &cpu_qr,      &cpu_checks, &cpu_exact};
 
 crout_status cpu_describe(crout_device_info *info)
 {

@@ -8,11 +8,11 @@ extern const kernels f32_portable, f64_portable, c64_portable, c128_portable;
 extern const kernels f32_avx2, f64_avx2, c64_avx2, c128_avx2;
 extern const kernels f32_avx512, f64_avx512, c64_avx512, c128_avx512;
 
-static const kernels *const tables[SET_COUNT][CROUT_I32] = {
-    {&f32_portable, &f64_portable, &c64_portable, &c128_portable, &f32_portable},
+static const kernels *const tables[SET_COUNT][CROUT_I64] = {
+    {&f32_portable, &f64_portable, &c64_portable, &c128_portable, &f32_portable, &f64_portable},
 #ifdef __x86_64__
-    {&f32_avx2, &f64_avx2, &c64_avx2, &c128_avx2, &f32_avx2},
-    {&f32_avx512, &f64_avx512, &c64_avx512, &c128_avx512, &f32_avx512},
+    {&f32_avx2, &f64_avx2, &c64_avx2, &c128_avx2, &f32_avx2, &f64_avx2},
+    {&f32_avx512, &f64_avx512, &c64_avx512, &c128_avx512, &f32_avx512, &f64_avx512},
 #endif
 };
 

@@ -6,7 +6,7 @@
 
 #include "cpu/small.h"
 
-enum { WORKSPACE_BYTES = 400 << 10, QR_SPARE_BYTES = 160 << 10, QR_PANEL = 32 };
+enum { WORKSPACE_BYTES = 400 << 10, QR_SPARE_BYTES = 160 << 10, QR_PANEL = 32, MODULAR_LEAF = 32 };
 
 /* A product of up to this many rows and columns is too quick to count its operations for a listener. */
 enum { MAX_UNCOUNTED_EDGE = 16 };
@@ -42,6 +42,10 @@ typedef struct kernels {
      * This workspace has QR_SPARE_BYTES more. */
     void (*factor_qr)(view a, view tau, view t, void *workspace);
 
+    /* Only CROUT_F64 has these two, which are backend/exact.h's `reduce` and `invert_leaf` for one problem. */
+    void (*reduce_modulo)(view out, view in, prime_modulus m);
+    int32_t (*invert_leaf_modulo)(view a, int64_t first, int64_t width, int32_t determinant, prime_modulus m);
+
     /* These run members `first` to `end` of a batch, a vector of them at a time or one by one. */
     small_kernel *run_in_lanes, *run_one_by_one;
 } kernels;
@@ -54,7 +58,7 @@ const char *instruction_set_name(instruction_set set);
 /* For tests. Returns false if the processor lacks the set. */
 bool choose_instruction_set(instruction_set set);
 
-/* CROUT_I32 gets the kernels of CROUT_F32, whose copies keep every bit. */
+/* An integer type gets the kernels of the real one of its size, whose copies keep every bit. */
 const kernels *kernels_for(int type);
 
 /* The rough time of a multiply-add on one core, by which work is shared and cut. */

@@ -31,5 +31,6 @@ void cpu_factor_definite(queue *q, view l, view a);
 
 extern const qr_primitives cpu_qr;
 extern const check_primitives cpu_checks;
+extern const exact_primitives cpu_exact;
 
 #endif

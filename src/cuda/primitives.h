@@ -12,5 +12,6 @@ extern const lu_primitives cuda_lu;
 extern const cholesky_primitives cuda_cholesky;
 extern const qr_primitives cuda_qr;
 extern const check_primitives cuda_checks;
+extern const exact_primitives cuda_exact;
 
 #endif

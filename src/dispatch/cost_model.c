@@ -50,6 +50,8 @@ static const cost_fit CHECKED_FACTORS = {{2.3e-11, {5.2e-10, 42e-6}, {1.7e-9, 30
 static const cost_fit INVERSE = {{2.3e-11, {3e-10, 51e-6}, {3.3e-10, 56e-6}, 130}, {32e-6, 0.66e-6, 54e-6, 3e-14}};
 static const cost_fit CHECKED_INVERSE = {{2.3e-11, {4e-10, 55e-6}, {8e-10, 130e-6}, 130},
                                          {35e-6, 0.95e-6, 55e-6, 3.3e-14}};
+static const cost_fit MODULAR_FACTORS = {{1.8e-11, {1.3e-10, 28e-6}, {1.3e-10, 300e-6}, 8},
+                                         {60e-6, 1.2e-6, 20e-6, 2e-14}};
 
 job_cost cost_like_product(const job *j, bool checked)
 {
@@ -79,6 +81,14 @@ job_cost cost_like_inverse(const job *j, bool checked)
     return (job_cost){checked ? &CHECKED_INVERSE : &INVERSE, j->operations};
 }
 
+/* The work is in double precision whatever A's type is, and small matrices take scalar steps, which count for more. */
+job_cost cost_like_modular_factoring(const job *j, bool checked)
+{
+    (void)checked;
+    view a = j->operands[0].view;
+    return (job_cost){&MODULAR_FACTORS, j->operations * (is_single(a.type) ? 2 : 1) * (1 + 400 / ((double)a.rows + 8))};
+}
+
 typedef struct workload {
     const cost_fit *fit;
     int type;
@@ -89,7 +99,9 @@ static workload workload_of(const job *j, bool checked)
 {
     view a = j->operands[0].view;
     job_cost cost = j->operation->cost(j, checked);
-    workload w = {cost.fit, a.type, (double)larger(a.rows, a.cols), (double)j->count, 0, cost.operations};
+    workload w = {
+        cost.fit,       is_integer(a.type) ? CROUT_F64 : a.type, (double)larger(a.rows, a.cols), (double)j->count, 0,
+        cost.operations};
     for (int i = 0; i < j->operand_count; i++)
         w.bytes += (double)packed_bytes(distinct_members(j->operands[i].view));
     w.operations *= is_single(a.type) ? 1 : 2;

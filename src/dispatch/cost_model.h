@@ -6,7 +6,7 @@
 
 /* The kinds of work that have been timed. An operation takes the one that it resembles, or builds on it. */
 cost_function cost_like_product, cost_like_substitution, cost_like_unchecked_factoring, cost_like_factoring,
-    cost_like_inverse;
+    cost_like_inverse, cost_like_modular_factoring;
 
 /* The speeds of the CPU's arithmetic, with the threads and the vectors that it has. */
 device_speeds cpu_speeds(void);

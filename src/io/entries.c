@@ -2,6 +2,7 @@
 
 #include "base/determinant.h"
 #include "base/memory.h"
+#include "io/numbers/integer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,6 +43,8 @@ static bool machine_holds(int64_t bytes)
 bool settle_type(reading *job, crout_type natural)
 {
     job->matrix.type = job->options.type ? job->options.type : (int32_t)natural;
+    if (is_complex(natural) && job->matrix.type == CROUT_I64)
+        return bad_file(job, 0, "it is complex, but 64-bit integers are wanted");
     if (is_complex(natural) && !is_complex(job->matrix.type))
         return bad_file(job, 0, "it is complex, and %s would drop the imaginary parts", job->type_name);
     return true;
@@ -103,9 +106,23 @@ scalar load_entry(view a, int64_t index)
     case CROUT_F64: return real_scalar(((const double *)a.data)[index]);
     case CROUT_C64: return (scalar){((const float *)a.data)[2 * index], ((const float *)a.data)[2 * index + 1]};
     case CROUT_C128: return (scalar){((const double *)a.data)[2 * index], ((const double *)a.data)[2 * index + 1]};
+    case CROUT_I64: return real_scalar((double)((const int64_t *)a.data)[index]);
     case CROUT_I32: break;
     }
     return real_scalar(((const int32_t *)a.data)[index]);
+}
+
+bool refuse_integer(reading *job, spelled entry)
+{
+    return bad_file(job, entry.line, "\"%s\" in row %" PRId64 ", column %" PRId64 " is not a 64-bit integer",
+                    excerpt_of(entry.start, entry.end).text, entry.row + 1, entry.col + 1);
+}
+
+bool take_integer(reading *job, spelled entry, number rounded, int64_t *value)
+{
+    return (!rounded.imaginary && isfinite(rounded.value.re) &&
+            integer_of_spelling(entry.start, entry.end, entry.mark, entry.tens, value)) ||
+           refuse_integer(job, entry);
 }
 
 /* realloc moves a large block by remapping its pages, so a growing matrix is neither copied nor held twice. */
@@ -132,13 +149,21 @@ static bool make_complex(reading *job, int64_t line)
     return true;
 }
 
+static bool make_room(reading *job)
+{
+    return job->appended < job->capacity || resize(job, job->capacity + job->capacity / 4 + FIRST_CAPACITY);
+}
+
 bool append_entry(reading *job, int64_t line, scalar value, bool imaginary)
 {
     if (imaginary && !is_complex(job->matrix.type) && !make_complex(job, line))
         return false;
-    if (job->appended == job->capacity && !resize(job, job->capacity + job->capacity / 4 + FIRST_CAPACITY))
-        return false;
-    return store_entry(job, line, job->appended++, value);
+    return make_room(job) && store_entry(job, line, job->appended++, value);
+}
+
+bool append_integer(reading *job, spelled entry, number rounded)
+{
+    return make_room(job) && take_integer(job, entry, rounded, (int64_t *)job->matrix.data + job->appended++);
 }
 
 void shape_appended(reading *job, int64_t rows, int64_t cols, int64_t count)

@@ -10,6 +10,7 @@ typedef struct market_reader {
     text *t;
     market_header header;
     int64_t row, col; /* the position of the current entry, from 0 */
+    int64_t integer;  /* every digit of its value, if the matrix is of CROUT_I64 */
     bool seen_above, seen_below;
 } market_reader;
 
@@ -39,6 +40,33 @@ static bool take_value(text *t, const char *what, double *value)
     return (parsed.valid && !parsed.imaginary) || refuse_number(t, c, parsed, " as Matrix Market writes them");
 }
 
+/* Reads the value, or the real part. */
+static bool take_real(market_reader *r, double *value)
+{
+    text *t = r->t;
+    if (t->job->matrix.type != CROUT_I64)
+        return take_value(t, "the value", value);
+    cell c;
+    if (!next_cell(t, ' ', &c))
+        return bad_file(t->job, t->line, "the line ends before the value");
+    number parsed = parse_number(c.start, c.end, '.', "");
+    *value = parsed.value.re;
+    if (!parsed.valid)
+        return refuse_number(t, c, parsed, " as Matrix Market writes them");
+    return take_integer(t->job, (spelled){c.start, c.end, '.', 0, t->line, r->row, r->col}, parsed, &r->integer);
+}
+
+static bool add_integer(const market_reader *r, int64_t row, int64_t col)
+{
+    view a = r->t->job->matrix;
+    int64_t *entry = (int64_t *)a.data + row + col * a.rows, before = r->header.coordinate ? *entry : 0;
+    bool is_negated = row != r->row && r->header.symmetry == MARKET_SKEW;
+    return !(is_negated ? __builtin_sub_overflow(before, r->integer, entry)
+                        : __builtin_add_overflow(before, r->integer, entry)) ||
+           bad_file(r->t->job, r->t->line, "the entry in row %" PRId64 ", column %" PRId64 " is not a 64-bit integer",
+                    row + 1, col + 1);
+}
+
 static bool put(const market_reader *r, int64_t row, int64_t col, scalar value)
 {
     view a = r->t->job->matrix;
@@ -52,7 +80,7 @@ static bool put(const market_reader *r, int64_t row, int64_t col, scalar value)
                             row + 1, col + 1);
         value = (scalar){before.re + value.re, before.im + value.im};
     }
-    return store_entry(r->t->job, r->t->line, index, value);
+    return a.type == CROUT_I64 ? add_integer(r, row, col) : store_entry(r->t->job, r->t->line, index, value);
 }
 
 static bool place(market_reader *r, scalar value)
@@ -82,7 +110,7 @@ static bool read_entry(market_reader *r)
                                  (!r->header.vector && !take_index(t, "the column index", a.cols, &r->col))))
         return false;
     scalar value = real_scalar(1);
-    return (r->header.values < 1 || take_value(t, "the value", &value.re)) &&
+    return (r->header.values < 1 || take_real(r, &value.re)) &&
            (r->header.values < 2 || take_value(t, "the imaginary part", &value.im)) && place(r, value) &&
            end_market_line(t);
 }
@@ -96,7 +124,7 @@ static int64_t first_array_row(const market_reader *r)
 void read_market(text *t)
 {
     reading *job = t->job;
-    market_reader r = {.t = t};
+    market_reader r = {.t = t, .integer = 1};
     if (!read_market_header(t, &r.header) ||
         !allocate_promised(job, r.header.coordinate || r.header.symmetry == MARKET_SKEW))
         return;

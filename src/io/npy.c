@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { CONVERTED_BYTES = 256 << 10 };
@@ -70,23 +71,55 @@ typedef union item {
     long double longest;
 } item;
 
+/* An integer or a boolean, in two's complement. */
+static inline uint64_t item_bits(const item *it, char kind, int size)
+{
+    uint64_t bits = size == 8 ? it->u8 : size == 4 ? it->u4 : size == 2 ? it->u2 : it->u1;
+    if (kind == 'i')
+        return (uint64_t)((int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size));
+    return kind == 'b' ? bits != 0 : bits;
+}
+
 static inline double item_value(const item *it, char kind, int size)
 {
     if (kind == 'f' || kind == 'c')
         return size == 8 ? it->f8 : size == 4 ? it->f4 : size == 2 ? half_to_double(it->u2) : (double)it->longest;
-    uint64_t bits = size == 8 ? it->u8 : size == 4 ? it->u4 : size == 2 ? it->u2 : it->u1;
-    if (kind == 'i')
-        return (double)((int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size));
-    return kind == 'b' ? bits != 0 : (double)bits;
+    return kind == 'i' ? (double)(int64_t)item_bits(it, kind, size) : (double)item_bits(it, kind, size);
 }
 
-/* Converts one stored real number. sizeof(item) bytes must be readable at `from`. */
-static inline double decode(reading *job, const npy_header *header, const unsigned char *from, int size)
+/* sizeof(item) bytes must be readable at `from`. */
+static inline item item_at(const npy_header *header, const unsigned char *from, int size)
 {
     item it;
     memcpy(&it, from, sizeof it);
     for (int i = 0; header->swapped && i < size; i++)
         it.bytes[i] = from[size - 1 - i];
+    return it;
+}
+
+static void store_integer(reading *job, const npy_header *header, const unsigned char *from, int64_t index)
+{
+    view a = job->matrix;
+    int size = header->item_bytes;
+    item it = item_at(header, from, size);
+    long double value = size > 8              ? it.longest
+                        : header->kind == 'f' ? item_value(&it, 'f', size)
+                        : header->kind == 'i' ? (long double)(int64_t)item_bits(&it, 'i', size)
+                                              : (long double)item_bits(&it, header->kind, size);
+    if (value >= -0x1p63L && value < 0x1p63L && value == (long double)(int64_t)value) {
+        ((int64_t *)a.data)[index] = (int64_t)value;
+        return;
+    }
+    char digits[64];
+    int length = snprintf(digits, sizeof digits, "%.20Lg", value);
+    refuse_integer(job, (spelled){digits, digits + length, .row = index / a.row_stride % a.rows,
+                                  .col = index / a.col_stride % a.cols});
+}
+
+/* Converts one stored real number. */
+static inline double decode(reading *job, const npy_header *header, const unsigned char *from, int size)
+{
+    item it = item_at(header, from, size);
     double value = item_value(&it, header->kind, size);
     if (size > 8 && isinf(value) && !isinf(it.longest))
         bad_file(job, 0, "%Lg is too large for f64", it.longest);
@@ -105,6 +138,10 @@ static int64_t read_converted(input *in, const npy_header *header, int64_t entri
     for (int64_t count = 1; count > 0 && reading_ok(job); done += count) {
         count = (int64_t)input_read(in, piece, (size_t)(smaller(entries - done, CONVERTED_BYTES / size) * size)) / size;
         for (int64_t i = 0; i < count; i++) {
+            if (job->matrix.type == CROUT_I64) {
+                store_integer(job, header, piece + i * size, done + i);
+                continue;
+            }
             scalar value = real_scalar(decode(job, header, piece + i * size, part));
             if (header->kind == 'c')
                 value.im = decode(job, header, piece + i * size + part, part);

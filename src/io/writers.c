@@ -9,17 +9,26 @@
 #include <stdio.h>
 #include <string.h>
 
-static scalar entry_at(view a, int64_t row, int64_t col, int64_t member)
+static int64_t index_of(view a, int64_t row, int64_t col, int64_t member)
 {
-    scalar value = load_entry(a, row * a.row_stride + col * a.col_stride + member * a.batch_stride);
-    value.im = is_conjugated(a) ? -value.im : value.im;
+    return row * a.row_stride + col * a.col_stride + member * a.batch_stride;
+}
+
+static scalar entry_at(const view *a, int64_t index)
+{
+    scalar value = load_entry(*a, index);
+    value.im = is_conjugated(*a) ? -value.im : value.im;
     return value;
 }
 
 /* A complex entry is "re im" in Matrix Market, and "re+imj" elsewhere. */
-static void put_entry(output *out, scalar value, int type, bool market, char after)
+static void put_entry(output *out, const view *a, int64_t index, bool market, char after)
 {
-    char *at = crout_print_decimal(out->at, value.re, is_single(type));
+    int type = a->type;
+    scalar value = entry_at(a, index);
+    char *at = type == CROUT_I64
+                   ? out->at + snprintf(out->at, PRINTED_DECIMAL_BYTES, "%" PRId64, ((const int64_t *)a->data)[index])
+                   : crout_print_decimal(out->at, value.re, is_single(type));
     if (is_complex(type)) {
         if (market || !signbit(value.im) || isnan(value.im))
             *at++ = market ? ' ' : '+';
@@ -39,20 +48,19 @@ void write_table(output *out, view a, char separator)
             *out->at++ = '\n';
         for (int64_t row = 0; row < a.rows && output_ready(out); row++) {
             for (int64_t col = 0; col < a.cols && output_ready(out); col++)
-                put_entry(out, entry_at(a, row, col, member), a.type, false,
-                          (char)(col + 1 < a.cols ? separator : '\n'));
+                put_entry(out, &a, index_of(a, row, col, member), false, (char)(col + 1 < a.cols ? separator : '\n'));
         }
     }
 }
 
 void write_market(output *out, view a)
 {
-    const char *field = is_complex(a.type) ? "complex" : a.type == CROUT_I32 ? "integer" : "real";
+    const char *field = is_complex(a.type) ? "complex" : is_integer(a.type) ? "integer" : "real";
     out->at += snprintf(out->at, OUTPUT_SPARE_BYTES,
                         "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %" PRId64 "\n", field, a.rows, a.cols);
     for (int64_t col = 0; col < a.cols && !is_empty(a) && output_ready(out); col++) {
         for (int64_t row = 0; row < a.rows && output_ready(out); row++)
-            put_entry(out, entry_at(a, row, col, 0), a.type, true, '\n');
+            put_entry(out, &a, index_of(a, row, col, 0), true, '\n');
     }
 }
 
@@ -67,7 +75,7 @@ static void write_gathered(output *out, view a)
         for (int64_t col = 0; col < a.cols && output_ready(out); col++) {
             int64_t row = line % a.rows, member = line / a.rows;
             if (is_conjugated(a))
-                store_scalar(out->at, a.type, 0, entry_at(a, row, col, member));
+                store_scalar(out->at, a.type, 0, entry_at(&a, index_of(a, row, col, member)));
             else
                 memcpy(out->at, entry_address(a, row, col, member), (size_t)entry_bytes(a.type));
             out->at += entry_bytes(a.type);
@@ -78,9 +86,9 @@ static void write_gathered(output *out, view a)
 
 void write_npy(output *out, view a, int dimensions)
 {
-    npy_header header = {.kind = (char)(is_complex(a.type)    ? 'c'
-                                        : a.type == CROUT_I32 ? 'i'
-                                                              : 'f'),
+    npy_header header = {.kind = (char)(is_complex(a.type)   ? 'c'
+                                        : is_integer(a.type) ? 'i'
+                                                             : 'f'),
                          .item_bytes = (int)entry_bytes(a.type),
                          .fortran_order = dimensions == 2 && !is_packed_by_rows(a) && is_packed_by_rows(transposed(a)),
                          .dimensions = dimensions};

@@ -57,6 +57,18 @@ const shell_case piped_cases[] = {
     /* Determinants */
     {"crout det '5 1 8; 1 3 2; 9 3 2'", 0, "-176\n", ""},
     {"crout det '1 2; 2 4' && crout det '1 2; 2 4' --log", 0, "0\n0 -inf\n", ""},
+    {"crout det '1 2 3; 4 5 6; 7 8 9' && crout det '1 2 3; 4 5 6; 7 8 9' --log", 0, "0\n0 -inf\n", ""},
+    {"crout det '1 2 3; 4 5 6; 7 8 9' --json", 0, "*\"singular\"*\"rcond\": ?.*{\"value\": \"0\", \"sign\": 0*", ""},
+    {"crout det '94906267 94906266; 94906268 94906267' -o d.npy && crout convert d.npy", 0, "1\n", ""},
+    {"crout det --spd --lower '94906266 0; 94906265 94906266'", 0, "189812531\n", ""},
+    {"crout det --exact '[[[9007199254740993, 1], [9007199254740992, 1]], [[-1e18, 0], [0, 1e18]]]'", 0,
+     "1\n-1000000000000000000000000000000000000\n", ""},
+    {"crout det --exact '1e18 1; 1 1e18' --json", 0, "*\"value\": \"999999999999999999999999999999999999\"*", ""},
+    {"crout det --exact -2 --log", 0, "-1 0.693147180559945\n", ""},
+    {"crout det --exact 9007199254740993 -o d.npy && crout det --exact d.npy", 0, "9007199254740993\n", ""},
+    {"crout det --exact '1e18 1; 1 1e18' -o d.npy", 1, "", "*36 digits*as text*"},
+    {"crout det --exact '1 2; 3 4.5'", 2, "", "*row 2, column 2 is not a 64-bit integer*"},
+    {"crout det --exact 1 --type f32", 2, "", "*can't be used with --type*"},
     {"crout det 1/3 && crout det 1/3 --type f32", 0, "0.333333333333333\n0.3333333\n", ""},
     {"crout det '1i 0; 0 2+1i' && crout det -2 --log", 0, "-1+2j\n-1 0.693147180559945\n", ""},
     {"diagonal() { echo '%%MatrixMarket matrix coordinate real general'; echo 40 40 40; seq 40 | sed \"s/.*/& & $1/\"; "

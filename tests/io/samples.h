@@ -36,6 +36,7 @@ int test_printed(void);
 int test_npz(void);
 int test_market(void);
 int test_npy(void);
+int test_integers(void);
 int test_round_trips(void);
 int test_writing(void);
 int test_failures(void);

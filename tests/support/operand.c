@@ -63,6 +63,7 @@ static void store_entry(void *to, int type, wide_number z)
     case CROUT_F64: *(double *)to = creal(z); break;
     case CROUT_C64: *(float complex *)to = (float complex)z; break;
     case CROUT_C128: *(wide_number *)to = z; break;
+    case CROUT_I64: *(int64_t *)to = (int64_t)creal(z); break;
     default: *(int32_t *)to = (int32_t)creal(z);
     }
 }
@@ -72,6 +73,7 @@ static wide_number load_entry(const void *from, int type)
     switch (type) {
     case CROUT_F32: return *(const float *)from;
     case CROUT_F64: return *(const double *)from;
+    case CROUT_I64: return (double)*(const int64_t *)from;
     case CROUT_C64: return *(const float complex *)from;
     case CROUT_C128: return *(const wide_number *)from;
     default: return *(const int32_t *)from;

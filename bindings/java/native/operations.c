@@ -2,12 +2,15 @@
 
 #include "running_calls.h"
 
+#include <string.h>
+
 /* An operation without a case must not compile, whatever the build's flags. */
 #pragma GCC diagnostic error "-Wswitch-enum"
 
 _Static_assert(FREE_FACTORS + 1 == NATIVE(OPERATION_COUNT), "the enum has every operation of Native.java");
 _Static_assert(sizeof(crout_report) == NATIVE(REPORT_INTS) * sizeof(jint), "Report.java reads a crout_report");
 _Static_assert(sizeof(crout_determinant) == NATIVE(DETERMINANT_INTS) * sizeof(jint), "Determinant.java reads one");
+_Static_assert(sizeof(crout_integer) == NATIVE(INTEGER_INTS) * sizeof(jint), "ExactDeterminants.java reads one");
 _Static_assert(sizeof(crout_device_info) == NATIVE(DEVICE_INTS) * sizeof(jint), "Device.java reads one");
 
 static int cancel_at_exit(const char *doing, double fraction_done, void *user_data)
@@ -60,6 +63,14 @@ static crout_status zero_below_diagonal(crout_view a)
     return crout_mul_triangle(NULL, CROUT_LOWER, crout_real(0), none, crout_transposed(none), crout_real(0), below);
 }
 
+static crout_status join_limbs(const crout_integer *integers, int64_t count, uint64_t *limbs)
+{
+    for (int64_t i = 0; i < count; limbs += integers[i++].limb_count)
+        if (integers[i].limb_count > 0)
+            memcpy(limbs, integers[i].limbs, (size_t)integers[i].limb_count * sizeof *limbs);
+    return CROUT_OK;
+}
+
 static crout_status dispatch(request *r)
 {
     crout_view a = r->views[0], b = r->views[1], c = r->views[2], d = r->views[3], e = r->views[4];
@@ -98,6 +109,9 @@ static crout_status dispatch(request *r)
     case FACTORS_SOLVE: return with_verdict(r, crout_factors_solve(NULL, r->flags, kept, a, b, c.data));
     case FACTORS_INVERT: return with_verdict(r, crout_factors_inv(NULL, kept, a, b.data));
     case FACTORS_DETERMINANT: return with_verdict(r, crout_factors_det(NULL, kept, a.data, b.data));
+    case DETERMINANT_EXACT: return crout_det_exact(NULL, a, b.data);
+    case JOIN_LIMBS: return join_limbs(a.data, a.count, b.data);
+    case FREE_INTEGERS: crout_integers_free(a.data, a.count); return CROUT_OK;
     case COUNT_GPUS: r->handle = crout_gpu_count(); return CROUT_OK;
     case DEFAULT_GPU: r->handle = crout_default_gpu(); return CROUT_OK;
     case DESCRIBE: return crout_describe_device((int)r->handle, a.data);
@@ -113,7 +127,7 @@ void perform(void *asked)
 {
     request *r = asked;
     /* Freeing needs no context, and must not fail for want of one. */
-    r->status = r->kind == FREE || r->kind == FREE_FACTORS ? CROUT_OK : configure(r);
+    r->status = r->kind == FREE || r->kind == FREE_INTEGERS || r->kind == FREE_FACTORS ? CROUT_OK : configure(r);
     if (r->status == CROUT_OK)
         r->status = dispatch(r);
 }

@@ -23,6 +23,7 @@ from crout._cholesky import (
     cholesky_ex,
 )
 from crout._devices import DeviceInfo, devices, gpu_count, trim
+from crout._exact import det_exact
 from crout._factors import Factors, factor, factor_ex, factor_qr, factor_qr_ex
 from crout._foreign import DeviceArray
 from crout._least_squares import LstsqResult, lstsq, lstsq_ex, pinv, pinv_ex
@@ -47,11 +48,11 @@ __all__ = [
     "DeviceArray", "DeviceError", "DeviceInfo", "Factors", "LinAlgError", "LinAlgWarning", "LstsqResult",
     "NotFiniteError", "NotPositiveDefiniteError", "Options", "QRResult", "RankDeficientError", "Report",
     "SingularMatrixError", "SlogdetResult", "Verdict", "add", "cho_factor", "cho_factor_ex", "cho_inv", "cho_inv_ex",
-    "cho_solve", "cho_solve_ex", "cholesky", "cholesky_ex", "det", "det_ex", "devices", "factor", "factor_ex",
-    "factor_qr", "factor_qr_ex", "gpu_count", "gram", "inv", "inv_ex", "inv_triangular", "inv_triangular_ex", "lstsq",
-    "lstsq_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex", "matmul", "norm", "pinv", "pinv_ex", "qr",
-    "qr_ex", "rcond", "rcond_ex", "slogdet", "slogdet_ex", "solve", "solve_ex", "solve_triangular",
-    "solve_triangular_ex", "trim",
+    "cho_solve", "cho_solve_ex", "cholesky", "cholesky_ex", "det", "det_ex", "det_exact", "devices", "factor",
+    "factor_ex", "factor_qr", "factor_qr_ex", "gpu_count", "gram", "inv", "inv_ex", "inv_triangular",
+    "inv_triangular_ex", "lstsq", "lstsq_ex", "lu_factor", "lu_factor_ex", "lu_solve", "lu_solve_ex", "matmul", "norm",
+    "pinv", "pinv_ex", "qr", "qr_ex", "rcond", "rcond_ex", "slogdet", "slogdet_ex", "solve", "solve_ex",
+    "solve_triangular", "solve_triangular_ex", "trim",
 ]  # fmt: skip
 
 if TYPE_CHECKING:

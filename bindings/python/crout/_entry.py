@@ -30,7 +30,8 @@ def entry(function: Function) -> Function:
         return result
 
     def untracked(*arguments: Any, **keywords: Any) -> Any:
-        result = shortcuts.run(arguments, keywords)
+        # PyTorch's operators must return memory of their own.
+        result = shortcuts.run(arguments, keywords, False)
         return run_in_full(arguments, keywords) if result is None else result
 
     @functools.wraps(function)
@@ -38,7 +39,7 @@ def entry(function: Function) -> Function:
         torch: Any = modules.get("torch")
         # A shortcut itself declines a tensor that requires a gradient.
         if torch is None or not (is_traced(torch) or torch.autograd.forward_ad._current_level >= 0):
-            result = shortcuts.run(arguments, keywords)
+            result = shortcuts.run(arguments, keywords, True)
             if result is not None:
                 return result
         if torch is not None and is_tracked(torch, [*arguments, *keywords.values()]):

@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -95,6 +95,15 @@ class _Torch(Kind):
             self.module.empty_strided, tuple(array.shape), array.stride(), dtype=array.dtype, device=array.device
         )
 
+    def slab_maker(self, array: Array, count: int) -> Callable[[], Array]:
+        make = functools.partial(self.module.empty, (count, *array.shape), dtype=array.dtype, device=array.device)
+        # Later calls may be outside the inference mode of this one.
+        return cast(Callable[[], Array], self.module.inference_mode(False)(make))
+
+    def capture_finder(self, gpu: int) -> Callable[[], bool]:
+        current_gpu, is_capturing = self.module._C._cuda_getDevice, self.module._C._cuda_isCurrentStreamCapturing
+        return lambda: is_capturing() if current_gpu() == gpu else self.is_capturing(gpu)
+
     def stream_finder(self, gpu: int) -> Callable[[], int | None]:
         return functools.partial(self._raw_stream or self.stream, gpu)
 
@@ -149,6 +158,9 @@ class _CuPy(Kind):
 
     def maker(self, array: Array) -> Callable[[], Array]:
         return functools.partial(self.module.ndarray, array.shape, array.dtype)
+
+    def slab_maker(self, array: Array, count: int) -> Callable[[], Array]:
+        return functools.partial(self.module.ndarray, (count, *array.shape), array.dtype)
 
     def stream_finder(self, gpu: int) -> Callable[[], int | None]:
         current_gpu, current_stream = self.module.cuda.runtime.getDevice, self.module.cuda.get_current_stream

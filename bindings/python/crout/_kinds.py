@@ -14,8 +14,8 @@ Array: TypeAlias = Any
 """A NumPy, PyTorch or CuPy array, or another library's on a GPU. As an argument, also what `numpy.asarray` takes."""
 
 # The types that crout computes in are sets of two bits, so `|` promotes. Each kind lists its dtypes in this order.
-FLOAT32, DOUBLE, COMPLEX, INT32 = 0, 1, 2, 4
-DTYPE_NAMES = ("float32", "float64", "complex64", "complex128", "int32")
+FLOAT32, DOUBLE, COMPLEX, INT32, INT64 = 0, 1, 2, 4, 5
+DTYPE_NAMES = ("float32", "float64", "complex64", "complex128", "int32", "int64")
 
 _INTEGER_NAMES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _COMPUTED_IN = {
@@ -123,6 +123,14 @@ class Kind:
     def maker(self, array: Array) -> Callable[[], Array]:
         """Returns the quickest way to make another output like this one."""
         raise NotImplementedError
+
+    def slab_maker(self, array: Array, count: int) -> Callable[[], Array]:
+        """Returns a way to make `count` packed outputs like this one, as one array."""
+        raise NotImplementedError
+
+    def capture_finder(self, gpu: int) -> Callable[[], bool]:
+        """Returns the quickest way to get `is_capturing`."""
+        return functools.partial(self.is_capturing, gpu)
 
     def stream_finder(self, gpu: int) -> Callable[[], int | None]:
         """Returns the quickest way to get `stream`. It gives None while the makers would use another GPU."""

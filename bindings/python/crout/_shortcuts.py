@@ -14,6 +14,7 @@ Packer: TypeAlias = Callable[[list[Array]], Any]
 
 # After a bad verdict the call runs again in the usual way, so a call that can learn of one has to be short.
 _MAX_ENTRIES_RUN_TWICE = 1 << 18
+_MAX_SHARED_RECORD_BYTES = 4096
 
 
 def _packer(result: Any, outputs: list[Array]) -> Packer | None:
@@ -27,9 +28,18 @@ def _packer(result: Any, outputs: list[Array]) -> Packer | None:
             return lambda made: (first(made), second(made))
         return lambda made: class_(first(made), second(made))
     if isinstance(result, Report):
-        kind = result._kind
-        return lambda made: Report(kind, made[-1])
+        kind, last = result._kind, len(outputs) - 1
+        return lambda made: Report(kind, *made[last:])
     return next((operator.itemgetter(i) for i, output in enumerate(outputs) if output is result), None)
+
+
+def _slab(call: Call, result: Any) -> tuple[Callable[[], Array] | None, int, Callable[[], bool] | None]:
+    """Returns the fields of native/shortcuts.h's record_slab."""
+    records = call.arrays[-1]
+    if not (isinstance(result, tuple) and isinstance(result[-1], Report)) or records.nbytes > _MAX_SHARED_RECORD_BYTES:
+        return None, 0, None
+    is_capturing = None if call.gpu is None else call.kind.capture_finder(call.gpu)
+    return call.kind.slab_maker(records, Shortcuts.SLAB_RECORDS), records.nbytes, is_capturing
 
 
 def learn(shortcuts: Shortcuts, call: Call, arguments: tuple[Any, ...], keywords: dict[str, Any], result: Any) -> None:
@@ -45,4 +55,5 @@ def learn(shortcuts: Shortcuts, call: Call, arguments: tuple[Any, ...], keywords
         return
     if pack := _packer(result, outputs):
         stream = None if call.gpu is None else kind.stream_finder(call.gpu)
-        shortcuts.add(arguments, keywords, *call.plan(), stream, tuple(map(kind.maker, outputs)), pack)
+        makers = tuple(map(kind.maker, outputs))
+        shortcuts.add(arguments, keywords, *call.plan(), stream, makers, pack, *_slab(call, result))

@@ -37,11 +37,17 @@ class Report:
     What wasn't computed is NaN.
     """
 
-    __slots__ = ("_kind", "_records")
+    __slots__ = ("_array", "_index", "_kind")
 
-    def __init__(self, kind: Kind, records: Array) -> None:
+    def __init__(self, kind: Kind, records: Array, index: int | None = None) -> None:
+        """With an index, `records` is a slab that holds those of several calls."""
         self._kind = kind
-        self._records = records
+        self._array = records
+        self._index = index
+
+    @property
+    def _records(self) -> Array:
+        return self._array if self._index is None else self._array[self._index]
 
     def _field(self, dtype: str, index: int) -> Array:
         return self._kind.result(self._records.view(getattr(self._kind.module, dtype))[..., index])

@@ -9,14 +9,15 @@ namespace nb = nanobind;
 namespace {
 
 /* In the order of crout_type. */
-constexpr nb::dlpack::dtype DTYPES[] = {nb::dtype<float>(), nb::dtype<double>(), nb::dtype<std::complex<float>>(),
-                                        nb::dtype<std::complex<double>>(), nb::dtype<int32_t>()};
+constexpr nb::dlpack::dtype DTYPES[] = {
+    nb::dtype<float>(),   nb::dtype<double>(), nb::dtype<std::complex<float>>(), nb::dtype<std::complex<double>>(),
+    nb::dtype<int32_t>(), nb::dtype<int64_t>()};
 
 using fields_tuple = std::tuple<uintptr_t, int, int, std::vector<int64_t>, std::vector<int64_t>>;
 
 int type_of(nb::dlpack::dtype dtype)
 {
-    for (int type = CROUT_F32; type <= CROUT_I32; type++)
+    for (int type = CROUT_F32; type <= CROUT_I64; type++)
         if (dtype == DTYPES[type - CROUT_F32])
             return type;
     return 0;
@@ -49,7 +50,7 @@ layout layout_of_held(const any_array &array)
 layout layout_of_fields(nb::handle fields)
 {
     auto [address, type, device, shape, strides] = nb::cast<fields_tuple>(fields);
-    if (type < CROUT_F32 || type > CROUT_I32 || shape.size() != strides.size())
+    if (type < CROUT_F32 || type > CROUT_I64 || shape.size() != strides.size())
         throw nb::value_error("an array has a bad type, or not a stride for each dimension");
     return {(void *)address, (crout_type)type, device, shape, strides}; // NOLINT(performance-no-int-to-ptr)
 }

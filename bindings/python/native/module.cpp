@@ -39,10 +39,21 @@ bool run(operation kind, const char *forms, const nb::list &arrays, unsigned fla
     return run_from_python(asked, batch_of(forms, arrays, held), {values, pointer, nullptr, wait}, pool);
 }
 
+nb::list det_exact(nb::handle array, const settings &values, const memory_pool *pool, uintptr_t stream)
+{
+    any_array held;
+    exact_integers found;
+    request asked = request_for(operation::det_exact, 0, 1, 1);
+    asked.integers = &found;
+    void *pointer = (void *)stream; // NOLINT(performance-no-int-to-ptr)
+    run_from_python(asked, {"m", {layout_of(array, held)}}, {values, pointer, nullptr, false}, pool);
+    return found.to_python();
+}
+
 void add_shortcut(shortcuts &known, nb::tuple arguments, nb::dict keywords, operation kind, const char *forms,
                   const nb::list &arrays, unsigned flags, std::complex<double> alpha, std::complex<double> beta,
                   const settings &values, bool wait, const memory_pool *pool, nb::object stream, nb::tuple makers,
-                  nb::object pack)
+                  nb::object pack, nb::object slab_maker, size_t record_bytes, nb::object is_capturing)
 {
     keepers held;
     known.add(arguments, keywords,
@@ -53,7 +64,8 @@ void add_shortcut(shortcuts &known, nb::tuple arguments, nb::dict keywords, oper
                nb::cast(pool),
                stream,
                makers,
-               pack});
+               pack,
+               {slab_maker, is_capturing, record_bytes}});
 }
 
 void free_on_gpu(void *view) noexcept
@@ -126,6 +138,7 @@ NB_MODULE(_native, m)
         .value("SOLVE", operation::solve)
         .value("INV", operation::inv)
         .value("DET", operation::det)
+        .value("DET_EXACT", operation::det_exact)
         .value("SLOGDET", operation::slogdet)
         .value("NORM", operation::norm)
         .value("RCOND", operation::rcond)
@@ -147,7 +160,9 @@ NB_MODULE(_native, m)
         .def(nb::init<>())
         .def("run", &shortcuts::run)
         .def("add", add_shortcut, "arguments"_a, "keywords"_a, "operation"_a, "forms"_a, "arrays"_a, "flags"_a,
-             "alpha"_a, "beta"_a, "settings"_a, "wait"_a, "pool"_a.none(), "stream"_a.none(), "makers"_a, "pack"_a)
+             "alpha"_a, "beta"_a, "settings"_a, "wait"_a, "pool"_a.none(), "stream"_a.none(), "makers"_a, "pack"_a,
+             "slab_maker"_a.none(), "record_bytes"_a, "is_capturing"_a.none())
+        .def_ro_static("SLAB_RECORDS", &record_slab::RECORDS)
         .def_static("know_tensors", shortcuts::know_tensors)
         .def_static("know_cupy_arrays", shortcuts::know_cupy_arrays);
 
@@ -157,6 +172,7 @@ NB_MODULE(_native, m)
 
     m.def("run", run, "operation"_a, "forms"_a, "arrays"_a, "flags"_a, "alpha"_a, "beta"_a, "settings"_a, "wait"_a,
           "pool"_a.none(), "stream"_a, "factors"_a.none());
+    m.def("det_exact", det_exact, "array"_a, "settings"_a, "pool"_a.none(), "stream"_a);
     m.def("allocate", allocate);
     m.def("import_dlpack", import_dlpack);
     m.def("export_dlpack", export_dlpack);

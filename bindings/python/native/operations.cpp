@@ -93,6 +93,7 @@ crout_status perform(const request &asked, const call_views &views)
     case operation::det:
         return asked.flags ? crout_det_plain_spd(nullptr, asked.flags, a, b, reports(c))
                            : crout_det_plain(nullptr, a, b, reports(c));
+    case operation::det_exact: return asked.integers ? asked.integers->add_determinants(a) : CROUT_BAD_ARGUMENT;
     case operation::slogdet:
         return asked.flags ? crout_det_log_spd(nullptr, asked.flags, a, b, c, reports(d))
                            : crout_det_log(nullptr, a, b, c, reports(d));

@@ -3,6 +3,7 @@
 #define CROUT_PYTHON_OPERATIONS_H
 
 #include "batch.h"
+#include "integers.h"
 
 #include <memory>
 
@@ -26,6 +27,7 @@ enum class operation {
     solve,
     inv,
     det,
+    det_exact,
     slogdet,
     norm,
     rcond,
@@ -54,6 +56,7 @@ struct request {
     unsigned flags;           /* for solve, inv, det, slogdet and factor: 0, or the triangle of a positive definite A */
     crout_scalar alpha, beta; /* for lstsq and pinv, alpha is rcond */
     kept_factors *factors;
+    exact_integers *integers = nullptr;
 };
 
 inline bool is_failure(crout_status status)

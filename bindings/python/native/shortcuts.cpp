@@ -1,5 +1,7 @@
 #include "shortcuts.h"
 
+#include <utility>
+
 namespace nb = nanobind;
 
 namespace {
@@ -132,6 +134,39 @@ struct signature {
     }
 };
 
+/* Appends a new output, and returns whether it is of a plain class. */
+bool make_output(nb::handle make, nb::list &outputs, char *&address)
+{
+    nb::object output = make();
+    nb::dlpack::dltensor made;
+    if (output.type().is(cupy_class))
+        made.data = address_in(pointer_of(output));
+    else if (!output.type().is(tensor_class) || !describe_tensor(output, made))
+        return false;
+    address = (char *)made.data + made.byte_offset;
+    outputs.append(output);
+    return true;
+}
+
+/* The same for a place in the slab, which is appended with its index. */
+bool take_record(record_slab &slab, void *stream, nb::list &outputs, char *&address)
+{
+    if (slab.used < record_slab::RECORDS && slab.stream == stream) {
+        outputs.append(slab.array);
+    } else {
+        if (!make_output(slab.make, outputs, address))
+            return false;
+        /* Freeing the old array may release the GIL, so that comes last. */
+        nb::object old = std::exchange(slab.array, outputs[outputs.size() - 1]);
+        slab.address = address, slab.stream = stream, slab.used = 1;
+        outputs.append(0);
+        return true;
+    }
+    address = slab.address + slab.used * slab.record_bytes;
+    outputs.append(slab.used++);
+    return true;
+}
+
 } // namespace
 
 void shortcuts::know_tensors(nb::handle class_)
@@ -161,7 +196,7 @@ void shortcuts::add(nb::tuple arguments, nb::dict keywords, plan made)
     entries[given.key] = kept;
 }
 
-nb::object shortcuts::run(nb::tuple arguments, nb::dict keywords) const
+nb::object shortcuts::run(nb::tuple arguments, nb::dict keywords, bool shares) const
 {
     signature given;
     if (entries.empty() || !given.add_all(arguments, keywords))
@@ -176,23 +211,23 @@ nb::object shortcuts::run(nb::tuple arguments, nb::dict keywords) const
     batch work = known.work;
     for (size_t i = 0; i < given.arrays; i++)
         work.move(i, given.addresses[i]);
-    nb::list outputs;
-    for (nb::handle make : known.makers) {
-        nb::object output = make();
-        nb::dlpack::dltensor made;
-        if (output.type().is(cupy_class))
-            made.data = address_in(pointer_of(output));
-        else if (!output.type().is(tensor_class) || !describe_tensor(output, made))
-            return nb::none();
-        work.move(given.arrays + outputs.size(), (char *)made.data + made.byte_offset);
-        outputs.append(output);
-    }
     conditions under = known.under;
     if (!known.stream.is_none()) {
         nb::object stream = known.stream();
         if (stream.is_none())
             return stream;
         under.stream = PyLong_AsVoidPtr(stream.ptr());
+    }
+    record_slab &slab = known.slab;
+    /* The default stream can't be captured. */
+    shares = shares && !slab.make.is_none() && (!under.stream || slab.is_capturing().is(Py_False));
+    nb::list outputs;
+    for (size_t i = 0, count = known.makers.size(); i < count; i++) {
+        char *address = nullptr;
+        if (!(shares && i + 1 == count ? take_record(slab, under.stream, outputs, address)
+                                       : make_output(known.makers[i], outputs, address)))
+            return nb::none();
+        work.move(given.arrays + i, address);
     }
     return run_from_python(known.asked, work, under, known.pool) ? nb::none() : known.pack(outputs);
 }

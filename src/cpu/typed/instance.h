@@ -32,6 +32,10 @@
 #include "cpu/typed/small.h"
 #include "cpu/typed/substitute.h"
 
+#if REAL_BYTES == 8 && PARTS == 1
+#include "cpu/typed/modular.h"
+#endif
+
 #if VECTOR_BYTES > 16 && defined(__clang__)
 #pragma clang attribute pop
 #endif
@@ -52,6 +56,10 @@ const kernels KERNELS = {
     .factor = factor,
     .factor_definite = factor_definite,
     .factor_qr = factor_qr,
+#if REAL_BYTES == 8 && PARTS == 1
+    .reduce_modulo = reduce_modulo,
+    .invert_leaf_modulo = invert_leaf_modulo,
+#endif
     .run_in_lanes = run_in_lanes,
     .run_one_by_one = run_one_by_one,
 };

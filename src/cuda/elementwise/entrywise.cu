@@ -170,9 +170,10 @@ template <class Out, class In> cudaError_t combine(const launch_target *target, 
     return launch<combine_entries<Out, In>>(target, sweep.grid(), sweep, to, formula, x, y);
 }
 
+// A copy of doubles keeps every bit, so it serves CROUT_I64.
 template <class Function> cudaError_t for_type_or_integer(int type, Function function)
 {
-    return type == CROUT_I32 ? function(int{}) : for_type(type, function);
+    return type == CROUT_I32 ? function(int{}) : for_type(type == CROUT_I64 ? CROUT_F64 : type, function);
 }
 
 } // namespace

@@ -127,7 +127,9 @@ static void take_entry(nest *n)
     number parsed = parse_number(c.start, c.end, '.', "");
     if (!parsed.valid)
         refuse_number(t, c, parsed, "");
-    else if (at_entry_depth(n))
+    else if (at_entry_depth(n) && t->job->matrix.type == CROUT_I64)
+        append_integer(t->job, (spelled){c.start, c.end, '.', 0, t->line, n->rows_in_group, n->in_row}, parsed);
+    else if (reading_ok(t->job))
         append_entry(t->job, t->line, parsed.value, parsed.imaginary);
     n->in_row++;
     n->after_item = true;

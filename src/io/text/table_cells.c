@@ -8,6 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool append_whole(const table_reader *r, cell c, char mark, number parsed)
+{
+    reading *job = r->t->job;
+    spelled entry = {c.start, c.end, mark, r->layout.tens, r->t->line, r->rows, job->appended - r->rows * r->cols};
+    return append_integer(job, entry, parsed);
+}
+
 int64_t take_plain_cells(const table_reader *r)
 {
     text *t = r->t;
@@ -23,7 +30,10 @@ int64_t take_plain_cells(const table_reader *r)
         while (*next == ' ')
             next++;
         bool separated = separator == ' ' ? next > end && !(is_sign(*next) && next[1] == ' ') : *next == separator;
-        if ((!separated && *next != '\n') || next + 2 >= t->end || !append_real(t->job, t->line, value))
+        if ((!separated && *next != '\n') || next + 2 >= t->end)
+            return taken;
+        if (t->job->matrix.type == CROUT_I64 ? !append_whole(r, (cell){t->at, end, false}, mark, (number){0})
+                                             : !append_real(t->job, t->line, value))
             return taken;
         t->after_separator = separated && separator != ' ';
         t->at = next + t->after_separator;
@@ -75,13 +85,16 @@ static bool refuse_cell(const table_reader *r, cell c, number parsed, bool leads
     return refuse_number(r->t, c, parsed, advice);
 }
 
-static bool append_scaled(const table_reader *r, scalar value, bool imaginary)
+static bool append_scaled(const table_reader *r, cell c, number parsed)
 {
+    if (r->t->job->matrix.type == CROUT_I64)
+        return append_whole(r, c, r->layout.mark == ',' ? ',' : '.', parsed);
     int tens = r->layout.tens;
+    scalar value = parsed.value;
     scalar scaled = tens ? (scalar){shift_decimal_point(value.re, tens), shift_decimal_point(value.im, tens)} : value;
     if (isinf(scaled.re) != isinf(value.re) || isinf(scaled.im) != isinf(value.im))
         return bad_file(r->t->job, r->t->line, "an entry times the scale is too large for f64");
-    return append_entry(r->t->job, r->t->line, scaled, imaginary);
+    return append_entry(r->t->job, r->t->line, scaled, parsed.imaginary);
 }
 
 /* Takes the numbers of a cell whose columns touch, and returns whether it was such a cell. The last number is left in
@@ -89,8 +102,11 @@ static bool append_scaled(const table_reader *r, scalar value, bool imaginary)
 static bool take_touching_numbers(table_reader *r, cell c)
 {
     cell rest = c;
-    for (double value = 0; r->layout.separator == ' ' && r->layout.mark != ',' && cut_touching_number(&rest, &value);)
-        append_scaled(r, real_scalar(value), false);
+    number parsed = {0};
+    for (const char *start = c.start;
+         r->layout.separator == ' ' && r->layout.mark != ',' && cut_touching_number(&rest, &parsed.value.re);
+         start = rest.start)
+        append_scaled(r, (cell){start, rest.start, false}, parsed);
     if (rest.start == c.start)
         return false;
     if (!r->touching_noted)
@@ -122,5 +138,5 @@ bool take_cell(table_reader *r, cell c, bool leads_row)
                      excerpt_of(c.start, c.end).text, r->t->line);
         r->grouping_noted = true;
     }
-    return append_scaled(r, parsed.value, parsed.imaginary);
+    return append_scaled(r, c, parsed);
 }

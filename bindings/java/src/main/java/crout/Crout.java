@@ -1,5 +1,8 @@
 package crout;
 
+import java.math.BigInteger;
+import java.util.Arrays;
+
 /**
  * Linear algebra on arrays of rows, on the GPU where that is faster. Arguments are never changed.
  *
@@ -63,6 +66,23 @@ public final class Crout {
     /** Returns the determinant of A. Where that overflows, {@link Engine#determinants} doesn't. */
     public static double determinant(float[][] a) {
         return ENGINE.determinants(Matrix.of(a)).get(0).value().real();
+    }
+
+    /** Returns the exact determinant of A. */
+    public static BigInteger determinantExact(long[][] a) {
+        return ENGINE.determinantExact(a);
+    }
+
+    /** Returns the exact determinant of A. */
+    public static BigInteger determinantExact(int[][] a) {
+        Rows.width(a);
+        return determinantExact(
+            Arrays.stream(a).map(row -> Arrays.stream(row).asLongStream().toArray()).toArray(long[][] ::new));
+    }
+
+    /** Returns the exact determinant of A, whose entries must be whole and fit a long. */
+    public static BigInteger determinantExact(double[][] a) {
+        return ENGINE.determinantsExact(Matrix.of(a)).get(0);
     }
 
     /** Returns an estimate of A's reciprocal 1-norm condition number: 0 if it is singular. */

@@ -1,5 +1,6 @@
 package crout;
 
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
 
@@ -204,6 +205,16 @@ public final class Engine {
     /** Returns the determinant of each member, and the verdicts. */
     public Reported<List<Determinant>> tryDeterminants(Matrix a) {
         return Determinant.reportedFrom(reading(Native.DETERMINANT, a));
+    }
+
+    /** Returns the exact determinant of an array of rows. */
+    public BigInteger determinantExact(long[][] a) {
+        return ExactDeterminants.of(this, a);
+    }
+
+    /** Returns the exact determinant of each member, whose entries must be whole and fit a long. */
+    public List<BigInteger> determinantsExact(Matrix a) {
+        return ExactDeterminants.from(this, reading(Native.DETERMINANT_EXACT, a));
     }
 
     /** Returns an estimate of each member's reciprocal 1-norm condition number: 0 if it is singular. */

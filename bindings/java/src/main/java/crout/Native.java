@@ -16,13 +16,14 @@ final class Native {
     static final int COUNT_GPUS = 16, DEFAULT_GPU = 17, DESCRIBE = 18, TRIM = 19, ALLOCATE = 20, FREE = 21;
     static final int GRAM = 22, CHOLESKY = 23, CHOLESKY_SOLVE = 24, CHOLESKY_INVERT = 25;
     static final int QR = 26, QR_FORM = 27, QR_APPLY = 28, LEAST_SQUARES = 29, PSEUDO_INVERT = 30, FACTOR_BY_QR = 31;
-    static final int ZERO_BELOW = 32, FREE_FACTORS = 33, OPERATION_COUNT = 34;
+    static final int ZERO_BELOW = 32, DETERMINANT_EXACT = 33, JOIN_LIMBS = 34, FREE_INTEGERS = 35;
+    static final int FREE_FACTORS = 36, OPERATION_COUNT = 37;
 
     // An operand's role.
     static final int READ = 1, WRITTEN = 2, IN_ARRAY = 4;
 
     static final int MAX_OPERANDS = 5, OPERAND_WORDS = 11, SETTINGS = 6;
-    static final int REPORT_INTS = 16, DETERMINANT_INTS = 6, DEVICE_INTS = 86;
+    static final int REPORT_INTS = 16, DETERMINANT_INTS = 6, INTEGER_INTS = 8, DEVICE_INTS = 86;
 
     private static volatile boolean loaded;
 

@@ -4,6 +4,7 @@ import java.nio.Buffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 
 /** The memory that a matrix and its views share: a Java array, a direct buffer, or memory on a GPU. */
@@ -79,7 +80,7 @@ final class Storage {
     }
 
     private static int numberBytes(Buffer buffer) {
-        return buffer instanceof DoubleBuffer ? Double.BYTES : Float.BYTES;
+        return buffer instanceof DoubleBuffer || buffer instanceof LongBuffer ? Double.BYTES : Float.BYTES;
     }
 
     Device device() {

@@ -11,8 +11,8 @@ public enum Type {
     /** Complex, with double parts. */
     COMPLEX_DOUBLE;
 
-    /** The crout_type of pivots. The codes of the types above are 1 to 4. */
-    static final int INT_CODE = 5;
+    /** The crout_type of ints, and of longs. The codes of the types above are 1 to 4. */
+    static final int INT_CODE = 5, LONG_CODE = 6;
 
     /** Tells whether entries have imaginary parts. */
     public boolean isComplex() {
@@ -36,8 +36,8 @@ public enum Type {
     }
 
     static int bytes(int code) {
-        if (code == INT_CODE) {
-            return Integer.BYTES;
+        if (code >= INT_CODE) {
+            return code == INT_CODE ? Integer.BYTES : Long.BYTES;
         }
         Type type = values()[code - 1];
         return type.parts() * (type.isDouble() ? Double.BYTES : Float.BYTES);
