@@ -56,6 +56,8 @@ typedef struct queue {
     bool waits;        /* the call waits for its result anyway, so a step may look at values from the host */
     bool has_device_data; /* the caller's matrices are on the GPU, so `waits` may depend on where the reports are */
     const int32_t *skip;  /* NULL, or a flag in the device's memory: while it is set, solves may do nothing */
+    view wanted;    /* no data, or a row of flags for each member: solves may leave out the columns whose flag is 0 */
+    bool is_folded; /* the columns of products belong to different members, so none may affect another's bits */
     size_t product_bytes; /* the most scratch memory that one product should take, or 0 to leave that to it */
     unsigned methods;     /* the CROUT_METHOD_ flags of the products in this call */
     struct progress progress;

@@ -17,6 +17,8 @@ typedef struct small_request {
     int64_t pivot_offset;
     determinant_sink determinants;
     verdict_sink sink;
+    view findings;  /* of kept factors */
+    unsigned flags; /* crout_lu_solve's */
 } small_request;
 
 BEGIN_C_LINKAGE
@@ -28,6 +30,8 @@ cudaError_t launch_small_factor(const launch_target *target, const small_request
 cudaError_t launch_small_checked(const launch_target *target, const small_request *request);
 /* This one alone takes SMALL_INVERSE, and it checks nothing. */
 cudaError_t launch_small_definite(const launch_target *target, const small_request *request);
+/* Solves with the factors in `a`, which are LU's if there are pivots, and otherwise Cholesky's. */
+cudaError_t launch_small_solve_factored(const launch_target *target, const small_request *request);
 cudaError_t launch_small_invert(const launch_target *target, view a, view x, bool check, verdict_sink sink);
 cudaError_t launch_small_trsm(const launch_target *target, view lower, bool unit, scalar alpha, view b, view x,
                               verdict_sink sink);
