@@ -32,11 +32,15 @@ static inline scale_exponents exchanged(scale_exponents s)
 /* What a row is reduced to. NaN comes through all but the first. */
 typedef enum row_reduction {
     REDUCE_EXPONENT,      /* the exponent_of its largest real or imaginary part */
-    REDUCE_LARGEST,       /* its largest modulus */
     REDUCE_LARGEST_LOWER, /* its largest modulus up to the diagonal */
-    REDUCE_SUM,           /* the sum of its moduli */
-    REDUCE_SQUARES        /* the sum of their squares */
+    REDUCE_SUM            /* the sum of its moduli */
 } row_reduction;
+
+/* A member's entries, taken column by column, are cut into runs of this length, which is whole 16-byte pieces. */
+static inline int64_t run_length(view a, int64_t runs)
+{
+    return round_up(divide_up(a.rows * a.cols, runs), 4);
+}
 
 enum { MAX_RESIDUAL_COLUMNS = 8 };
 
@@ -59,6 +63,9 @@ typedef struct check_primitives {
      * spoils_determinant says so. `diagonal` and `pivots` may have no rows; `exponents`, 1 x 1 of CROUT_I32, may be
      * empty. */
     void (*determinant)(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+    /* The Frobenius norm or the largest modulus of each run. `out` is a column of either real type, with an entry for
+     * each run. */
+    void (*measure_runs)(queue *q, view out, crout_norm_kind kind, view a);
 
     /* The rest may do nothing while the flag at q->skip is set. */
 

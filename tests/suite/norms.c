@@ -23,7 +23,8 @@ static wide norms_of(crout_norm_kind kind, wide a)
 
 TEST(of_any_shape_and_range, ON_EACH_PLACE)
 {
-    const int shapes[][3] = {{1, 1, 1}, {3, 5, 7}, {33, 17, 2}, {1, 1100, 1}, {600, 3, 1}, {290, 530, 1}};
+    const int shapes[][3] = {{1, 1, 1},     {3, 5, 7},   {33, 17, 2},   {1, 1100, 1}, {600, 3, 1},
+                             {290, 530, 1}, {4, 4, 300}, {2, 20001, 2}, {9000, 3, 1}};
     FOR_EACH (s, shapes)
         FOR_EACH_TYPE (type)
             for (int range = -1; range <= 1; range++) {
@@ -38,6 +39,27 @@ TEST(of_any_shape_and_range, ON_EACH_PLACE)
                                       is_single(type) ? 0x1p-23 : 1e-12, "the norm's error");
                 }
             }
+}
+
+/* The sum of squares keeps tiny, moderate and huge entries apart, and each part counts where it meets the next. */
+TEST(of_entries_on_both_sides_of_a_change_of_scale, ON_EACH_PLACE)
+{
+    const int exponents[] = {-1060, -482, 478, 1010};
+    FOR_EACH (e, exponents)
+        for (int type = CROUT_F64; type <= CROUT_C128; type += CROUT_C128 - CROUT_F64) {
+            if (!begin_case(30, "near 2^%d", exponents[e]))
+                continue;
+            wide a = uniform_matrix(type, 30, 20, 2);
+            FOR_EACH_ENTRY (a, i, j, m)
+                *at(a, i, j, m) = rounded_to(type, *at(a, i, j, m) * ldexp(1, exponents[e] + (int)(j % 5)));
+            wide got = norms_of(CROUT_NORM_FROBENIUS, a);
+            for (int64_t m = 0; m < a.count; m++) {
+                wide lifted = wide_scaled(wide_scaled(wide_member(a, m), ldexp(1, -exponents[e] / 2)),
+                                          ldexp(1, -exponents[e] / 2));
+                double wanted = ldexp(norm_by_definition(CROUT_NORM_FROBENIUS, lifted), exponents[e]);
+                expect_within(fabs(creal(got.entries[m]) - wanted), wanted * 1e-14 + 0x1p-1074, "the norm's error");
+            }
+        }
 }
 
 TEST(of_nan_inf_zero_and_nothing, ON_EACH_PLACE)

@@ -36,9 +36,7 @@ TASK_FUNCTION void perform_task(const task *t, int64_t col, int64_t member)
     case TASK_COMPARE_DETERMINANTS: ALONE(compare_determinants); break;
     case TASK_RECONSIDER_SCALING: ALONE(reconsider_scaling); break;
     case TASK_NOTE_NORM:
-    case TASK_NOTE_INVERSE_NORM:
-    case TASK_DELIVER_LARGEST: take_largest(t, member); break;
-    case TASK_DELIVER_ROOT: deliver_root(t, member); break;
+    case TASK_NOTE_INVERSE_NORM: take_largest(t, member); break;
     case TASK_START_SEARCH: start_search(t, member); break;
     case TASK_TAKE_SIGNS: take_signs(t, member); break;
     case TASK_PICK_COLUMN: pick_column(t, member); break;

@@ -54,8 +54,6 @@ typedef enum task_kind {
     /* norms.h */
     TASK_NOTE_NORM,
     TASK_NOTE_INVERSE_NORM,
-    TASK_DELIVER_LARGEST,
-    TASK_DELIVER_ROOT,
     /* estimate.h */
     TASK_START_SEARCH,
     TASK_TAKE_SIGNS,
@@ -102,7 +100,6 @@ typedef enum task_kind {
 
 typedef struct scaling_task {
     view scales;
-    view out;     /* a norm for each member */
     int min_gain; /* for TASK_COMPARE_DETERMINANTS, as a power of two */
 } scaling_task;
 

@@ -9,6 +9,7 @@
 void cpu_inspect(queue *q, view a, inspection kind, view findings);
 void cpu_conclude(queue *q, view findings, view result, verdict_sink sink);
 void cpu_determinant(queue *q, view diagonal, view pivots, view exponents, view findings, determinant_sink sink);
+void cpu_measure_runs(queue *q, view out, crout_norm_kind kind, view a);
 void cpu_reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s);
 void cpu_rescale(queue *q, view out, view in, scale_exponents s, bool sizes);
 void cpu_residual(queue *q, view a, scale_exponents s, residual_views v);

@@ -44,6 +44,7 @@ const check_primitives cpu_checks = {
     .inspect = cpu_inspect,
     .conclude = cpu_conclude,
     .determinant = cpu_determinant,
+    .measure_runs = cpu_measure_runs,
     .reduce_rows = cpu_reduce_rows,
     .rescale = cpu_rescale,
     .residual = cpu_residual,

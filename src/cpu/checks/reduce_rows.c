@@ -4,6 +4,8 @@
 
 /* An entry takes about as long here as 16 operations of a product. */
 enum { STRIP_OPERATIONS = 16 * STRIP };
+/* Strips of no more entries than this cost more to set up than to read. */
+enum { MAX_SHORT_STRIP = 12 };
 
 typedef struct reducing {
     view out, a;
@@ -13,7 +15,7 @@ typedef struct reducing {
 
 static bool takes_largest(row_reduction kind)
 {
-    return kind != REDUCE_SUM && kind != REDUCE_SQUARES;
+    return kind != REDUCE_SUM;
 }
 
 /* A scaled entry may be out of range, so scales are added to its exponent instead. */
@@ -49,8 +51,6 @@ static void measure_strip(const strip_source *source, row_reduction kind, int64_
         for (int64_t i = 0; i < length; i++)
             values[i] = modulus((scalar){x[2 * i], x[2 * i + 1]});
     }
-    for (int64_t i = 0; kind == REDUCE_SQUARES && i < length; i++)
-        values[i] *= values[i];
 }
 
 static void accumulate(row_reduction kind, double *totals, const double *values, int64_t length)
@@ -119,8 +119,38 @@ static void reduce_piece(const void *data, piece p)
     }
 }
 
+/* The same entry by entry, for a matrix that is short in the direction of its memory. */
+static void reduce_piece_directly(const void *data, piece p)
+{
+    const reducing *job = data;
+    row_reduction kind = job->kind;
+    view turned = transposed(job->a);
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        column rows = column_of(&job->scales.rows, 0, member), cols = column_of(&job->scales.cols, 0, member);
+        double *totals = entry_address(job->out, 0, 0, member);
+        for (int64_t i = p.col; i < p.col + p.cols; i++) {
+            column row = column_of(&turned, i, member);
+            int64_t end = kind == REDUCE_LARGEST_LOWER ? i + 1 : turned.rows;
+            double total = kind == REDUCE_EXPONENT ? NO_EXPONENT : 0;
+            for (int64_t j = 0; j < end; j++) {
+                scalar x = get(row, j);
+                int scale = scale_at(rows, i) + scale_at(cols, j);
+                if (kind != REDUCE_EXPONENT) {
+                    double size = modulus(scale ? scalar_ldexp(x, scale) : x);
+                    total = kind == REDUCE_SUM ? total + size : worse(total, size);
+                } else if (larger_part(x) != 0) {
+                    total = worse(total, exponent_of(larger_part(x)) + scale);
+                }
+            }
+            totals[i] = total;
+        }
+    }
+}
+
 void cpu_reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
     reducing job = {out, a, kind, s};
-    run_pieces(q, transposed(a), (piece_work){reduce_piece, CUT_COLUMNS, 1, 0}, &job);
+    bool is_short = (runs_along_rows(a) ? a.cols : a.rows) <= MAX_SHORT_STRIP;
+    piece_work work = {is_short ? reduce_piece_directly : reduce_piece, CUT_COLUMNS, is_short ? 2 : 1, 0};
+    run_pieces(q, transposed(a), work, &job);
 }

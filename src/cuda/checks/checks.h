@@ -12,6 +12,7 @@ cudaError_t launch_inspect(const launch_target *target, view a, inspection kind,
 cudaError_t launch_conclude(const launch_target *target, view findings, view result, verdict_sink sink);
 cudaError_t launch_determinant(const launch_target *target, view diagonal, view pivots, view exponents, view findings,
                                determinant_sink sink);
+cudaError_t launch_measure_runs(const launch_target *target, view out, crout_norm_kind kind, view a);
 
 cudaError_t launch_reduce_rows(const launch_target *target, view out, row_reduction kind, view a, scale_exponents s,
                                const int32_t *skip);

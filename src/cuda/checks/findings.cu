@@ -40,23 +40,21 @@ __global__ void __launch_bounds__(256)
         atomicMin(finding, found);
 }
 
-// A warp takes every `slices`-th column of a member.
+// A thread takes a member's report. Its whole warp spoils every `slices`-th column of the result.
 template <class T>
 __global__ void __launch_bounds__(256) conclude(Matrix<int> findings, Matrix<T> result, int slices, verdict_sink sink)
 {
-    const int64_t warp = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / WARP, member = warp / slices;
+    const int64_t warp = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / WARP, first = warp / slices * WARP;
     const int slice = int(warp % slices), lane = threadIdx.x % WARP;
     await_previous_kernel();
-    if (member >= findings.count)
-        return;
-    const int finding = *findings.member(member).data;
-    if (slice == 0 && lane == 0)
-        deliver_report(sink, member, report_of(finding));
-    if (!spoils_result(finding))
-        return;
-    for (int64_t col = slice; col < result.cols; col += slices)
-        for (int64_t row = lane; row < result.rows; row += WARP)
-            result.member(member)(row, col) = not_a_number<T>();
+    const bool inside = first + lane < findings.count;
+    const int finding = inside ? *findings.member(first + lane).data : int(FOUND_NOTHING);
+    if (slice == 0 && inside)
+        deliver_report(sink, first + lane, report_of(finding));
+    for (unsigned spoilt = __ballot_sync(ALL_LANES, spoils_result(finding)); spoilt; spoilt &= spoilt - 1)
+        for (int64_t col = slice; col < result.cols; col += slices)
+            for (int64_t row = lane; row < result.rows; row += WARP)
+                result.member(first + __ffs(spoilt) - 1)(row, col) = not_a_number<T>();
 }
 
 } // namespace
@@ -79,10 +77,11 @@ extern "C" cudaError_t launch_inspect(const launch_target *target, view a, inspe
 extern "C" cudaError_t launch_conclude(const launch_target *target, view findings, view result, verdict_sink sink)
 {
     result = runs_along_rows(result) ? transposed(result) : result;
-    const int slices = int(larger(1, smaller(result.cols, 2048 / findings.count)));
+    const int64_t groups = divide_up(findings.count, WARP);
+    const int slices = int(larger(1, smaller(result.cols, 2048 / groups)));
     return for_type(result.type, [&](auto zero) {
         using T = decltype(zero);
-        return launch<conclude<T>>(target, {divide_up(findings.count * slices, 256 / WARP), 256}, Matrix<int>(findings),
+        return launch<conclude<T>>(target, {divide_up(groups * slices, 256 / WARP), 256}, Matrix<int>(findings),
                                    Matrix<T>(result), slices, sink);
     });
 }

@@ -19,6 +19,11 @@ static void determinant(queue *q, view diagonal, view pivots, view exponents, vi
                "multiplying the pivots");
 }
 
+static void measure_runs(queue *q, view out, crout_norm_kind kind, view a)
+{
+    cuda_check(q, launch_measure_runs(cuda_target(q), out, kind, a), "taking norms");
+}
+
 static void reduce_rows(queue *q, view out, row_reduction kind, view a, scale_exponents s)
 {
     cuda_check(q, launch_reduce_rows(cuda_target(q), out, kind, a, s, q->skip), "measuring a matrix");
@@ -43,6 +48,7 @@ const check_primitives cuda_checks = {
     .inspect = inspect,
     .conclude = conclude,
     .determinant = determinant,
+    .measure_runs = measure_runs,
     .reduce_rows = reduce_rows,
     .rescale = rescale,
     .residual = residual,

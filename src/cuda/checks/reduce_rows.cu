@@ -3,12 +3,31 @@
 
 namespace {
 
+template <class T> __device__ auto larger_part_bits(T x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return max(magnitude_bits(x.re), magnitude_bits(x.im));
+    else
+        return magnitude_bits(x);
+}
+
+// exponent_of a nonzero size, from its bits alone.
+__device__ int exponent_from(uint32_t bits)
+{
+    return bits >= 0x7f800000 ? 1024 : bits >> 23 ? int(bits >> 23) - 127 : -118 - __clz(bits);
+}
+
+__device__ int exponent_from(uint64_t bits)
+{
+    return bits >> 52 ? int(bits >> 52) - 1023 : -1011 - __clzll(bits);
+}
+
 template <class T> __device__ double largest_exponent(const RowSweep<T> &sweep)
 {
     int largest = NO_EXPONENT;
     sweep.for_each([&](T x, int scale, int64_t) {
-        const double size = IS_COMPLEX<T> ? larger_part(to_scalar(x)) : pivot_size(x);
-        largest = size == 0 ? largest : max(largest, exponent_of(size) + scale);
+        const auto bits = larger_part_bits(x);
+        largest = bits == 0 ? largest : max(largest, exponent_from(bits) + scale);
     });
     return largest;
 }
@@ -17,25 +36,26 @@ template <class T>
 __global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void reduce_rows(Matrix<double> out, row_reduction kind,
                                                                        RowSweep<T> sweep, const int32_t *skip)
 {
+    sweep.start();
     await_previous_kernel();
     if (skip && *skip)
         return;
     if (kind == REDUCE_LARGEST_LOWER)
-        sweep.a.cols = sweep.row() + 1;
-    const bool takes_largest = kind != REDUCE_SUM && kind != REDUCE_SQUARES;
+        sweep.a.cols = sweep.row + 1;
+    const bool takes_largest = kind != REDUCE_SUM;
     double total = 0;
-    if (kind == REDUCE_EXPONENT) {
+    if (sweep.is_inside() && kind == REDUCE_EXPONENT) {
         total = largest_exponent(sweep);
-    } else {
+    } else if (sweep.is_inside()) {
         sweep.for_each([&](T x, int scale, int64_t) {
             const auto wide = widened(x, scale);
             const double size = IS_COMPLEX<T> ? modulus(to_scalar(wide)) : pivot_size(wide);
-            total = takes_largest ? worse(total, size) : fma(size, kind == REDUCE_SUM ? 1.0 : size, total);
+            total = takes_largest ? worse(total, size) : total + size;
         });
     }
     total = sweep.combine(total, takes_largest);
     if (sweep.delivers())
-        out.member(sweep.member())(sweep.row()) = total;
+        out.member(sweep.member)(sweep.row) = total;
 }
 
 } // namespace

@@ -14,25 +14,28 @@ template <class T>
 __global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void residual(RowSweep<T> sweep, Residual<T> v,
                                                                     const int32_t *skip)
 {
+    sweep.start();
     await_previous_kernel();
     if (skip && *skip)
         return;
-    const int64_t member = sweep.member(), row = sweep.row();
+    const int64_t member = sweep.member, row = sweep.row;
     for (int64_t k = 0; k < v.x.cols; k++) {
-        if (v.wanted.data && !v.wanted.member(member)(0, k))
+        const bool wanted = sweep.is_inside() && (!v.wanted.data || v.wanted.member(member)(0, k));
+        if (!__syncthreads_or(wanted))
             continue;
         const Wide<T> *x = &v.x.member(member)(0, k);
         Wide<T> sum{};
         double size = 0;
-        sweep.for_each([&](T entry, int scale, int64_t col) {
-            const Wide<T> a = widened(entry, scale);
-            sum = multiply_add(a, x[col], sum);
-            size = fma(pivot_size(a), pivot_size(x[col]), size);
-        });
+        if (wanted)
+            sweep.for_each([&](T entry, int scale, int64_t col) {
+                const Wide<T> a = widened(entry, scale);
+                sum = multiply_add(a, x[col], sum);
+                size = fma(pivot_size(a), pivot_size(x[col]), size);
+            });
         const scalar mine = to_scalar(sum);
         const scalar all = {sweep.combine(mine.re, false), IS_COMPLEX<T> ? sweep.combine(mine.im, false) : 0};
         size = sweep.combine(size, false);
-        if (sweep.delivers()) {
+        if (wanted && sweep.delivers()) {
             const Wide<T> b = v.b.member(member)(row, k);
             v.r.member(member)(row, k) = b - from_scalar<Wide<T>>(all);
             v.w.member(member)(row, k) = pivot_size(b) + size;

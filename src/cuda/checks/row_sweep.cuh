@@ -1,8 +1,8 @@
 // Reducing each row of a scaled matrix, for norms, scales and residuals.
 //
-// A block takes 16 rows, and 32 threads share each one, laid out so that neighbouring threads read neighbouring memory
-// whichever way the matrix runs. Each thread has several loads in flight. The order of a sum depends on nothing but
-// the length of the row.
+// The rows of all members are dealt out together, so that small members fill a block too. Up to 32 threads share a row,
+// laid out so that neighbouring threads read neighbouring memory whichever way the matrix runs. Each thread has several
+// loads in flight. The order of a sum depends on nothing but the length of the row.
 #pragma once
 
 #include "checking/device/column.h"
@@ -10,59 +10,75 @@
 #include "cuda/launch.cuh"
 
 template <class T> struct RowSweep {
-    static constexpr int ROWS = 16, SLICES = 32, THREADS = ROWS * SLICES;
-    static constexpr int IN_FLIGHT = sizeof(T) == 16 ? 4 : 8;
+    static constexpr int THREAD_BITS = 9, THREADS = 1 << THREAD_BITS, IN_FLIGHT = 64 / sizeof(T);
 
     Matrix<T> a;
     view row_scales, col_scales;
+    int slice_bits; // log2 of the threads that share a row
+    // These are set by start().
+    int line, slice;
+    int64_t member, row;
 
-    RowSweep(view matrix, scale_exponents s) : a(matrix), row_scales(s.rows), col_scales(s.cols) {}
+    RowSweep(view matrix, scale_exponents s)
+        : a(matrix), row_scales(s.rows), col_scales(s.cols), slice_bits(a.cols <= 8     ? 0
+                                                                        : a.cols <= 32  ? 2
+                                                                        : a.cols <= 512 ? 3
+                                                                                        : 5)
+    {
+    }
 
-    Grid grid() const { return {divide_up(a.rows, ROWS) * a.count, THREADS}; }
+    Grid grid() const { return {divide_up(a.rows * a.count, THREADS >> slice_bits), THREADS}; }
 
-    __device__ int line() const { return a.along_rows ? threadIdx.x / SLICES : threadIdx.x % ROWS; }
-    __device__ int slice() const { return a.along_rows ? threadIdx.x % SLICES : threadIdx.x / ROWS; }
-    __device__ unsigned blocks_a_member() const { return unsigned(divide_up(a.rows, ROWS)); }
-    __device__ int64_t member() const { return blockIdx.x / blocks_a_member(); }
-    __device__ int64_t row() const { return int64_t(blockIdx.x % blocks_a_member()) * ROWS + line(); }
-    __device__ bool delivers() const { return slice() == 0 && row() < a.rows; }
+    __device__ void start()
+    {
+        const int line_bits = THREAD_BITS - slice_bits;
+        line = a.along_rows ? threadIdx.x >> slice_bits : threadIdx.x & ((1 << line_bits) - 1);
+        slice = a.along_rows ? threadIdx.x & ((1 << slice_bits) - 1) : threadIdx.x >> line_bits;
+        const int64_t index = (int64_t(blockIdx.x) << line_bits) + line;
+        member = index / a.rows, row = index - member * a.rows;
+    }
 
-    // Calls visit(entry, scale, column) for this thread's share of its row.
+    __device__ bool is_inside() const { return member < a.count; }
+    __device__ bool delivers() const { return slice == 0 && is_inside(); }
+
+    // Calls visit(entry, scale, column) for this thread's share of its row, which must be inside.
     template <class Visit> __device__ void for_each(Visit visit) const
     {
-        if (row() >= a.rows)
-            return;
-        const T *next = &a.member(member())(row(), slice());
-        const int64_t step = SLICES * a.col_stride;
-        const column scales = column_of(&col_scales, 0, member());
-        const int row_scale = scale_at(column_of(&row_scales, 0, member()), row());
-        int64_t col = slice();
-        for (; col + (IN_FLIGHT - 1) * SLICES < a.cols; col += IN_FLIGHT * SLICES, next += IN_FLIGHT * step) {
+        const T *next = &a.member(member)(row, slice);
+        const int slices = 1 << slice_bits;
+        const int64_t step = slices * a.col_stride;
+        const column scales = column_of(&col_scales, 0, member);
+        const int row_scale = scale_at(column_of(&row_scales, 0, member), row);
+#pragma unroll 1
+        for (int64_t first = slice; first < a.cols; first += IN_FLIGHT * slices) {
+            const int left = int(smaller(a.cols - first, INT32_MAX));
+            const int32_t *const own_scales = static_cast<const int32_t *>(scales.data);
             T entries[IN_FLIGHT];
-            int scale[IN_FLIGHT];
+#pragma unroll
+            for (int k = 0; k < IN_FLIGHT; k++, next += step)
+                entries[k] = k * slices < left ? *next : T{};
 #pragma unroll
             for (int k = 0; k < IN_FLIGHT; k++) {
-                entries[k] = next[k * step];
-                scale[k] = row_scale + scale_at(scales, col + k * SLICES);
+                if (k % 4 == 0 && k * slices >= left)
+                    break;
+                if (const int64_t col = first + k * slices; k * slices < left)
+                    visit(conjugate_if(a.conjugated, entries[k]), row_scale + (own_scales ? own_scales[col] : 0), col);
             }
-#pragma unroll
-            for (int k = 0; k < IN_FLIGHT; k++)
-                visit(conjugate_if(a.conjugated, entries[k]), scale[k], col + k * SLICES);
         }
-#pragma unroll 1
-        for (; col < a.cols; col += SLICES, next += step)
-            visit(conjugate_if(a.conjugated, *next), row_scale + scale_at(scales, col), col);
     }
 
     // The whole block calls it. The result is for the threads that deliver.
     __device__ double combine(double mine, bool takes_largest) const
     {
-        __shared__ double parts[ROWS][SLICES + 1];
+        __shared__ double parts[THREADS + WARP];
+        const int pitch = (THREADS >> slice_bits) + 1;
+        if (slice_bits == 0)
+            return mine;
         __syncthreads();
-        parts[line()][slice()] = mine;
+        parts[slice * pitch + line] = mine;
         __syncthreads();
-        for (int k = 1; k < SLICES && slice() == 0; k++)
-            mine = takes_largest ? worse(mine, parts[line()][k]) : mine + parts[line()][k];
+        for (int k = 1; k < 1 << slice_bits && slice == 0; k++)
+            mine = takes_largest ? worse(mine, parts[k * pitch + line]) : mine + parts[k * pitch + line];
         return mine;
     }
 };

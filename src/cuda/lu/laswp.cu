@@ -8,6 +8,8 @@
 namespace {
 
 constexpr int TRACE_WARPS = 8, TRACE_BATCH = 4;
+// From so many rows for each multiprocessor, a warp for each row is too many.
+constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 512;
 
 // Each warp follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
 // Few swaps touch a given row, so it looks at 32 of them at once.
@@ -47,6 +49,30 @@ __global__ void __launch_bounds__(TRACE_WARPS *WARP)
         *findings.member(member).data = FOUND_BAD_PIVOTS;
     if (lane == 0)
         moves.member(member)(row, column) = place;
+}
+
+// The same with a thread for each row, which is less work where a batch is large.
+__global__ void __launch_bounds__(SWEEP_THREADS)
+    trace_many_rows(Sweep<1> sweep, Matrix<int> pivots, int offset, Matrix<int> moves, Matrix<int> findings)
+{
+    const Place at = sweep.place();
+    const int depth = int(pivots.rows);
+    await_previous_kernel();
+    if (!at.inside || at.first_row >= depth)
+        return;
+    pivots = pivots.member(at.member);
+    int place = int(at.first_row);
+    bool out_of_range = false;
+#pragma unroll 4
+    for (int turn = 0; turn < depth; turn++) {
+        const int step = at.col == 0 ? depth - 1 - turn : turn, pivot = pivots(step) - offset;
+        const bool bad = findings.cols > 0 && unsigned(pivot) >= unsigned(depth);
+        place = bad ? place : place == step ? pivot : place == pivot ? step : place;
+        out_of_range |= bad;
+    }
+    if (out_of_range && at.first_row == 0)
+        *findings.member(at.member).data = FOUND_BAD_PIVOTS;
+    moves.member(at.member)(at.first_row, at.col) = place;
 }
 
 constexpr int MOVE_THREADS = 512, MOVE_BATCH = 4;
@@ -121,6 +147,12 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
 extern "C" cudaError_t launch_trace_rows(const launch_target *target, view pivots, int64_t offset, view moves,
                                          view findings)
 {
+    if (pivots.rows * moves.count > int64_t(MANY_ROWS) * target->multiprocessors &&
+        pivots.rows <= MAX_ROWS_BY_THREADS) {
+        const Sweep<1> sweep(pivots.rows, moves.cols, moves.count);
+        return launch<trace_many_rows>(target, sweep.grid(), sweep, Matrix<int>(pivots), int(offset),
+                                       Matrix<int>(moves), Matrix<int>(findings));
+    }
     const int blocks_down = int(divide_up(pivots.rows, TRACE_WARPS));
     return launch<trace_rows>(target, {blocks_down * moves.cols * moves.count, TRACE_WARPS * WARP}, Matrix<int>(pivots),
                               int(offset), Matrix<int>(moves), Matrix<int>(findings), blocks_down);
