@@ -3,6 +3,8 @@
 #include "cuda/runtime/stream.h"
 #include "products/direct.h"
 
+#include <stdlib.h>
+
 enum { ROWS = 150, COLS = 70, DEPTH = 700 };
 
 typedef enum outcome { NONE_REDONE, SOME_REDONE } outcome;
@@ -69,6 +71,31 @@ static wide_number sparse_and_wild(wide_number z, int64_t line, int64_t depth, i
     return draw_bits() % 16 ? 0 : z * ldexp(1, (int)draw_between(-40, 0));
 }
 
+/* Each line starts or ends at a depth of its own, with a tiny entry that is far from there. */
+static wide_number triangular(wide_number z, int64_t line, int64_t depth, int side)
+{
+    bool inside = side ? depth >= 300 + 5 * line : depth <= 100 + 3 * line;
+    return !inside ? 0 : depth == (side ? DEPTH - 1 : 0) ? z * 0x1p-40 : 1 + z / 4;
+}
+
+/* Whole stretches of the depth are zero in one operand or the other. */
+static wide_number banded(wide_number z, int64_t line, int64_t depth, int side)
+{
+    return llabs(depth - 200 - line * (side ? 4 : 3)) <= 20 ? 1 + z / 4 : 0;
+}
+
+/* Many sums are zero, or have one term, which is small but not tiny. */
+static wide_number sparse(wide_number z, int64_t line, int64_t depth, int side)
+{
+    (void)line, (void)depth, (void)side;
+    return draw_bits() % 32 ? 0 : (1 + z / 4) * ldexp(1, (int)draw_between(-17, 0));
+}
+
+static wide_number peaked(wide_number z, int64_t line, int64_t depth, int side)
+{
+    return depth == line * (3 + side) ? z : z * 0x1p-30;
+}
+
 static const struct {
     const char *name;
     shaping shape;
@@ -78,6 +105,10 @@ static const struct {
               {"subnormal by nearly overflowing", subnormal_by_huge, NONE_REDONE},
               {"growing late", growing_late, NONE_REDONE},
               {"disjoint blocks", disjoint_blocks, NONE_REDONE},
+              {"triangular", triangular, NONE_REDONE},
+              {"banded", banded, NONE_REDONE},
+              {"sparse", sparse, NONE_REDONE},
+              {"peaked", peaked, SOME_REDONE},
               {"one lost entry", one_lost_entry, NONE_REDONE},
               {"many lost entries", many_lost_entries, SOME_REDONE},
               {"graded against each other", graded_against_each_other, SOME_REDONE},
@@ -98,11 +129,11 @@ static outcome run_stages(const product *p, bool multicast)
     split_space space = split_space_in(gpu_case_memory(split_space_in(NULL, p).bytes), p);
     EXPECT(launch_split_planes(target, p, &space) == cudaSuccess);
     EXPECT(launch_split_product(target, p, &space, (schedule_plan){INT32_MAX, multicast}) == cudaSuccess);
-    size_t tiles = (size_t)(space.undone.down * space.undone.across);
-    uint64_t *undone = case_memory(tiles * sizeof *undone);
-    gpu_read(undone, space.undone.words, tiles * sizeof *undone);
-    for (size_t tile = 0; tile < tiles; tile++)
-        if (undone[tile]) {
+    size_t words = (size_t)(space.undone.down * space.undone.across * space.undone.side / 32);
+    uint32_t *undone = case_memory(words * sizeof *undone);
+    gpu_read(undone, space.undone.words, words * sizeof *undone);
+    for (size_t word = 0; word < words; word++)
+        if (undone[word]) {
             EXPECT(launch_partial_product(target, p, space.undone) == cudaSuccess);
             return SOME_REDONE;
         }

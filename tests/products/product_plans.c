@@ -74,6 +74,17 @@ TEST(double_precision_is_emulated_from_the_depth_where_that_pays, ON_CPU)
             }
 }
 
+TEST(columns_beyond_whole_waves_are_set_apart, ON_CPU)
+{
+    const int cases[][2] = {{768, 704}, {704, 0}, {4096, 0}}; /* the order, and the columns that fill whole waves */
+    FOR_EACH (c, cases)
+        if (begin_case(1, "order %d", cases[c][0])) {
+            queue *q = queue_for_card(0, false);
+            product p = product_shaped(CROUT_C128, cases[c][0], cases[c][0], cases[c][0], false);
+            EXPECT(cols_in_whole_waves(q, p, plan_product(q, p, true)) == cases[c][1]);
+        }
+}
+
 TEST(the_portable_setting_keeps_to_plain_products, ON_CUDA_PORTABLE)
 {
     FOR_EACH_TYPE (type)

@@ -55,6 +55,38 @@ TEST(shapes_of_real_work, EVERYWHERE)
         }
 }
 
+/* A little over one and two waves of an H100's large tiles, for complex and for real types. */
+TEST(a_last_wave_that_is_nearly_empty, ON_CUDA | NOT_WHEN_SMALL)
+{
+    const int shapes[][3] = {{768, 768, 768}, {761, 730, 515}, {1100, 1000, 900}, {1536, 1470, 600}};
+    FOR_EACH (s, shapes)
+        FOR_EACH_TYPE (type)
+            if (begin_case(shapes[s][0], "mul"))
+                try_shape(type, shapes[s][0], shapes[s][1], shapes[s][2], 1, ANY_DENSE);
+}
+
+/* A few terms, or a C of a few entries, alone and in batches. The last number is the case's size. */
+TEST(shallow_products_and_dot_products, EVERYWHERE)
+{
+    const int shapes[][5] = {{3, 700, 3, 1, 20},   {131, 2, 8, 3, 20},    {70, 67, 1, 2, 20},    {1, 40, 5, 9, 20},
+                             {1, 1, 300, 70, 20},  {1, 1, 70001, 1, 40},  {40, 1, 40, 90, 40},   {1, 15, 3000, 2, 40},
+                             {4, 3, 201, 100, 40}, {5, 9, 2500, 70, 300}, {1, 1, 700001, 1, 300}};
+    FOR_EACH (s, shapes)
+        FOR_EACH_TYPE (type) {
+            const int *shape = shapes[s];
+            if (!begin_case(shape[4], "mul"))
+                continue;
+            wide a = uniform_matrix(type, shape[0], shape[2], shape[3]),
+                 b = uniform_matrix(type, shape[2], shape[1], shape[3]);
+            wide old = uniform_matrix(type, shape[0], shape[1], shape[3]);
+            wide_number alpha = draw_number(type), beta = draw_bits() % 2 ? draw_number(type) : 0;
+            view c = in_out_of(beta == 0 ? wide_scaled(old, NAN) : old, ANY_LAYOUT);
+            if (expect_ok(crout_mul_scaled(ctx, scalar_of(alpha), input_of(a, ANY_LAYOUT), input_of(b, ANY_LAYOUT),
+                                           scalar_of(beta), c)))
+                expect_product(alpha, a, b, beta, old, fetched(c));
+        }
+}
+
 TEST(nothing_to_multiply, EVERYWHERE)
 {
     FOR_EACH_TYPE (type) {

@@ -107,7 +107,8 @@ __global__ void __launch_bounds__(THREADS, 3) invert_leaf(Matrix<double> a, int 
 #pragma unroll
     for (int part = 0; part < EACH; part++) {
         for (int k = part * SPACING; k < min(width, (part + 1) * SPACING) && determinant != 0;) {
-            const bool in_row = threadIdx.x / SPACING == k % SPACING, in_column = threadIdx.x % SPACING == k % SPACING;
+            const bool in_row = int(threadIdx.x / SPACING) == k % SPACING,
+                       in_column = int(threadIdx.x % SPACING) == k % SPACING;
 #pragma unroll
             for (int i = 0; i < EACH; i++) {
                 if (in_row)

@@ -27,16 +27,18 @@ template <class T, int LINES, int DEPTH, int THREADS> struct CopyPattern {
 
     const T *data;
     int64_t lines, batch_stride, line_stride, depth_stride;
+    int64_t slice_stride;
+    Divider members;
     int64_t pass_bytes, slab_bytes; // steps in global memory
     SlabLayout layout;
     int pass_in_slab;
     int width_log, row_log, rows_log; // log2 of the entries in a copy, the threads in a row, and the rows
     bool deep;                        // whether the near direction is the depth
 
-    CopyPattern(view x, int64_t shortfall, SlabLayout layout)
+    CopyPattern(view x, int64_t shortfall, SlabLayout layout, int64_t slice_depth = 0)
         : data(static_cast<const T *>(x.data)), lines(x.rows), batch_stride(x.count > 1 ? x.batch_stride : 0),
-          line_stride(x.rows > 1 ? x.row_stride : 0), depth_stride(x.cols > 1 ? x.col_stride : 0), layout(layout),
-          deep(runs_along_rows(x))
+          line_stride(x.rows > 1 ? x.row_stride : 0), depth_stride(x.cols > 1 ? x.col_stride : 0),
+          slice_stride(slice_depth * depth_stride), members(x.count), layout(layout), deep(runs_along_rows(x))
     {
         const int64_t far_stride = deep ? line_stride : depth_stride, near_size = deep ? x.cols | shortfall : x.rows;
         const bool adjacent = deep ? depth_stride == 1 && layout.depth_step == 1 : line_stride == 1;
@@ -127,8 +129,10 @@ template <class T, int LINES, int DEPTH, int THREADS> class Loader {
             const int near_end = pattern.deep ? depths : lines, far_end = pattern.deep ? lines : depths;
             return near < near_end ? ((far_end - far - 1) >> pattern.rows_log) + 1 : 0;
         };
-        from = reinterpret_cast<const char *>(pattern.data + member * pattern.batch_stride +
-                                              (first_line + line) * pattern.line_stride + depth * pattern.depth_stride);
+        const unsigned slice = pattern.members.take_quotient(member);
+        from =
+            reinterpret_cast<const char *>(pattern.data + member * pattern.batch_stride + slice * pattern.slice_stride +
+                                           (first_line + line) * pattern.line_stride + depth * pattern.depth_stride);
         to = pattern.layout(line, depth);
         passes = passes_within(DEPTH);
         last_passes = passes_within(int(full_depth & (DEPTH - 1)));
@@ -175,8 +179,8 @@ template <class Tile, class T = typename Tile::Entry> struct LoaderProblem : Pro
 
     explicit LoaderProblem(const product &p)
         : Problem<T>(p, {Tile::ROWS, Tile::COLS}),
-          pattern_a(p.a, p.shortfall, Tile::layout(Tile::ROWS, this->a.along_rows)),
-          pattern_b(transposed(p.b), p.shortfall, Tile::layout(Tile::COLS, this->b.along_rows))
+          pattern_a(p.a, p.shortfall, Tile::layout(Tile::ROWS, this->a.along_rows), p.slice_depth),
+          pattern_b(transposed(p.b), p.shortfall, Tile::layout(Tile::COLS, this->b.along_rows), p.slice_depth)
     {
     }
 };

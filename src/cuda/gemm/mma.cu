@@ -10,7 +10,8 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT) mma_product(const LoaderProblem<Tile> p)
 {
 #if COMPILED_WITH(MMA_PRODUCT_NEEDS)
-    multiply_mma_tile(p, EveryEntry{});
+    if (!is_skipped(p.skip))
+        multiply_mma_tile(p, EveryEntry{});
 #else
     __trap();
 #endif

@@ -9,7 +9,8 @@ __global__ void __launch_bounds__(Tile::BLOCK_THREADS, Tile::RESIDENT)
     pipelined_product(const LoaderProblem<Tile> p, const PersistentSchedule schedule)
 {
 #if COMPILED_WITH(MMA_PIPELINE_NEEDS)
-    run_mma_pipeline(p, schedule, [](TilePlace) { return EveryEntry{}; });
+    if (!is_skipped(p.skip))
+        run_mma_pipeline(p, schedule, [](TilePlace) { return EveryEntry{}; });
 #else
     __trap();
 #endif

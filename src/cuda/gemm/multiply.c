@@ -4,6 +4,7 @@
 #include "cuda/batched/small.h"
 #include "cuda/gemm/int8/multiply.h"
 #include "cuda/gemm/multiply_split.h"
+#include "cuda/gemm/multiply_thin.h"
 #include "cuda/gemm/parts.h"
 #include "cuda/gemm/plan.h"
 #include "cuda/runtime/stream.h"
@@ -50,27 +51,35 @@ static bool multiply_whole(queue *q, product p, product_plan plan)
     return done;
 }
 
-/* Turns the split-K slices of one product into a batch, whose result has no memory yet. */
-static product split_k_slices(product p, int64_t slices)
+/* Turns the split-K slices of a product into a batch, whose result has no memory yet. */
+static product split_k_slices(product p, int64_t wanted)
 {
-    int64_t depth = p.a.cols, each = round_up(divide_up(depth, slices), SLICE_ALIGNMENT);
-    p.a.count = p.b.count = divide_up(depth, each);
+    int64_t depth = p.a.cols, each = round_up(divide_up(depth, wanted), SLICE_ALIGNMENT),
+            slices = divide_up(depth, each);
     p.a.cols = p.b.rows = each;
-    p.a.batch_stride = each * p.a.col_stride;
-    p.b.batch_stride = each * p.b.row_stride;
-    view sums = shaped(p.c.type, p.c.rows, p.c.cols, p.a.count, false);
-    return (product){
-        sums, p.a, p.b, real_scalar(1), real_scalar(0), .shortfall = each * p.a.count - depth, .triangle = p.triangle};
+    p.shortfall = each * slices - depth;
+    p.alpha = real_scalar(1);
+    p.beta = real_scalar(0);
+    if (p.c.count > 1) {
+        p.slice_depth = each;
+    } else {
+        p.a.count = p.b.count = slices;
+        p.a.batch_stride = each * p.a.col_stride;
+        p.b.batch_stride = each * p.b.row_stride;
+    }
+    p.c = shaped(p.c.type, p.c.rows, p.c.cols, p.c.count * slices, false);
+    return p;
 }
 
 static bool multiply_split_k(queue *q, product p, product_plan plan)
 {
     int mark = scratch_mark(q);
     product batch = split_k_slices(p, plan.split_k);
-    batch.c.data = scratch_try(q, (size_t)packed_bytes(batch.c));
-    bool done = batch.c.data && multiply_whole(q, batch, plan);
+    view sums = shaped(p.c.type, p.c.rows, p.c.cols * p.c.count, batch.c.count / p.c.count, false);
+    sums.data = batch.c.data = scratch_try(q, (size_t)packed_bytes(sums));
+    bool done = sums.data && multiply_whole(q, batch, plan);
     if (done && queue_ok(q))
-        cuda_check(q, launch_split_k_reduction(cuda_target(q), &p, batch.c), "summing a product");
+        cuda_check(q, launch_split_k_reduction(cuda_target(q), &p, sums), "summing a product");
     scratch_release(q, mark);
     return done;
 }
@@ -79,6 +88,8 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
 {
     if (!sums_in_scratch(p, plan))
         return multiply_whole(q, p, plan);
+    if (slices_whole_batch(plan))
+        return multiply_split_k(q, p, plan);
     for (int64_t index = 0; index < p.c.count && queue_ok(q); index++) {
         product one = part_of_product(p, (extent){.count = index}, (extent){1, p.c.rows, p.c.cols, p.a.cols});
         if (multiply_split_k(q, one, plan))
@@ -90,11 +101,27 @@ bool multiply_by_plan(queue *q, product p, product_plan plan)
     return true;
 }
 
+static void multiply_oriented(queue *q, product p, product_plan plan)
+{
+    if (!multiply_thin(q, p, plan) && !multiply_by_plan(q, p, plan) && queue_ok(q))
+        multiply_by_plan(q, p, plan_product(q, p, false));
+}
+
 static void multiply_somehow(queue *q, product p)
 {
+    p.folded = q->is_folded ? FOLDED_COLUMNS : NOT_FOLDED;
+    p.skip = q->skip;
     p = oriented_product(p);
-    if (!multiply_by_plan(q, p, plan_product(q, p, true)) && queue_ok(q))
-        multiply_by_plan(q, p, plan_product(q, p, false));
+    product_plan plan = plan_product(q, p, true);
+    extent size = {1, p.c.rows, cols_in_whole_waves(q, p, plan), p.a.cols}, first = {0};
+    if (size.cols == 0) {
+        multiply_oriented(q, p, plan);
+        return;
+    }
+    do {
+        product part = part_of_product(p, first, size);
+        multiply_oriented(q, part, plan_product(q, part, true));
+    } while (queue_ok(q) && next_part(p, &first, size));
 }
 
 static void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)

@@ -12,6 +12,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
     partly_by_plain(const LoaderProblem<Tile> p, const Selection selection)
 {
     await_previous_kernel();
+    if (is_skipped(p.skip))
+        return;
     if (const SomeEntries wanted = selection.in_tile<Tile>(p.tiles[blockIdx.x]))
         multiply_plain_tile(p, wanted);
 }
@@ -22,6 +24,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
 {
 #if COMPILED_WITH(MMA_PRODUCT_NEEDS)
     await_previous_kernel();
+    if (is_skipped(p.skip))
+        return;
     if (const SomeEntries wanted = selection.in_tile<Tile>(p.tiles[blockIdx.x]))
         multiply_mma_tile(p, wanted);
 #else

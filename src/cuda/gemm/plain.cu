@@ -7,7 +7,8 @@ namespace {
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, PLAIN_RESIDENT<Tile>) plain_product(const LoaderProblem<Tile> p)
 {
-    multiply_plain_tile(p, EveryEntry{});
+    if (!is_skipped(p.skip))
+        multiply_plain_tile(p, EveryEntry{});
 }
 
 } // namespace

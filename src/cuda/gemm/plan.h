@@ -21,6 +21,10 @@ product oriented_product(product p);
  * shapes, layouts, settings and the device, but never on values or timings. */
 product_plan plan_product(queue *q, product p, bool with_scratch);
 
+/* Where the last wave of large tiles would be nearly empty, returns how many columns fill whole waves, so that the rest
+ * can be a product of its own. Otherwise returns 0. */
+int64_t cols_in_whole_waves(queue *q, product p, product_plan plan);
+
 /* The method of a large product with aligned operands, and its real operations per second. */
 product_method large_product_method(const launch_target *target, int type, bool strict);
 double large_product_rate(const launch_target *target, int type, bool strict);
@@ -35,6 +39,12 @@ schedule_plan plan_schedule(queue *q, product p, product_plan plan);
 /* Whether the kernel writes to scratch memory, from which a second one updates C. Split-K does, and so does the split
  * product if C's columns aren't contiguous. */
 bool sums_in_scratch(product p, product_plan plan);
+
+/* Whether it then takes all members at once, and not in turn. */
+static inline bool slices_whole_batch(product_plan plan)
+{
+    return plan.method == METHOD_PLAIN || plan.method == METHOD_MMA;
+}
 
 /* Returns false, having done nothing, if scratch memory is short. */
 bool multiply_by_plan(queue *q, product p, product_plan plan);

@@ -5,6 +5,7 @@
 #include "cuda/launch.cuh"
 #include "cuda/ptx/prefetch.cuh"
 #include "cuda/ptx/warp.cuh"
+#include "cuda/skip.cuh"
 
 // A real factor touches each part alone, so that an Inf in one doesn't become a NaN in the other.
 template <class T> __device__ inline T scaled(T factor, T x)
@@ -42,13 +43,16 @@ template <class T> struct Problem {
     LinearCombination<T> combination;
     TileOrder tiles;
     int64_t shortfall;
+    unsigned first_short; // the first member that has the shortfall
+    const int32_t *skip;
 
     Problem(const product &p, tile_shape tile)
-        : c(p.c), a(p.a), b(transposed(p.b)), combination(p.alpha, p.beta), tiles(p.c, tile), shortfall(p.shortfall)
+        : c(p.c), a(p.a), b(transposed(p.b)), combination(p.alpha, p.beta), tiles(p.c, tile), shortfall(p.shortfall),
+          first_short(unsigned(p.c.count - (p.slice_depth ? p.a.count : 1))), skip(p.skip)
     {
     }
 
-    __device__ int64_t depth(unsigned member) const { return a.cols - (member == c.count - 1 ? shortfall : 0); }
+    __device__ int64_t depth(unsigned member) const { return a.cols - (member >= first_short ? shortfall : 0); }
 
     // Prefetches a tile of C into L2. At least as many threads must call this as the tile has columns.
     __device__ void prefetch_tile(TilePlace place, int rows, int cols) const
@@ -59,9 +63,10 @@ template <class T> struct Problem {
     }
 };
 
-__device__ inline uint64_t &undone_at(const undone_tiles &undone, int64_t member, int64_t down, int64_t across)
+// The first of a tile's words.
+__device__ inline uint32_t *undone_at(const undone_tiles &undone, int64_t member, int64_t down, int64_t across)
 {
-    return undone.words[(member * undone.down + down) * undone.across + across];
+    return undone.words + ((member * undone.down + down) * undone.across + across) * (undone.side / 32);
 }
 
 __device__ inline int warp_signed_min(int value)

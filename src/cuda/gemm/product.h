@@ -39,14 +39,16 @@ static inline double share_of(triangle_of_c t, view c)
     return t.sign == 0 ? 1 : fmax(t.sign > 0 ? lower : 1 - lower, 1 / (rows * cols));
 }
 
-/* What the guard of an emulated product leaves to plain arithmetic. Each square tile of C has a word, with a byte for
- * each band of its columns, which says how many of the band's last columns are undone. */
+/* What the guard of an emulated product leaves to plain arithmetic. Each square tile of C has a bit for each of its
+ * columns. */
 typedef struct undone_tiles {
-    uint64_t *words;
+    uint32_t *words;
     int side;
     int64_t down, across;
 } undone_tiles;
-enum { UNDONE_BANDS = 8 };
+
+/* Which lines of C belong to different members of a folded batch, and so must not affect each other's bits. */
+typedef enum folded_lines { FOLDED_ROWS = -1, NOT_FOLDED, FOLDED_COLUMNS } folded_lines;
 
 /* c = alpha a b + beta c. Any strides will do, but the kernels are fastest when c runs down its columns. */
 typedef struct product {
@@ -55,6 +57,11 @@ typedef struct product {
     int64_t shortfall;      /* how much less deep the last member is than the views say; split-K needs that */
     triangle_of_c triangle; /* only the partial, the split and the int8 product take one */
     bool shares_lines; /* A's first rows are B's first columns, so the split product needs only the longer of the two */
+    /* If not 0, split-K of a batch: C has a member for each slice of each of A's and B's, slice by slice. The slices
+     * lie this much depth apart, and the last of each has the shortfall. Only the plain and the mma product take it. */
+    int64_t slice_depth;
+    folded_lines folded;
+    const int32_t *skip; /* NULL, or a flag on the device: while it is set, the kernels do nothing */
 } product;
 
 typedef enum product_method { METHOD_PLAIN, METHOD_MMA, METHOD_TMA, METHOD_SPLIT, METHOD_INT8 } product_method;
@@ -79,6 +86,13 @@ typedef struct schedule_plan {
     bool multicast;  /* whether clusters of two blocks share their loads of B, if the kernel can do that */
 } schedule_plan;
 
+/* Dot products have tiles of at most this side. `lanes` share the depth of a tile, or of one of its slices. */
+enum { DOT_SIDE = 4 };
+typedef struct dot_plan {
+    int lanes;
+    int64_t slices;
+} dot_plan;
+
 /* The capabilities that the kernels need. The plans and the kernels' bodies test the same sets. */
 #define MMA_PRODUCT_NEEDS (GPU_FP64_MMA | GPU_CP_ASYNC)
 #define MMA_PIPELINE_NEEDS (MMA_PRODUCT_NEEDS | GPU_TMA | GPU_SETMAXNREG)
@@ -90,6 +104,11 @@ BEGIN_C_LINKAGE
 /* The plain product uses FMA in the entries' own precision, on any device. */
 tile_shape plain_tile_shape(int type, tile_size size);
 cudaError_t launch_plain_product(const launch_target *target, const product *p, tile_size size);
+
+/* These two use FMA too, for a short depth and for a small C. With several slices, the second leaves their sums in
+ * `sums` for launch_split_k_reduction. */
+cudaError_t launch_shallow_product(const launch_target *target, const product *p);
+cudaError_t launch_dot_products(const launch_target *target, const product *p, dot_plan plan, void *sums);
 
 /* The mma product uses the FP64 tensor cores, for every type. It needs MMA_PRODUCT_NEEDS and, from TILE_LARGE up,
  * MMA_PIPELINE_NEEDS. */
@@ -116,7 +135,7 @@ cudaError_t launch_pipelined_partial_product(const launch_target *target, const 
                                              int64_t max_run);
 
 /* Finishes split-K: c = alpha (the sum of the members of `slices`) + beta c, in a fixed order and within the product's
- * triangle. `slices` is packed by columns. */
+ * triangle. `slices` is packed by columns, and each of its members has those of C side by side. */
 cudaError_t launch_split_k_reduction(const launch_target *target, const product *p, view slices);
 
 END_C_LINKAGE

@@ -19,7 +19,7 @@ enum {
 
 /* The parts of the scratch memory. */
 typedef struct split_space {
-    void *planes[2], *facts[2]; /* A's, then B's */
+    void *planes[2], *facts[2], *summaries[2]; /* A's, then B's */
     undone_tiles undone;
     size_t bytes;
 } split_space;

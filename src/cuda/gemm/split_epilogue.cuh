@@ -2,22 +2,11 @@
 // undoes the scales and updates C.
 //
 // Sums pass through shared memory eight columns at a time, so that each access to C is a run of whole rows whatever its
-// alignment. On dense data one test of the lines' facts clears the whole band, and no entry is looked at alone.
+// alignment. On dense data, and where no entry is tiny, one test of the lines' facts clears the whole band. Otherwise
+// each sum is compared with a bound, and only a buffer in which one falls short is looked at closely.
 #pragma once
 
-#include "cuda/gemm/split_format.cuh"
-
-template <class T> struct SplitProblem : Problem<T> {
-    Planes<T> planes_a, planes_b;
-    undone_tiles undone;
-    triangle_of_c triangle;
-
-    SplitProblem(const product &p, const split_space &space)
-        : Problem<T>(p, {TILE_LINES<T>, TILE_LINES<T>}), planes_a(p.a, space.planes[0], space.facts[0]),
-          planes_b(transposed(p.b), space.planes[1], space.facts[1]), undone(space.undone), triangle(p.triangle)
-    {
-    }
-};
+#include "cuda/gemm/split_problem.cuh"
 
 template <class T> struct alignas(16) EpilogueBuffer {
     static constexpr int COLS = 8;
@@ -32,6 +21,7 @@ template <class T> class Band {
 
   private:
     static constexpr int LANE_ROWS = ROWS / WARP, MAX_REPAIRS = 4, MODERATE_EXPONENT = 60;
+    static constexpr unsigned ALL_COLUMNS = (1u << COLS) - 1;
     using Entries = T[EpilogueBuffer<T>::COLS][LANE_ROWS];
 
     const SplitProblem<T> &p;
@@ -44,6 +34,7 @@ template <class T> class Band {
     __device__ int64_t left() const { return int64_t(place.across) * ROWS + band * COLS; }
     __device__ int rows() const { return part_inside(top(), ROWS, p.c.rows); }
     __device__ int cols() const { return part_inside(left(), COLS, p.c.cols); }
+    __device__ unsigned inside_columns() const { return (1u << max(cols(), 0)) - 1; }
     __device__ T *corner() const { return &p.c.member(place.member)(0, left()) + top(); }
 
     __device__ const LineFacts &row_facts(int i) const
@@ -56,9 +47,9 @@ template <class T> class Band {
         return p.planes_b.facts_of(p.planes_b.index(place.member, place.across))[band * COLS + col];
     }
 
-    // Visits this lane's entries of a buffer, of which those in the band's columns from `end` on count as outside,
-    // as do those beyond the triangle.
-    template <bool WHOLE, class Visit> __device__ void each_entry_of(int buffer, int end, Visit visit) const
+    // Visits this lane's entries of a buffer, of which those that have no bit in `columns` count as outside, as do
+    // those beyond the triangle.
+    template <bool WHOLE, class Visit> __device__ void each_entry_of(int buffer, unsigned columns, Visit visit) const
     {
         const int first = buffer * EpilogueBuffer<T>::COLS, rows_left = rows() - lane;
         const int below_diagonal =
@@ -69,16 +60,16 @@ template <class T> class Band {
 #pragma unroll
             for (int i = 0; i < LANE_ROWS; i++)
                 visit(i, j, column + i * WARP,
-                      WHOLE || (i * WARP < rows_left && first + j < end &&
+                      WHOLE || (i * WARP < rows_left && (columns >> (first + j) & 1) &&
                                 p.triangle.sign * (below_diagonal + i * WARP - j) >= 0));
     }
 
-    template <class Visit> __device__ void each_entry(int buffer, int end, Visit visit) const
+    template <class Visit> __device__ void each_entry(int buffer, unsigned columns, Visit visit) const
     {
-        if (rows() == ROWS && end == COLS && !is_cut_by(p.triangle, top(), left(), ROWS, COLS))
-            each_entry_of<true>(buffer, end, visit);
+        if (rows() == ROWS && columns == ALL_COLUMNS && !is_cut_by(p.triangle, top(), left(), ROWS, COLS))
+            each_entry_of<true>(buffer, columns, visit);
         else
-            each_entry_of<false>(buffer, end, visit);
+            each_entry_of<false>(buffer, columns, visit);
     }
 
     __device__ void read_old(int buffer, Entries &old) const
@@ -87,23 +78,47 @@ template <class T> class Band {
         for (int e = 0; e < EpilogueBuffer<T>::COLS * LANE_ROWS; e++)
             old[e / LANE_ROWS][e % LANE_ROWS] = T{};
         if (p.combination.reads_c)
-            each_entry(buffer, cols(), [&](int i, int j, const T *entry, bool inside) {
+            each_entry(buffer, inside_columns(), [&](int i, int j, const T *entry, bool inside) {
                 if (inside)
                     old[j][i] = *entry;
             });
     }
 
-    // Whether the guard accepts every sum of the band unseen, and its scales are far from overflow and underflow.
+    // Whether the band's scales are far from overflow and underflow.
+    __device__ bool has_moderate_scales() const
+    {
+        int extreme = abs(col_scale.exponent);
+#pragma unroll
+        for (const LineScale &scale : row_scales)
+            extreme = max(extreme, abs(scale.exponent));
+        return __all_sync(ALL_LANES, extreme <= MODERATE_EXPONENT);
+    }
+
+    // Whether the guard accepts every sum of the band unseen.
     __device__ bool is_clear() const
     {
-        int large = row_scales[0].large, extreme = abs(col_scale.exponent);
+        int large = row_scales[0].large;
+        bool has_no_tiny = col_scale.min_safe_sum() <= 0;
 #pragma unroll
         for (const LineScale &scale : row_scales) {
             large = min(large, scale.large);
-            extreme = max(extreme, abs(scale.exponent));
+            has_no_tiny &= scale.min_safe_sum() <= 0;
         }
-        const bool meet = large_entries_meet(large, warp_signed_min(col_scale.large), int(p.a.cols));
-        return __all_sync(ALL_LANES, meet && extreme <= MODERATE_EXPONENT);
+        return __all_sync(ALL_LANES, large_entries_meet(large, warp_signed_min(col_scale.large), int(p.a.cols))) ||
+               __all_sync(ALL_LANES, has_no_tiny);
+    }
+
+    __device__ bool are_surely_safe(const EpilogueBuffer<T> &buffer, int first) const
+    {
+        bool safe = true;
+#pragma unroll
+        for (int j = 0; j < EpilogueBuffer<T>::COLS; j++) {
+            const float of_col = from_lane(col_scale.min_safe_sum(), first + j);
+#pragma unroll
+            for (int i = 0; i < LANE_ROWS; i++)
+                safe &= is_surely_safe(buffer.sums[j][lane + i * WARP], row_scales[i], of_col);
+        }
+        return __all_sync(ALL_LANES, safe);
     }
 
     // The whole warp recomputes one entry of A B from the operands, by plain multiply-adds.
@@ -119,27 +134,35 @@ template <class T> class Band {
         return sum;
     }
 
-    // Guards and unscales a buffer's sums one by one. Returns the column at which the repairs ran out, or else `end`.
-    __device__ int examine(EpilogueBuffer<T> &buffer, int first, int end, int &repairs) const
+    // Guards and unscales a buffer's sums one by one. `doubts` are the lane's about this buffer. Returns the columns
+    // for which the repairs have run out.
+    __device__ unsigned examine(EpilogueBuffer<T> &buffer, int first, unsigned doubts, int &repairs_left) const
     {
         LineFacts of_rows[LANE_ROWS];
 #pragma unroll
         for (int i = 0; i < LANE_ROWS; i++)
             of_rows[i] = row_facts(i);
+        const LineFacts of_own_col = col_facts(lane % COLS);
+        unsigned undone = 0;
 #pragma unroll 1
-        for (int col = first; col < min(end, first + EpilogueBuffer<T>::COLS); col++) {
-            const LineFacts of_col = col_facts(col);
+        for (int col = first; col < min(cols(), first + EpilogueBuffer<T>::COLS); col++) {
+            const LineFacts of_col{{from_lane(col_scale.large, col), int16_t(from_lane(int(col_scale.exponent), col)),
+                                    uint16_t(from_lane(int(col_scale.safe_bits), col))},
+                                   from_lane(of_own_col.first, col),
+                                   from_lane(of_own_col.end, col)};
             T *const sums = buffer.sums[col - first] + lane;
+            const unsigned in_doubt = from_lane(doubts, (col - first) * 4 + lane % 8 / 2) >> (lane / 8 * 2 + lane % 2);
             unsigned rejected = 0;
 #pragma unroll
             for (int i = 0; i < LANE_ROWS; i++) {
-                const bool inside = lane + i * WARP < rows();
-                rejected |= unsigned(inside && !is_accepted(sums[i * WARP], of_rows[i], of_col, int(p.a.cols))) << i;
+                const bool counts = lane + i * WARP < rows() && (in_doubt >> i * WARP / 4 & 1);
+                rejected |= unsigned(counts && !is_accepted(sums[i * WARP], of_rows[i], of_col, int(p.a.cols))) << i;
                 sums[i * WARP] = times_power_of_two(sums[i * WARP], of_rows[i].scale.exponent + of_col.scale.exponent);
             }
-            repairs += warp_sum(__popc(rejected));
-            if (repairs > MAX_REPAIRS)
-                return col;
+            if (const int count = warp_sum(__popc(rejected)); count > 0 && (repairs_left -= count) < 0) {
+                undone |= 1u << col;
+                continue;
+            }
             while (const unsigned lanes = __ballot_sync(ALL_LANES, rejected != 0)) {
                 const int owner = __ffs(lanes) - 1, i = __ffs(from_lane(rejected, owner)) - 1;
                 const T sum = recomputed(owner + i * WARP, col);
@@ -149,7 +172,44 @@ template <class T> class Band {
                 }
             }
         }
-        return end;
+        return undone;
+    }
+
+    struct Outcome {
+        bool is_moderate, is_clear;
+        int repairs_left;
+        unsigned undone;
+        uint64_t doubts;
+    };
+
+    template <int INDEX>
+    __device__ __forceinline__ void finish_buffer(const T (&sums)[ROWS / 4], const Entries &old,
+                                                  EpilogueBuffer<T> &buffer, Outcome &outcome) const
+    {
+        constexpr int FIRST = INDEX * EpilogueBuffer<T>::COLS;
+        struct alignas(2 * sizeof(T)) Pair {
+            T first, second;
+        };
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < ROWS / 4; i += 2)
+            reinterpret_cast<Pair &>(buffer.sums[lane / 4][i * 4 + lane % 4 * 2]) = {sums[i], sums[i + 1]};
+        __syncwarp();
+        const bool passes = outcome.is_moderate && (outcome.is_clear || are_surely_safe(buffer, FIRST));
+        if (!passes)
+            outcome.undone |= examine(buffer, FIRST, unsigned(outcome.doubts >> 32 * INDEX), outcome.repairs_left);
+        const auto factor = [=](LineScale scale) {
+            return __int_as_float((127 + (passes ? scale.exponent : 0)) << 23);
+        };
+        float col_factor = 0;
+        each_entry(INDEX, inside_columns() & ~outcome.undone, [&](int i, int j, T *entry, bool inside) {
+            if (i == 0)
+                col_factor = from_lane(factor(col_scale), FIRST + j);
+            const T sum = buffer.sums[j][lane + i * WARP] * factor(row_scales[i]) * col_factor;
+            const T result = p.combination(sum, old[j][i]);
+            if (inside)
+                *entry = result;
+        });
     }
 
   public:
@@ -181,38 +241,48 @@ template <class T> class Band {
             prefetch_to_l2(corner() + lane * p.c.col_stride, rows() * int(sizeof(T)));
     }
 
-    __device__ void finish(const Sums &sums, EpilogueBuffer<T> &buffer) const
+    // A bit for each of the lane's sums that is too small to be safe from the band's worst lines. A sum over part of
+    // the depth is a lower bound on |a| . |b| too, and seldom cancels where the whole one does.
+    __device__ uint64_t doubts_about(const Sums &sums) const
+    {
+        if (p.is_folded || is_clear())
+            return ~uint64_t(0);
+        // As unsigned numbers, NaN is above all the rest.
+        const auto bound = [](LineScale scale) {
+            return scale.min_safe_sum() < 0 ? 0u : unsigned(scale.safe_bits) << 16;
+        };
+        unsigned of_rows = 0, words[2] = {};
+#pragma unroll
+        for (const LineScale &scale : row_scales)
+            of_rows = max(of_rows, bound(scale));
+        const float least = __uint_as_float(warp_max(of_rows)) + __uint_as_float(warp_max(bound(col_scale)));
+#pragma unroll
+        for (int e = 0; e < BUFFERS * ROWS / 4; e++)
+            words[e / 32] |=
+                __uint_as_float(size_bits(sums[e / (ROWS / 4)][e % (ROWS / 4)])) >= least ? 0 : 1u << e % 32;
+        return words[0] | uint64_t(words[1]) << 32;
+    }
+
+    // `doubts` are those about the sums at any earlier depth.
+    __device__ void finish(const Sums &sums, EpilogueBuffer<T> &buffer, uint64_t doubts = ~uint64_t(0)) const
     {
         Entries later_old;
         if constexpr (BUFFERS > 1)
             read_old(1, later_old);
-        const bool clear = is_clear();
-        const auto factor = [=](LineScale scale) { return __int_as_float((127 + (clear ? scale.exponent : 0)) << 23); };
-        int end = cols(), repairs = 0;
-#pragma unroll
-        for (int t = 0; t < BUFFERS; t++) {
-            struct alignas(2 * sizeof(T)) Pair {
-                T first, second;
-            };
-            __syncwarp();
-#pragma unroll
-            for (int i = 0; i < ROWS / 4; i += 2)
-                reinterpret_cast<Pair &>(buffer.sums[lane / 4][i * 4 + lane % 4 * 2]) = {sums[t][i], sums[t][i + 1]};
-            __syncwarp();
-            if (!clear)
-                end = examine(buffer, t * EpilogueBuffer<T>::COLS, end, repairs);
-            float col_factor = 0;
-            each_entry(t, end, [&](int i, int j, T *entry, bool inside) {
-                if (i == 0)
-                    col_factor = from_lane(factor(col_scale), t * EpilogueBuffer<T>::COLS + j);
-                const T sum = buffer.sums[j][lane + i * WARP] * factor(row_scales[i]) * col_factor;
-                const T result = p.combination(sum, t == 0 ? first_old[j][i] : later_old[j][i]);
-                if (inside)
-                    *entry = result;
-            });
-        }
-        if (lane == 0)
-            reinterpret_cast<unsigned char *>(&undone_at(p.undone, place.member, place.down, place.across))[band] =
-                end < cols() ? COLS - end : 0;
+        const bool moderate = has_moderate_scales(), clear = is_clear();
+        // Repairs are counted across columns, so a folded batch can have none.
+        Outcome outcome{moderate, clear, p.is_folded ? 0 : MAX_REPAIRS, 0, doubts};
+        finish_buffer<0>(sums[0], first_old, buffer, outcome);
+        if constexpr (BUFFERS > 1)
+            finish_buffer<1>(sums[1], later_old, buffer, outcome);
+        leave_undone(p, place, band, outcome.undone);
+    }
+
+    // Each band says which of its columns it has left, if only that there are none.
+    __device__ static void leave_undone(const SplitProblem<T> &p, TilePlace place, int band, unsigned columns)
+    {
+        using Bits = std::conditional_t<COLS == 8, uint8_t, uint16_t>;
+        if (threadIdx.x % WARP == 0)
+            reinterpret_cast<Bits *>(undone_at(p.undone, place.member, place.down, place.across))[band] = Bits(columns);
     }
 };

@@ -8,14 +8,17 @@ constexpr int THREADS = 256;
 
 template <class T>
 __global__ void split_k_reduction(Matrix<T> c, triangle_of_c triangle, LinearCombination<T> combination,
-                                  const T *slices, int count, int sharers)
+                                  const T *slices, int count, int sharers, const int32_t *skip)
 {
+    if (is_skipped(skip))
+        return;
     T *const shares = dynamic_shared<T>();
     const int width = THREADS / sharers, sharer = threadIdx.x / width;
-    const int64_t size = c.rows * c.cols, index = int64_t(blockIdx.x) * width + threadIdx.x % width;
-    const int64_t row = index % c.rows, col = index / c.rows;
+    const int64_t size = c.rows * c.cols * c.count, index = int64_t(blockIdx.x) * width + threadIdx.x % width;
+    const int64_t row = index % c.rows, member = c.count > 1 ? index / (c.rows * c.cols) : 0,
+                  col = index / c.rows - member * c.cols;
     const bool wanted = index < size && touches(triangle, row, col, 1, 1), stores = sharer == 0 && wanted;
-    T *const entry = stores ? &c(row, col) : nullptr;
+    T *const entry = stores ? &c.member(member)(row, col) : nullptr;
     await_previous_kernel();
     const T old = stores && combination.reads_c ? *entry : T{};
     T sum{};
@@ -37,12 +40,12 @@ __global__ void split_k_reduction(Matrix<T> c, triangle_of_c triangle, LinearCom
 extern "C" cudaError_t launch_split_k_reduction(const launch_target *target, const product *p, view slices)
 {
     const view c = p->c;
-    const int sharers = slices.count > 64 ? 16 : slices.count > 16 ? 4 : 1;
+    const int sharers = slices.count > 1024 ? THREADS : slices.count > 64 ? 16 : slices.count > 16 ? 4 : 1;
     return for_type(c.type, [&](auto zero) {
         using T = decltype(zero);
-        const Grid grid{divide_up(c.rows * c.cols, THREADS / sharers), THREADS, THREADS * sizeof(T)};
+        const Grid grid{divide_up(c.rows * c.cols * c.count, THREADS / sharers), THREADS, THREADS * sizeof(T)};
         return launch<split_k_reduction<T>>(target, grid, Matrix<T>(c), p->triangle,
                                             LinearCombination<T>(p->alpha, p->beta),
-                                            static_cast<const T *>(slices.data), int(slices.count), sharers);
+                                            static_cast<const T *>(slices.data), int(slices.count), sharers, p->skip);
     });
 }

@@ -116,15 +116,17 @@ template <class T> __global__ void __launch_bounds__(THREADS, 1) split_by_mma(co
 {
     const TilePlace place = p.tiles[blockIdx.x];
     constexpr int64_t SIDE = TILE_LINES<T>;
-    if (!touches(p.triangle, place.down * SIDE, place.across * SIDE, SIDE, SIDE)) {
-        await_previous_kernel();
-        return;
-    }
-    const int warp = threadIdx.x / WARP, steps = 2 * p.planes_a.steps;
-    Feeder feeder({p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)),
-                   p.planes_b.slabs_of(p.planes_b.index(place.member, place.across))},
-                  steps);
     await_previous_kernel();
+    if (is_skipped(p.skip) || !touches(p.triangle, place.down * SIDE, place.across * SIDE, SIDE, SIDE))
+        return;
+    const StepRange range = p.steps_for(place, place.down);
+    const int warp = threadIdx.x / WARP, steps = 2 * range.count;
+    if (range.is_hopeless)
+        return Band<T>::leave_undone(p, place, warp, ~0u);
+    const int64_t skipped = int64_t(range.first) * SLAB_BYTES;
+    Feeder feeder({p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)) + skipped,
+                   p.planes_b.slabs_of(p.planes_b.index(place.member, place.across)) + skipped},
+                  steps);
     feeder.fill();
     p.prefetch_tile(place, TILE_LINES<T>, TILE_LINES<T>);
     WarpTotals own;

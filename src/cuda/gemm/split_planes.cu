@@ -18,7 +18,7 @@ template <class T, int LINES_> struct Strip {
     static constexpr int LINES = LINES_, SHARERS = THREADS / LINES, DEPTH = SHARERS * PIECE;
     static constexpr int DEEP_PITCH = DEPTH + SHARERS, FLAT_PITCH = LINES + Pack<T>::SIZE;
     static constexpr int STAGE_SIZE = std::max(LINES * DEEP_PITCH, DEPTH *FLAT_PITCH), STAGES = 16 / sizeof(T) + 1;
-    static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE;
+    static constexpr size_t SHARED_BYTES = sizeof(T) * STAGES * STAGE_SIZE + LINES * sizeof(unsigned);
 };
 
 template <class S, class T = typename S::Entry> struct Operand {
@@ -27,13 +27,15 @@ template <class S, class T = typename S::Entry> struct Operand {
     int64_t depth, shortfall, last_member;
     unsigned strips; // of one member
     bool conjugated;
+    float tiny_entry;
 
-    Operand(view lines, int64_t shortfall, void *slabs, void *facts)
+    Operand(view lines, int64_t shortfall, const split_space &space, int side)
         : pattern(lines, shortfall,
                   runs_along_rows(lines) ? SlabLayout{S::DEEP_PITCH, 1, SlabLayout::GROUP * S::DEEP_PITCH}
                                          : SlabLayout{1, S::FLAT_PITCH, SlabLayout::GROUP}),
-          planes(lines, slabs, facts), depth(lines.cols), shortfall(shortfall), last_member(lines.count - 1),
-          strips(unsigned(planes.tiles * (TILE_LINES<T> / S::LINES))), conjugated(is_conjugated(lines))
+          planes(lines, space, side), depth(lines.cols), shortfall(shortfall), last_member(lines.count - 1),
+          strips(unsigned(planes.tiles * (TILE_LINES<T> / S::LINES))), conjugated(is_conjugated(lines)),
+          tiny_entry(tiny_entry_for(lines.cols))
     {
     }
 
@@ -59,7 +61,8 @@ __device__ int exponent_above(uint32_t bits)
 
 // What a thread has seen of its line.
 struct Tally {
-    unsigned largest = 0, large = 0, tiny = 0, occupied = 0;
+    unsigned largest = 0, large = 0, tiny = 0, occupied = 0, first = INT32_MAX, end = 0;
+    unsigned with_large = 0; // the stretches that have large entries
 
     template <int SHARERS> __device__ void gather()
     {
@@ -67,15 +70,31 @@ struct Tally {
         large = over_line<SHARERS>(large, [](unsigned x, unsigned y) { return x + y; });
         tiny = over_line<SHARERS>(tiny, [](unsigned x, unsigned y) { return x + y; });
         occupied = over_line<SHARERS>(occupied, [](unsigned x, unsigned y) { return x | y; });
+        with_large = over_line<SHARERS>(with_large, [](unsigned x, unsigned y) { return x | y; });
+        first = over_line<SHARERS>(first, [](unsigned x, unsigned y) { return min(x, y); });
+        end = over_line<SHARERS>(end, [](unsigned x, unsigned y) { return max(x, y); });
     }
 
     __device__ LineFacts facts(int exponent, int depth) const
     {
+        const auto rounded_up = [](float x) { return uint16_t((__float_as_uint(x) + 0xffff) >> 16); };
         if (largest >= INFINITY_BITS)
-            return {{0, -2 * SPLIT_MAX_DEPTH}, INFINITY, ~0u};
+            return {{-2 * SPLIT_MAX_DEPTH, 0, 0x7fc0}, 0, depth};
         if (largest == 0)
-            return {{0, depth + 1}, 0, 0};
-        return {{exponent, int(large)}, float(tiny) / float(depth) * (1 << TOP_EXPONENT), occupied};
+            return {{depth + 1, 0, rounded_up(-INFINITY)}, 0, 0};
+        return {{int(large), int16_t(exponent), rounded_up(float(tiny) / float(depth) * (2 << TOP_EXPONENT))},
+                int(first),
+                int(end)};
+    }
+
+    // Large entries are unlikely to meet if they are few, or all in one part of the depth.
+    __device__ unsigned summary(int depth) const
+    {
+        constexpr float MIN_MEETINGS = 3; // on average; with fewer, too many sums have none
+        const bool are_few = float(large) * float(large) < MIN_MEETINGS * float(depth) && tiny > large;
+        const bool are_close =
+            2 * (32 - __clz(with_large) - __ffs(with_large)) < STRETCHES && 4 * tiny > unsigned(depth);
+        return occupied | (largest >= INFINITY_BITS ? HAS_BAD_LINES : are_few || are_close ? HAS_PEAKED_LINES : 0);
     }
 };
 
@@ -135,7 +154,6 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
               row = IS_COMPLEX<T> ? in_tile / 8 * 16 + in_tile % 8 : in_tile;
     char *const first_slab = planes.slabs_of(planes.index(member, unsigned(first_line / TILE_LINES<T>)));
     const int place = sharer % PIECE / 4 * HALF_SLAB_BYTES + row * LINE_BYTES + (sharer % 4 ^ row % 8) * 16;
-    const unsigned bits_per_step = (32u << 24) / planes.steps; // with 24 bits of fraction
     Tally tally;
 #pragma unroll 1
     for (int slab = 0; slab < slabs; slab++) {
@@ -144,7 +162,8 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
         load(slab + S::STAGES - 1);
         const int step = slab * (S::DEPTH / SPLIT_STEP) + sharer / PIECE;
         T piece[PIECE];
-        unsigned largest = 0;
+        const unsigned large_before = tally.large;
+        unsigned largest = 0, nonzero = 0;
 #pragma unroll
         for (int e = 0; e < PIECE; e++) {
             const T given = entry(slab, e);
@@ -152,12 +171,18 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
             const float size = __uint_as_float(size_bits(piece[e]));
             largest = max(largest, size_bits(given));
             tally.large += size >= LARGE_ENTRY;
-            tally.tiny += size < TINY_ENTRY && size_bits(given) != 0;
+            tally.tiny += size < x.tiny_entry && size_bits(given) != 0;
+            nonzero |= unsigned(size_bits(given) != 0) << e;
         }
         if (step >= planes.steps)
             continue;
         tally.largest = max(tally.largest, largest);
-        tally.occupied |= unsigned(largest != 0) << (step * bits_per_step >> 24);
+        if (const unsigned own_first = step * SPLIT_STEP + sharer % PIECE; nonzero) {
+            tally.occupied |= 1u << planes.stretch_of(step);
+            tally.with_large |= unsigned(tally.large > large_before) << planes.stretch_of(step);
+            tally.first = min(tally.first, own_first + (__ffs(nonzero) - 1) * PIECE);
+            tally.end = own_first + (31 - __clz(nonzero)) * PIECE + 1;
+        }
         char *const to = first_slab + int64_t(step) * SLAB_BYTES;
         if constexpr (IS_COMPLEX<T>) {
             store_halves(to, place, [&](int e) { return piece[e].re; });
@@ -170,8 +195,25 @@ __device__ Tally split_strip(const Operand<S, T> &x, unsigned member, int64_t fi
     return tally;
 }
 
-template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(const Operand<S> a, const Operand<S> b)
+// The whole block calls it, and the first thread gets the result.
+template <class S> __device__ unsigned summarise_strip(const Tally &tally, int depth)
 {
+    unsigned *const of_lines =
+        reinterpret_cast<unsigned *>(dynamic_shared<typename S::Entry>() + S::STAGES * S::STAGE_SIZE);
+    if (threadIdx.x % S::SHARERS == 0)
+        of_lines[threadIdx.x / S::SHARERS] = tally.summary(depth);
+    __syncthreads();
+    unsigned all = 0;
+    for (int line = 0; line < S::LINES && threadIdx.x == 0; line++)
+        all |= of_lines[line];
+    return all;
+}
+
+template <class S>
+__global__ void __launch_bounds__(THREADS, 3) split_planes(const Operand<S> a, const Operand<S> b, const int32_t *skip)
+{
+    if (is_skipped(skip))
+        return;
     const unsigned blocks_of_a = a.strips * unsigned(a.planes.count);
     const Operand<S> x = blockIdx.x < blocks_of_a ? a : b;
     const unsigned strip = blockIdx.x - (blockIdx.x < blocks_of_a ? 0 : blocks_of_a), member = strip / x.strips;
@@ -192,15 +234,17 @@ template <class S> __global__ void __launch_bounds__(THREADS, 3) split_planes(co
     if (threadIdx.x % S::SHARERS == 0)
         x.planes.facts_of(x.planes.index(member, 0))[first_line + threadIdx.x / S::SHARERS] =
             tally.facts(exponent, int(x.depth));
+    if (const unsigned summary = summarise_strip<S>(tally, int(x.depth)); threadIdx.x == 0)
+        x.planes.summaries_of(x.planes.index(member, 0))[first_line / STRIP_LINES] = summary;
 }
 
 template <class S> cudaError_t launch_strips(const launch_target *target, const product &p, const split_space &space)
 {
-    const Operand<S> a(p.a, p.shortfall, space.planes[0], space.facts[0]);
-    const Operand<S> b(transposed(p.b), p.shortfall, space.planes[1], space.facts[1]);
+    const Operand<S> a(p.a, p.shortfall, space, 0);
+    const Operand<S> b(transposed(p.b), p.shortfall, space, 1);
     const Operand<S> &first = p.shares_lines && p.c.cols > p.c.rows ? b : a;
     const int64_t blocks = first.blocks() + (p.shares_lines ? 0 : b.blocks());
-    return launch<split_planes<S>>(target, {blocks, THREADS, S::SHARED_BYTES}, first, b);
+    return launch<split_planes<S>>(target, {blocks, THREADS, S::SHARED_BYTES}, first, b, p.skip);
 }
 
 } // namespace
@@ -210,24 +254,26 @@ extern "C" split_space split_space_in(void *memory, const product *p)
     split_space space{};
     const auto take = [&](size_t bytes) {
         char *const part = memory ? static_cast<char *>(memory) + space.bytes : nullptr;
-        space.bytes += bytes;
+        space.bytes += round_up(bytes, 256);
         return part;
     };
     return for_single_type(p->c.type, [&](auto zero) {
         using T = decltype(zero);
-        const Planes<T> sides[] = {{p->a, nullptr, nullptr}, {transposed(p->b), nullptr, nullptr}};
+        const Planes<T> sides[] = {{p->a, space, 0}, {transposed(p->b), space, 1}};
         for (int side = 0; side < 2; side++) {
             if (side == 1 && p->shares_lines) {
-                space.planes[1] = space.planes[0], space.facts[1] = space.facts[0];
+                space.planes[1] = space.planes[0], space.facts[1] = space.facts[0],
+                space.summaries[1] = space.summaries[0];
                 break;
             }
             const size_t tiles =
                 (p->shares_lines ? larger(sides[0].tiles, sides[1].tiles) : sides[side].tiles) * sides[side].count;
             space.planes[side] = take(tiles * sides[side].steps * SLAB_BYTES);
             space.facts[side] = take(tiles * TILE_LINES<T> * sizeof(LineFacts));
+            space.summaries[side] = take(tiles * TILE_LINES<T> / STRIP_LINES * sizeof(unsigned));
         }
-        const size_t words = sides[0].tiles * sides[1].tiles * p->c.count;
-        space.undone = {reinterpret_cast<uint64_t *>(take(words * sizeof(uint64_t))), TILE_LINES<T>, sides[0].tiles,
+        const size_t tiles = sides[0].tiles * sides[1].tiles * p->c.count;
+        space.undone = {reinterpret_cast<uint32_t *>(take(tiles * TILE_LINES<T> / 8)), TILE_LINES<T>, sides[0].tiles,
                         sides[1].tiles};
         return space;
     });
@@ -235,6 +281,6 @@ extern "C" split_space split_space_in(void *memory, const product *p)
 
 extern "C" cudaError_t launch_split_planes(const launch_target *target, const product *p, const split_space *space)
 {
-    return for_single_type(p->c.type,
-                           [&](auto zero) { return launch_strips<Strip<decltype(zero), 16>>(target, *p, *space); });
+    return for_single_type(
+        p->c.type, [&](auto zero) { return launch_strips<Strip<decltype(zero), STRIP_LINES>>(target, *p, *space); });
 }

@@ -16,6 +16,7 @@ template <class T> struct SharedStorage {
     char stages[STAGES][2][SLAB_BYTES];
     EpilogueBuffer<T> buffers[BANDS];
     PipelineBarriers<STAGES> barriers;
+    int tile_steps[STAGES]; // beside a tile's first stage; 0 if the tile is hopeless, and has no other
 };
 
 #if COMPILED_WITH(SPLIT_WGMMA_NEEDS)
@@ -24,12 +25,19 @@ template <class T>
 __device__ void produce_tile(const SplitProblem<T> &p, TilePlace place, const TmaCluster &cluster,
                              SharedStorage<T> &shared, Pipeline<STAGES> &pipeline)
 {
-    const unsigned down = min(place.down, unsigned(p.tiles.down) - 1), own_half = cluster.rank() * HALF_SLAB_BYTES;
-    const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, down));
-    const char *b = p.planes_b.slabs_of(p.planes_b.index(place.member, place.across));
+    // The blocks of a cluster share their loads, so they take the same steps.
+    const unsigned last = unsigned(p.tiles.down) - 1, other_down = min(place.down ^ (cluster.size - 1), last);
+    const unsigned own_half = cluster.rank() * HALF_SLAB_BYTES;
+    place.down = min(place.down, last);
+    const StepRange steps = p.steps_for(place, other_down);
+    const char *a = p.planes_a.slabs_of(p.planes_a.index(place.member, place.down)) + int64_t(steps.first) * SLAB_BYTES;
+    const char *b =
+        p.planes_b.slabs_of(p.planes_b.index(place.member, place.across)) + int64_t(steps.first) * SLAB_BYTES;
 #pragma unroll 1
-    for (int step = 0; step < p.planes_a.steps; step++, a += SLAB_BYTES, b += SLAB_BYTES, pipeline.advance()) {
+    for (int step = 0; step < steps.count; step++, a += SLAB_BYTES, b += SLAB_BYTES, pipeline.advance()) {
         pipeline.await_empty();
+        if (step == 0)
+            shared.tile_steps[pipeline.stage] = steps.is_hopeless ? 0 : steps.count;
         pipeline.full().arrive_expecting(2 * SLAB_BYTES);
         if (cluster.size > 1)
             tma_load_multicast(shared.stages[pipeline.stage][1] + own_half, b + own_half, HALF_SLAB_BYTES,
@@ -69,25 +77,39 @@ template <class T>
 __device__ void consume_band(const SplitProblem<T> &p, TilePlace place, int band, const TmaCluster &cluster,
                              SharedStorage<T> &shared, Pipeline<STAGES> &pipeline)
 {
-    if (place.down == p.tiles.down) {
+    const auto await_steps = [&] {
+        pipeline.await_full();
+        return shared.tile_steps[pipeline.stage];
+    };
+    const auto pass_over = [&](int steps) {
 #pragma unroll 1
-        for (int step = 0; step < p.planes_a.steps; step++, pipeline.advance()) {
+        for (int step = 0; step < max(steps, 1); step++, pipeline.advance()) {
             pipeline.await_full();
             cluster.release(pipeline.empty());
         }
-        return;
-    }
+    };
+    if (place.down == p.tiles.down)
+        return pass_over(await_steps());
     const Band<T> own(p, place, band);
+    const int steps = await_steps();
+    if (steps == 0) {
+        Band<T>::leave_undone(p, place, band, ~0u);
+        return pass_over(0);
+    }
     typename Band<T>::Sums totals = {};
     float sums[64] = {};
+    constexpr int MIN_STEPS_TO_LOOK_HALFWAY = 8;
+    uint64_t doubts = ~uint64_t(0);
 #pragma unroll 1
-    for (int step = 0; step < p.planes_a.steps; step++, pipeline.advance()) {
+    for (int left = steps; left > 0; left--, pipeline.advance()) {
+        if (left == steps / 2 && steps >= MIN_STEPS_TO_LOOK_HALFWAY)
+            doubts = own.doubts_about(totals);
         pipeline.await_full();
         multiply_stage(sums, shared_address(shared.stages[pipeline.stage]), band);
         cluster.release(pipeline.empty());
         Band<T>::add(totals, sums);
     }
-    own.finish(totals, shared.buffers[band]);
+    own.finish(totals, shared.buffers[band], doubts);
 }
 
 #endif
@@ -97,6 +119,8 @@ __global__ void __launch_bounds__(BANDS *WARP + WARPGROUP, 1)
     split_by_wgmma(const SplitProblem<T> p, const TmaCluster cluster)
 {
 #if COMPILED_WITH(SPLIT_WGMMA_NEEDS)
+    if (is_skipped(p.skip))
+        return;
     SharedStorage<T> &shared = swizzle_aligned_shared<SharedStorage<T>>();
     Pipeline<STAGES> pipeline{shared.barriers};
     cluster.run<BANDS>(

@@ -39,7 +39,7 @@ struct TmaProblem {
     double alpha;
     int steps;
     bool adding;
-    const int32_t *only_if;
+    const int32_t *only_if, *skip;
 };
 
 #if COMPILED_WITH(TMA_PRODUCT_NEEDS)
@@ -169,6 +169,8 @@ __global__ void __launch_bounds__(WARPS *WARP + WARPGROUP, 1)
     tma_product(const __grid_constant__ TmaProblem p, const TmaCluster cluster)
 {
 #if COMPILED_WITH(TMA_PRODUCT_NEEDS)
+    if (is_skipped(p.skip))
+        return;
     if (p.only_if) {
         await_previous_kernel();
         if (!*p.only_if)
@@ -199,7 +201,8 @@ cudaError_t describe(TensorMap &map, view x, int box_cols)
 extern "C" cudaError_t launch_tma_product(const launch_target *target, const product *p, schedule_plan scheduling,
                                           tile_shape *corner, const int32_t *only_if)
 {
-    TmaProblem problem{{}, {}, {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0), only_if};
+    TmaProblem problem{{},      {},     {}, p->alpha.re, int(divide_up(p->a.cols, DEPTH)), !scalar_equals(p->beta, 0),
+                       only_if, p->skip};
     for (const cudaError_t error :
          {describe(problem.a, p->a, DEPTH), describe(problem.b, p->b, HALF), describe(problem.c, p->c, WARP_COLS)})
         if (error != cudaSuccess)

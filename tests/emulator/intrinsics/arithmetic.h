@@ -39,6 +39,7 @@ inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(uint64_t(a) * b >> 32); }
 inline int __mulhi(int a, int b) { return int(int64_t(a) * b >> 32); }
+inline long long __mul64hi(long long a, long long b) { return (__int128_t(a) * b) >> 64; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (__uint128_t(a) * b) >> 64; }
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return unsigned((uint64_t(high) << 32 | low) << by % 32 >> 32); }
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return unsigned((uint64_t(high) << 32 | low) >> by % 32); }

@@ -125,8 +125,11 @@ struct SharedStorage {
     int facts[INT8_STRIP][INT8_FACTS];
 };
 
-template <class T> __global__ void __launch_bounds__(THREADS, 2) find_facts(const Operand<T> a, const Operand<T> b)
+template <class T>
+__global__ void __launch_bounds__(THREADS, 2) find_facts(const Operand<T> a, const Operand<T> b, const int32_t *skip)
 {
+    if (is_skipped(skip))
+        return;
     constexpr int AT_ONCE = 64 / sizeof(T) > 8 ? 8 : 64 / sizeof(T);
     SharedStorage &shared = *dynamic_shared<SharedStorage>();
     const unsigned member = blockIdx.x / (a.strips + b.strips), index = blockIdx.x % (a.strips + b.strips);
@@ -182,6 +185,6 @@ extern "C" cudaError_t launch_int8_facts(const launch_target *target, const int8
         using T = decltype(zero);
         const Operand<T> a(job->operands[0]), b(job->operands[1]);
         return launch<find_facts<T>>(target, {(a.strips + b.strips) * job->p.c.count, THREADS, sizeof(SharedStorage)},
-                                     a, b);
+                                     a, b, job->p.skip);
     });
 }

@@ -13,7 +13,6 @@ namespace int8 {
 namespace {
 
 constexpr int THREADS = 512, MAX_GROUPS = INT8_MAX_SIDE / INT8_GUARD_SIDE, TOO_MANY = 1 << 20;
-constexpr uint64_t ALL_UNDONE = 0x0101010101010101 * (INT8_GUARD_SIDE / UNDONE_BANDS);
 
 // With this many bits, the error on dense random data is no more than that of plain sums.
 template <class T> constexpr int MIN_ROUNDED_BITS = DIGITS<T> *BIT + 3 * BIT / 2 - 8;
@@ -26,6 +25,7 @@ struct Guard {
     triangle_of_c triangle;
     float native_tile_cost, modulus_cost;
     bool has_whole_fallback;
+    const int32_t *skip;
     // Of the type.
     int digits, min_bits, max_bits, max_norms;
     Capacities capacities;
@@ -102,6 +102,11 @@ __global__ void __launch_bounds__(THREADS) guard(const __grid_constant__ Guard g
     if (threadIdx.x == 0)
         shared.wanted = shared.feasible = 0, shared.most = {};
     await_previous_kernel();
+    if (is_skipped(g.skip)) {
+        if (threadIdx.x == 0)
+            g.decisions[member] = {};
+        return;
+    }
     for (int index = threadIdx.x; index < (down + across) * INT8_FACTS; index += THREADS) {
         const int side = index >= down * INT8_FACTS, group = index / INT8_FACTS - side * down,
                   fact = index % INT8_FACTS;
@@ -114,7 +119,7 @@ __global__ void __launch_bounds__(THREADS) guard(const __grid_constant__ Guard g
     }
     __syncthreads();
 
-    // Calls visit(the tile's word, whether it is wanted, what it needs).
+    // Calls visit(the tile's words, whether it is wanted, what it needs).
     const auto each_tile = [&](auto visit) {
         for (int tile = threadIdx.x; tile < down * across; tile += THREADS) {
             const int row = tile / across, col = tile % across;
@@ -123,7 +128,7 @@ __global__ void __launch_bounds__(THREADS) guard(const __grid_constant__ Guard g
                   needs_of(g, shared.groups[0][row], shared.groups[1][col]));
         }
     };
-    each_tile([&](uint64_t &, bool wanted, Needs needs) {
+    each_tile([&](uint32_t *, bool wanted, Needs needs) {
         if (!wanted)
             return;
         const int even = max(needs.bits[0], needs.bits[1]);
@@ -139,10 +144,11 @@ __global__ void __launch_bounds__(THREADS) guard(const __grid_constant__ Guard g
     if (threadIdx.x == 0)
         g.decisions[member] = shared.decision = decide(g, shared);
     __syncthreads();
-    each_tile([&](uint64_t &undone, bool wanted, Needs needs) {
+    each_tile([&](uint32_t *undone, bool wanted, Needs needs) {
         const int8_decision &decision = shared.decision;
         const bool accepted = needs.bits[0] <= decision.bits[0] && needs.bits[1] <= decision.bits[1];
-        undone = wanted && !accepted && !decision.is_all_native ? ALL_UNDONE : 0;
+        for (int word = 0; word < INT8_GUARD_SIDE / 32; word++)
+            undone[word] = wanted && !accepted && !decision.is_all_native ? ~0u : 0;
     });
 }
 
@@ -191,6 +197,7 @@ extern "C" cudaError_t launch_int8_guard(const launch_target *target, const int8
                       job->native_tile_cost,
                       job->modulus_cost,
                       job->has_whole_fallback,
+                      job->p.skip,
                       DIGITS<T>,
                       MIN_ROUNDED_BITS<T>,
                       USUAL_BITS<T> + 32 * BIT,

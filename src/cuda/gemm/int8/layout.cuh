@@ -103,7 +103,7 @@ struct Sums {
         const int row = (top + place.down * ROWS) / INT8_GUARD_SIDE, col = left / INT8_GUARD_SIDE + place.across;
         const int8_decision &decision = decisions[place.member];
         if (!touches(triangle, row * INT8_GUARD_SIDE, col * INT8_GUARD_SIDE, INT8_GUARD_SIDE, INT8_GUARD_SIDE) ||
-            (decision.rejected_tiles > 0 && undone_at(undone, place.member, row, col)))
+            (decision.rejected_tiles > 0 && *undone_at(undone, place.member, row, col)))
             return 0;
         return decision.moduli * planes_per_modulus;
     }

@@ -82,7 +82,7 @@ static size_t lay_out(int8_job *job, cutting cut, void *memory)
     job->decisions = take(memory, &used, count * (int64_t)sizeof(int8_decision));
     job->undone.words = take(memory, &used,
                              count * divide_up(lines[0], INT8_GUARD_SIDE) * divide_up(lines[1], INT8_GUARD_SIDE) *
-                                 (int64_t)sizeof(uint64_t));
+                                 (INT8_GUARD_SIDE / 8));
     for (int side = 0; side < 2; side++) {
         int8_operand *x = &job->operands[side];
         int64_t strips = count * divide_up(lines[side], INT8_STRIP);
