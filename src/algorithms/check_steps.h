@@ -94,18 +94,21 @@ static inline bool may_wait(const queue *q)
     return q->waits || q->device == CROUT_CPU;
 }
 
-/* Runs a task that decides whether the iteration goes on, and returns whether its next steps must be queued.
- * Where the host may not wait for the answer, they always are, and learn of it through q->skip. */
-static inline bool run_deciding_task(queue *q, task *t, task_kind kind)
+/* Whether the steps that a set flag would spare must be queued. Where the host may not wait for the answer, they always
+ * are, and learn of it through q->skip. */
+static inline bool is_needed(queue *q, const int32_t *settled)
 {
-    run_task(q, t, kind);
-    if (!queue_ok(q))
-        return false;
-    const int32_t *settled = t->settled++;
     if (may_wait(q))
         return !flag_is_set(q, settled);
     q->skip = settled;
     return true;
+}
+
+/* Runs a task that decides whether the iteration goes on, and returns whether its next steps must be queued. */
+static inline bool run_deciding_task(queue *q, task *t, task_kind kind)
+{
+    run_task(q, t, kind);
+    return queue_ok(q) && is_needed(q, t->settled++);
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "algorithms/factorization.h"
 
+#include "algorithms/folding.h"
+
 static view take_scratch(queue *q, view shape, void *owner)
 {
     (void)owner;
@@ -73,8 +75,22 @@ static void solve_with(queue *q, factored f, unsigned flags, view b, view x)
     scratch_release(q, mark);
 }
 
+bool solve_factored_at_once(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink)
+{
+    f = broadcast_factors(f, x.count);
+    if (!may_take_fast_path(q, x) || !f.method->fused || is_worth_folding(q, f.packed, x, x))
+        return false;
+    /* A Hermitian matrix's transpose is its conjugate. */
+    bool turns = flags & CROUT_TRANSPOSE, is_lu = !f.method->is_hermitian;
+    view packed = ((flags & CROUT_CONJUGATE) != 0) != (turns && !is_lu) ? conjugated(f.packed) : f.packed;
+    triangle_pair pair = {turns && is_lu ? transposed(packed) : packed, f.pivots, f.findings, turns && is_lu};
+    return q->backend->trsm->fast_solve_factored(q, &pair, b, x, sink);
+}
+
 void solve_factored(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink)
 {
+    if (solve_factored_at_once(q, f, flags, b, x, sink))
+        return;
     solve_with(q, broadcast_factors(f, x.count), flags, b, x);
     judge_result(q, f.findings, x, sink);
 }

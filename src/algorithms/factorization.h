@@ -70,6 +70,9 @@ factored factor_copy(queue *q, const factorization *method, view a, factor_use u
 /* Whole operations from factors, with verdicts but no checking. The factors may be those of one matrix beside a batch.
  * `flags` are crout_lu_solve's, and X may be B. */
 void solve_factored(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink);
+/* The same by the back end's fast path, or false. It needs only f.packed and any pivots, and inspects factors that come
+ * without findings. */
+bool solve_factored_at_once(queue *q, factored f, unsigned flags, view b, view x, verdict_sink sink);
 void invert_factored(queue *q, factored f, view x, verdict_sink sink);
 void determinant_factored(queue *q, factored f, determinant_sink determinants, verdict_sink sink);
 

@@ -1,9 +1,15 @@
 #include "algorithms/product.h"
 
+#include "algorithms/folding.h"
 #include "algorithms/progress.h"
 
 /* A triangle of up to this order saves less than the kernels for whole products gain. */
 enum { MAX_WHOLE_GRAM = 128 };
+
+static int64_t half_of(int64_t side)
+{
+    return side > 512 ? round_up(side / 2, 128) : side / 2;
+}
 
 /* Halves a product for as long as it would keep a listener waiting. */
 static void multiply_watched(queue *q, view c, scalar alpha, view a, view b, scalar beta)
@@ -15,13 +21,36 @@ static void multiply_watched(queue *q, view c, scalar alpha, view a, view b, sca
         q->backend->gemm->multiply(q, c, alpha, a, b, beta);
         advance(q, operations);
     } else if (c.rows < c.cols) {
-        multiply_watched(q, transposed(c), alpha, transposed(b), transposed(a), beta);
+        int64_t half = half_of(c.cols);
+        multiply_watched(q, col_range(c, 0, half), alpha, a, col_range(b, 0, half), beta);
+        multiply_watched(q, col_range(c, half, c.cols), alpha, a, col_range(b, half, b.cols), beta);
     } else {
-        int64_t half = c.rows > 512 ? round_up(c.rows / 2, 128) : c.rows / 2;
+        int64_t half = half_of(c.rows);
         halves out = split_rows(c, half), in = split_rows(a, half);
         multiply_watched(q, out.top, alpha, in.top, b, beta);
         multiply_watched(q, out.bottom, alpha, in.bottom, b, beta);
     }
+}
+
+/* For a batch that shares A. Returns false, having done nothing, if it is better left a batch. */
+static bool multiply_folded(queue *q, view c, scalar alpha, view a, view b, scalar beta)
+{
+    if (!is_worth_folding(q, a, b, c))
+        return false;
+    int mark = scratch_mark(q);
+    view in = foldable_input(q, b), out = foldable_output(q, c);
+    if (in.data && out.data) {
+        if (in.data != b.data)
+            copy(q, in, b);
+        if (!scalar_equals(beta, 0))
+            copy(q, out, c);
+        q->is_folded = true;
+        multiply(q, folded(out), alpha, members(a, 0, 1), folded(in), beta);
+        q->is_folded = false;
+        copy(q, c, out);
+    }
+    scratch_release(q, mark);
+    return in.data && out.data;
 }
 
 void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
@@ -46,7 +75,9 @@ void multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
         a = cols_reversed(a);
         b = rows_reversed(b);
     }
-    multiply_watched(q, c, alpha, a, b, beta);
+    if (!multiply_folded(q, c, alpha, a, b, beta) &&
+        !multiply_folded(q, transposed(c), alpha, transposed(b), transposed(a), beta))
+        multiply_watched(q, c, alpha, a, b, beta);
 }
 
 void multiply_lower_by_halves(queue *q, view c, scalar alpha, view a, view b, scalar beta)

@@ -1,5 +1,6 @@
 #include "algorithms/triangular.h"
 
+#include "algorithms/folding.h"
 #include "algorithms/product.h"
 #include "algorithms/progress.h"
 
@@ -17,11 +18,16 @@ static view as_lower(unsigned flags, view t)
     return becomes_upper(flags) ? reversed(t) : t;
 }
 
-/* B or X, turned to match the triangle that as_lower gives. */
+/* B or X, with a right-hand side in each column. */
+static view upright(unsigned flags, view b)
+{
+    return flags & CROUT_RIGHT ? transposed(b) : b;
+}
+
+/* The same, turned to match the triangle that as_lower gives. */
 static view as_columns(unsigned flags, view b)
 {
-    b = flags & CROUT_RIGHT ? transposed(b) : b;
-    return becomes_upper(flags) ? rows_reversed(b) : b;
+    return becomes_upper(flags) ? rows_reversed(upright(flags, b)) : upright(flags, b);
 }
 
 int64_t leaf_size(queue *q, int type)
@@ -98,9 +104,25 @@ static void solve_trapezoid(queue *q, view l, bool unit, view b)
     solve_trapezoid(q, part.bottom_right, unit, x.bottom);
 }
 
+static bool folds(const queue *q, unsigned flags, view t, view b)
+{
+    return has_work(q, b) && is_worth_folding(q, t, upright(flags, b), upright(flags, b));
+}
+
 void substitute(queue *q, unsigned flags, view t, view b)
 {
-    solve_lower(q, as_lower(flags, t), flags & CROUT_UNIT, as_columns(flags, b));
+    int mark = scratch_mark(q);
+    view x = folds(q, flags, t, b) ? foldable_output(q, upright(flags, b)) : nothing();
+    if (x.data) {
+        copy(q, x, upright(flags, b));
+        q->is_folded = true;
+        substitute(q, flags, members(t, 0, 1), upright(flags, folded(x)));
+        q->is_folded = false;
+        copy(q, upright(flags, b), x);
+    } else {
+        solve_lower(q, as_lower(flags, t), flags & CROUT_UNIT, as_columns(flags, b));
+    }
+    scratch_release(q, mark);
 }
 
 /* Solves X T = I rather than T X = I, because it is I - X T that is promised to be small. */
@@ -113,10 +135,13 @@ void invert_by_substitution(queue *q, unsigned flags, view t, view x)
 
 static void judge(queue *q, unsigned flags, view t, view x, verdict_sink sink)
 {
-    view findings = scratch_findings(q, x.count);
+    t = distinct_members(t);
+    view findings = scratch_findings(q, t.count);
     /* An upper triangle is transposed, not reversed, so that a zero on its diagonal keeps its index. */
     inspect(q, flags & CROUT_UPPER ? transposed(t) : t, flags & CROUT_UNIT ? INSPECT_UNIT_LOWER : INSPECT_LOWER,
             findings);
+    if (t.count < x.count)
+        findings = scratch_copy(q, broadcast(findings, x.count));
     inspect(q, x, INSPECT_RESULT, findings);
     conclude(q, findings, x, sink);
 }
@@ -130,8 +155,9 @@ void trsm(queue *q, unsigned flags, scalar alpha, view t, view b, view x, verdic
     }
     verdict_sink turned = sink;
     turned.pivots_reversed_from = becomes_upper(flags) ? t.rows : 0;
-    if (may_take_fast_path(q, x) && q->backend->trsm->fast_trsm(q, as_lower(flags, t), flags & CROUT_UNIT, alpha,
-                                                                as_columns(flags, b), as_columns(flags, x), turned))
+    if (may_take_fast_path(q, x) && !folds(q, flags, t, x) &&
+        q->backend->trsm->fast_trsm(q, as_lower(flags, t), flags & CROUT_UNIT, alpha, as_columns(flags, b),
+                                    as_columns(flags, x), turned))
         return;
     scale(q, x, alpha, b);
     substitute(q, flags, t, x);

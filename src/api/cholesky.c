@@ -34,7 +34,9 @@ static factored given_factor(queue *q, const job *j, view factor)
 
 static void run_cholesky_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
-    solve_factored(q, given_factor(q, j, views[0]), 0, views[1], views[2], sink);
+    factored given = {.method = &cholesky_factorization, .packed = lower_form(j, views[0])};
+    if (!solve_factored_at_once(q, given, 0, views[1], views[2], sink))
+        solve_factored(q, given_factor(q, j, views[0]), 0, views[1], views[2], sink);
 }
 
 DEFINE_OPERATION(CHOLESKY_SOLVE, run_cholesky_solve, cost_like_substitution, substitution_working_space,

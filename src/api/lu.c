@@ -26,8 +26,9 @@ crout_status crout_lu(crout_context *context, crout_view a, crout_view lu, crout
 static void run_lu_solve(queue *q, const job *j, const view *views, verdict_sink sink)
 {
     int64_t count = larger(distinct_members(views[0]).count, distinct_members(views[1]).count);
-    factored f = borrow_lu(q, members(views[0], 0, count), members(views[1], 0, count));
-    solve_factored(q, f, j->flags, views[2], views[3], sink);
+    factored given = {&lu_factorization, members(views[0], 0, count), members(views[1], 0, count), .order = nothing()};
+    if (!solve_factored_at_once(q, given, j->flags, views[2], views[3], sink))
+        solve_factored(q, borrow_lu(q, given.packed, given.pivots), j->flags, views[2], views[3], sink);
 }
 
 DEFINE_OPERATION(LU_SOLVE, run_lu_solve, cost_like_substitution, substitution_working_space, CUT_INTO_GROUPS,

@@ -64,6 +64,14 @@ typedef struct gemm_primitives {
     void (*multiply_lower)(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 } gemm_primitives;
 
+/* The factors of LU or of Cholesky, which are both two triangles in one square. */
+typedef struct triangle_pair {
+    view packed;
+    view pivots;     /* without data, `packed` is Cholesky's L */
+    view findings;   /* without data, the factors have still to be inspected */
+    bool transposed; /* `packed` is the transpose of LU's: the upper triangle has the ones, and the swaps come last */
+} triangle_pair;
+
 /* Upper and right-hand solves arrive as lower ones on reversed and transposed views. */
 typedef struct trsm_primitives {
     /* The most rows that solve_leaf, and LU's move_and_solve, take. */
@@ -74,6 +82,8 @@ typedef struct trsm_primitives {
     bool (*fast_substitute)(queue *q, view lower, bool unit, view b);
     /* L X = alpha B. */
     bool (*fast_trsm)(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink);
+    /* The whole of a solve from factors. */
+    bool (*fast_solve_factored)(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink);
 } trsm_primitives;
 
 struct backend {

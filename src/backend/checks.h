@@ -23,6 +23,18 @@ typedef struct scale_exponents {
     view rows, cols;
 } scale_exponents;
 
+/* For scales in host memory. */
+static inline bool are_all_zero(view scales)
+{
+    int32_t any = 0;
+    for (int64_t member = 0; scales.data && member < distinct_members(scales).count; member++) {
+        const int32_t *each = (const int32_t *)entry_address(scales, 0, 0, member);
+        for (int64_t i = 0; i < scales.rows; i++)
+            any |= each[i];
+    }
+    return any == 0;
+}
+
 static inline scale_exponents exchanged(scale_exponents s)
 {
     scale_exponents other = {s.cols, s.rows};
@@ -71,7 +83,7 @@ typedef struct check_primitives {
 
     /* `out` is a column of CROUT_F64, with an entry for each row. */
     void (*reduce_rows)(queue *q, view out, row_reduction kind, view a, scale_exponents s);
-    /* Converts as it scales, rounding once. With `sizes`, a real `out` gets |re| + |im|. `out` may be `in`. */
+    /* Changes precision as it scales, rounding once. With `sizes`, an f64 `out` gets |re| + |im|. `out` may be `in`. */
     void (*rescale)(queue *q, view out, view in, scale_exponents s, bool sizes);
     /* For up to MAX_RESIDUAL_COLUMNS columns. */
     void (*residual)(queue *q, view a, scale_exponents s, residual_views v);

@@ -16,6 +16,16 @@ typedef struct lu_tuning {
     int64_t first_block; /* the width of the first outer block, if not 0 */
 } lu_tuning;
 
+/* A panel that has been factored, and the columns that still lack its moves and its update. The three views start at
+ * its first row. */
+typedef struct panel_step {
+    view left, done, right;
+    view done_moves;
+    /* The next panel is the first pivots.rows columns of `right`, below the rows of U. These are factor_panel's. */
+    view pivots, moves;
+    int64_t offset;
+} panel_step;
+
 typedef struct lu_primitives {
     lu_tuning (*tune)(queue *q, view a);
     /* The most columns that factor_panel takes of a matrix with this type, height and count. */
@@ -38,8 +48,12 @@ typedef struct lu_primitives {
     /* out(i) = in(order(i)) or, if `backwards`, out(order(i)) = in(i). The two don't overlap. */
     void (*permute_rows)(queue *q, view out, view in, view order, bool backwards);
 
+    /* move_and_solve, the product that updates the rest of `right`, and factor_panel for the next panel. */
+    bool (*fast_panel_step)(queue *q, const panel_step *step);
     /* P A = L U in place, without a verdict. */
     bool (*fast_factor)(queue *q, view a, view pivots);
+    /* The same from A into `lu`, with what INSPECT_FACTORS would find, or NULL if a copy and a pass cost no more. */
+    void (*factor_and_inspect)(queue *q, view a, view lu, view pivots, view findings, bool for_determinant);
     /* The whole of crout_lu. */
     bool (*fast_lu)(queue *q, view a, view lu, view pivots, verdict_sink sink);
     fused_operations fused;

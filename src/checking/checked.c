@@ -34,6 +34,7 @@ void factor_checked(queue *q, scaled_factors s, verdict_sink sink)
 void solve_with_scaled(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink)
 {
     solution_records records = scratch_solution_records(q, x.count);
+    records.is_reported = sink.reports != NULL;
     solve_scaled(q, s, flags, b, x, records, q->settings.check);
     task t = judging(s, records.findings, sink);
     t.judge.qualities = records.qualities;

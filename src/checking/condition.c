@@ -2,6 +2,8 @@
 
 #include "algorithms/check_steps.h"
 
+#include <stddef.h>
+
 /* The row swaps only reorder the columns of the inverse, so its 1-norm can do without them. */
 void estimate_condition(queue *q, factored f, view conditions)
 {
@@ -13,6 +15,7 @@ void estimate_condition(queue *q, factored f, view conditions)
 
     run_task(q, &t, TASK_START_SEARCH);
     f.method->substitute(q, f, 0, both);
+    q->wanted = record_field(conditions, offsetof(condition_state, searching));
     while (run_deciding_task(q, &t, TASK_TAKE_SIGNS) && t.round < MAX_SEARCH_ROUNDS) {
         f.method->substitute(q, f, CROUT_TRANSPOSE | CROUT_CONJUGATE, v);
         if (!run_deciding_task(q, &t, TASK_PICK_COLUMN))
@@ -21,5 +24,6 @@ void estimate_condition(queue *q, factored f, view conditions)
         t.round++;
     }
     q->skip = NULL;
+    q->wanted = nothing();
     scratch_release(q, mark);
 }

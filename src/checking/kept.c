@@ -2,6 +2,17 @@
 
 #include "checking/checked.h"
 
+/* Up to this order, a fused kernel factors and checks a large batch again sooner than the steps of a check can run. */
+enum { MAX_REFACTORED_ORDER = 32, MIN_REFACTORED_COUNT = 32 };
+
+/* The fast paths for a checked use of these factors' own matrix, or NULL. */
+static const fused_operations *fused_instead(const queue *q, scaled_factors s, view x)
+{
+    bool suits = was_checked(s) && q->settings.check && s.f.method->fused && s.a.rows <= MAX_REFACTORED_ORDER &&
+                 x.count >= MIN_REFACTORED_COUNT;
+    return suits && may_take_fast_path(q, x) ? s.f.method->fused(q->backend) : NULL;
+}
+
 scaled_factors keep_unchecked(queue *q, factored f, verdict_sink sink)
 {
     conclude(q, f.findings, nothing(), sink);
@@ -21,6 +32,10 @@ scaled_factors factor_to_keep(queue *q, const factorization *method, view a, all
 
 void solve_with_kept(queue *q, scaled_factors s, unsigned flags, view b, view x, verdict_sink sink)
 {
+    /* A transposed solve reports the rcond of A, which a fused kernel wouldn't find. */
+    const fused_operations *fused = flags & CROUT_TRANSPOSE ? NULL : fused_instead(q, s, x);
+    if (fused && fused->fast_solve(q, broadcast(flags & CROUT_CONJUGATE ? conjugated(s.a) : s.a, x.count), b, x, sink))
+        return;
     if (was_checked(s))
         solve_with_scaled(q, s, flags, b, x, sink);
     else
@@ -29,6 +44,9 @@ void solve_with_kept(queue *q, scaled_factors s, unsigned flags, view b, view x,
 
 void invert_with_kept(queue *q, scaled_factors s, view x, verdict_sink sink)
 {
+    const fused_operations *fused = fused_instead(q, s, x);
+    if (fused && fused->fast_invert(q, broadcast(s.a, x.count), x, sink))
+        return;
     if (was_checked(s))
         invert_with_scaled(q, s, x, sink);
     else

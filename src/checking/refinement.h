@@ -8,6 +8,7 @@
 typedef struct solution_records {
     view findings;
     view qualities;
+    bool is_reported; /* if not, the qualities are only good for a verdict */
 } solution_records;
 
 solution_records scratch_solution_records(queue *q, int64_t count);

@@ -1,59 +1,54 @@
 #include "checking/residual.h"
 
+#include "algorithms/folding.h"
 #include "algorithms/product.h"
 
-enum { PANEL_COLUMNS = 256 };
-
-static view scales_within(view all, int64_t first, int64_t end)
+bool takes_products(const queue *q, view a, view x)
 {
-    return is_empty(all) ? all : row_range(all, first, end);
+    int64_t columns = x.cols * (is_worth_folding(q, a, x, x) ? x.count : 1);
+    return columns > (q->settings.shrunk_block ? 2 : MAX_RESIDUAL_COLUMNS);
 }
 
-/* For many columns, products pay for scaling A a panel at a time. */
-static void residual_by_products(queue *q, view whole, scale_exponents scales, residual_views v, int64_t max_width)
+view panel_shape_for(view a, int64_t height)
 {
-    int mark = scratch_mark(q);
-    int64_t n = whole.rows, count = v.x.count;
-    int64_t width = block_size(q, smaller(PANEL_COLUMNS, max_width));
-    view a = distinct_members(whole);
-    view panel = scratch_view(q, padded(shaped(v.x.type, n, width, a.count, runs_along_rows(a))));
-    view panel_sizes = scratch_view(q, padded(shaped(CROUT_F64, n, width, a.count, runs_along_rows(a))));
-    view x_sizes = scratch_view(q, v.w);
+    return padded(
+        shaped(double_type(a.type), smaller(height, a.rows), a.cols, distinct_members(a).count, runs_along_rows(a)));
+}
 
-    copy(q, v.r, v.b);
-    take_sizes(q, v.w, v.b, unscaled());
-    take_sizes(q, x_sizes, v.x, unscaled());
-    for (int64_t first = 0; first < n && queue_ok(q); first += width) {
-        int64_t end = smaller(first + width, n);
-        scale_exponents by = {members(scales.rows, 0, a.count),
-                              members(scales_within(scales.cols, first, end), 0, a.count)};
-        view entries = col_range(panel, 0, end - first), sizes = col_range(panel_sizes, 0, end - first);
-        rescale(q, entries, col_range(a, first, end), by);
-        take_sizes(q, sizes, entries, unscaled());
-        subtract_product(q, v.r, broadcast(entries, count), row_range(v.x, first, end));
-        multiply(q, v.w, real_scalar(1), broadcast(sizes, count), row_range(x_sizes, first, end), real_scalar(1));
+/* The scales of these rows of the distinct members of A. */
+static scale_exponents scales_within(scale_exponents all, view a, int64_t first, int64_t end)
+{
+    int64_t count = distinct_members(a).count;
+    return (scale_exponents){members(is_empty(all.rows) ? all.rows : row_range(all.rows, first, end), 0, count),
+                             members(all.cols, 0, count)};
+}
+
+/* out += sign S x, where S is the scaled A or, with a sign of 1, its sizes. */
+static void add_products(queue *q, view out, int sign, view a, scale_exponents scales, view x, view panel)
+{
+    for (int64_t first = 0; first < a.rows && queue_ok(q); first += panel.rows) {
+        int64_t end = smaller(first + panel.rows, a.rows);
+        view rows = row_range(panel, 0, end - first);
+        (sign > 0 ? take_sizes : rescale)(q, rows, row_range(distinct_members(a), first, end),
+                                          scales_within(scales, a, first, end));
+        multiply(q, row_range(out, first, end), real_scalar(sign), broadcast(rows, x.count), x, real_scalar(1));
     }
-    scratch_release(q, mark);
 }
 
-static bool takes_products(int64_t columns, settings s)
+void residual_by_products(queue *q, view a, scale_exponents scales, residual_views v, view panel)
 {
-    return columns > (s.shrunk_block ? 2 : MAX_RESIDUAL_COLUMNS);
+    rescale(q, v.r, v.b, unscaled());
+    add_products(q, v.r, -1, a, scales, v.x, panel);
 }
 
-void find_residual(queue *q, view a, scale_exponents scales, residual_views v, int64_t max_width)
+void sizes_by_products(queue *q, view a, scale_exponents scales, residual_views v, view x_sizes, view panel)
 {
-    if (takes_products(v.x.cols, q->settings))
-        residual_by_products(q, a, scales, v, smaller(max_width, a.cols));
-    else
-        residual_by_passes(q, a, scales, v);
+    panel.type = CROUT_F64;
+    take_sizes(q, v.w, v.b, unscaled());
+    add_products(q, v.w, 1, a, scales, x_sizes, panel);
 }
 
-int64_t residual_bytes(view x, settings s)
+view scaled_row_sums(queue *q, view a, scale_exponents scales)
 {
-    if (!takes_products(x.cols, s))
-        return 0;
-    int64_t height = padded(shaped(CROUT_F64, x.rows, x.rows, 1, false)).col_stride;
-    int64_t width = padded(shaped(CROUT_F64, smaller(PANEL_COLUMNS, x.rows), x.rows, 1, false)).col_stride;
-    return height * width * (entry_bytes(double_type(x.type)) + (int64_t)sizeof(double));
+    return broadcast(reduce_rows(q, REDUCE_SUM, distinct_members(a), scales_within(scales, a, 0, a.rows)), a.count);
 }

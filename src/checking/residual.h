@@ -16,10 +16,16 @@ static inline void residual_by_passes(queue *q, view a, scale_exponents scales, 
         q->backend->checks->residual(q, a, scales, v);
 }
 
-/* For any number of columns. Many take products with panels of A, of at most `max_width` columns. */
-void find_residual(queue *q, view a, scale_exponents scales, residual_views v, int64_t max_width);
+/* Whether these columns, with those of the other members if they share A, are so many that products are faster. */
+bool takes_products(const queue *q, view a, view x);
 
-/* The most scratch memory that find_residual takes for one member. */
-int64_t residual_bytes(view x, settings s);
+/* The products scale A into `panel`, some rows at a time. The first gives v.r. The second gives v.w, from `x_sizes` in
+ * the place of |X|. */
+view panel_shape_for(view a, int64_t height);
+void residual_by_products(queue *q, view a, scale_exponents scales, residual_views v, view panel);
+void sizes_by_products(queue *q, view a, scale_exponents scales, residual_views v, view x_sizes, view panel);
+
+/* A new column with the sums of the rows of the scaled |A|. */
+view scaled_row_sums(queue *q, view a, scale_exponents scales);
 
 #endif

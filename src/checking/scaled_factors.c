@@ -31,8 +31,12 @@ task judging(scaled_factors s, view findings, verdict_sink sink)
 
 void factor_scaled(queue *q, scaled_factors s)
 {
-    rescale(q, s.f.packed, s.a, s.scaling.scales);
-    s.f.method->factor(q, s.f, s.f.packed, FOR_ANY_USE);
+    /* A streamed factorisation can read A where it lies. */
+    bool is_as_given = q->device == CROUT_CPU && queue_ok(q) && s.f.packed.type == s.a.type && !is_conjugated(s.a) &&
+                       are_all_zero(s.scaling.scales.rows) && are_all_zero(s.scaling.scales.cols);
+    if (!is_as_given)
+        rescale(q, s.f.packed, s.a, s.scaling.scales);
+    s.f.method->factor(q, s.f, is_as_given ? s.a : s.f.packed, FOR_ANY_USE);
 }
 
 void factor_and_measure(queue *q, scaled_factors s)

@@ -12,5 +12,7 @@ void reciprocal_condition_number(queue *q, const factorization *method, view a, 
 
 /* The most scratch memory that checking or mixed precision adds for one member of X. */
 int64_t refinement_bytes(view x, settings s);
+/* What a batch that shares A can add to that, once. */
+int64_t residual_panel_bytes(view x);
 
 #endif

@@ -67,6 +67,12 @@ static int64_t panel_width(queue *q, view a)
     return CPU_BLOCK;
 }
 
+static bool decline_panel_step(queue *q, const panel_step *step)
+{
+    (void)q, (void)step;
+    return false;
+}
+
 static const runtime_primitives runtime = {
     .allocate = allocate,
     .release = release,
@@ -91,6 +97,7 @@ static const trsm_primitives trsm = {
     .solve_leaf = cpu_solve_leaf,
     .fast_substitute = cpu_substitute,
     .fast_trsm = trsm_small,
+    .fast_solve_factored = solve_factored_small,
 };
 
 static const lu_primitives cpu_lu = {
@@ -103,6 +110,7 @@ static const lu_primitives cpu_lu = {
     .move_and_solve = cpu_move_and_solve,
     .order_rows = cpu_order_rows,
     .permute_rows = cpu_permute_rows,
+    .fast_panel_step = decline_panel_step,
     .fast_factor = cpu_factor,
     .fast_lu = lu_small,
     .fused = {solve_small, invert_small, determinant_small},

@@ -11,6 +11,9 @@ enum { WORKSPACE_BYTES = 400 << 10, QR_SPARE_BYTES = 160 << 10, QR_PANEL = 32, M
 /* A product of up to this many rows and columns is too quick to count its operations for a listener. */
 enum { MAX_UNCOUNTED_EDGE = 16 };
 
+/* r -= a x and w += |a| |x|, for a strip `a` of `length` entries. */
+typedef void residual_kernel(const double *a, const double *x, int64_t length, double *r, double *w);
+
 typedef struct kernels {
     /* These three take batches. `copy` keeps the type; `fill` and `add` are fastest down the columns of `out`. */
     void (*fill)(view out, scalar value);
@@ -42,7 +45,9 @@ typedef struct kernels {
      * This workspace has QR_SPARE_BYTES more. */
     void (*factor_qr)(view a, view tau, view t, void *workspace);
 
-    /* Only CROUT_F64 has these two, which are backend/exact.h's `reduce` and `invert_leaf` for one problem. */
+    /* Only CROUT_F64 has the next four. The first takes a row and a column x, and the second a column and a number. */
+    residual_kernel *subtract_dot, *subtract_multiple;
+    /* These are backend/exact.h's `reduce` and `invert_leaf` for one problem. */
     void (*reduce_modulo)(view out, view in, prime_modulus m);
     int32_t (*invert_leaf_modulo)(view a, int64_t first, int64_t width, int32_t determinant, prime_modulus m);
 

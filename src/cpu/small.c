@@ -29,6 +29,7 @@ static double operations_of(const small_job *job)
     factoring /= job->is_definite ? 2 : 1;
     double product = job->b ? cost * rows * cols * (double)job->b->cols : 0;
     switch (job->operation) {
+    case SMALL_SOLVE_FACTORED:
     case SMALL_MULTIPLY: return product;
     case SMALL_TRSM: return product / 2;
     case SMALL_FACTOR:
@@ -66,7 +67,8 @@ static bool run_small(queue *q, const small_job *job)
     int64_t square = (edge + 2) * (edge + 2), group = in_lanes ? MAX_LANES : 1;
     int64_t bytes =
         in_lanes ? square * MAX_GRIDS * MAX_PACK_BYTES : WORKSPACE_BYTES + 2 * square * entry_bytes(a->type);
-    double a_member = (double)(square * (edge + 16)) * nanoseconds_a_multiply_add(a->type);
+    int64_t depth = job->factors ? job->b->cols : edge;
+    double a_member = (double)(square * (depth + 16)) * nanoseconds_a_multiply_add(a->type);
     int threads = a->count > group ? threads_for(a_member * (double)a->count) : 1, mark = scratch_mark(q);
     const kernels *k = kernels_for(a->type);
     small_run run = {job, in_lanes ? k->run_in_lanes : k->run_one_by_one, a->count, 0,
@@ -101,6 +103,12 @@ bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink)
 bool solve_small(queue *q, view a, view b, view x, verdict_sink sink)
 {
     return run_small(q, &(small_job){SMALL_SOLVE, &a, &b, &x, .check = q->settings.check, .sink = &sink});
+}
+
+bool solve_factored_small(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink)
+{
+    return run_small(q,
+                     &(small_job){SMALL_SOLVE_FACTORED, &factors->packed, &b, &x, .factors = factors, .sink = &sink});
 }
 
 bool invert_small(queue *q, view a, view x, verdict_sink sink)

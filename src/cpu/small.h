@@ -9,6 +9,7 @@ typedef enum small_operation {
     SMALL_TRSM,
     SMALL_FACTOR,
     SMALL_SOLVE,
+    SMALL_SOLVE_FACTORED,
     SMALL_INVERT,
     SMALL_DETERMINANT,
     SMALL_QR,
@@ -19,6 +20,7 @@ typedef enum small_operation {
 typedef struct small_job {
     small_operation operation;
     const view *a, *b, *out, *pivots, *tau;
+    const triangle_pair *factors;
     scalar alpha, beta;
     bool unit, check, by_adjoint;
     bool is_definite; /* A is Hermitian and given by its lower triangle, and gets no row swaps */
@@ -41,6 +43,7 @@ bool multiply_small(queue *q, view c, scalar alpha, view a, view b, scalar beta)
 bool trsm_small(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink);
 bool lu_small(queue *q, view a, view lu, view pivots, verdict_sink sink);
 bool solve_small(queue *q, view a, view b, view x, verdict_sink sink);
+bool solve_factored_small(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink);
 bool invert_small(queue *q, view a, view x, verdict_sink sink);
 bool determinant_small(queue *q, view a, determinant_sink determinants, verdict_sink sink);
 bool cholesky_small(queue *q, view a, view l, verdict_sink sink);

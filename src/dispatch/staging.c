@@ -123,7 +123,10 @@ static bool perform_by_tiles(transfer_pipeline *transfers, const job *j)
 /* A job that is nothing but thin solves still does them on the GPU, since that is where it was sent. */
 static int64_t min_streamed_side(const job *j)
 {
-    int64_t side = smaller(MIN_STREAMED_SIDE, j->operands[0].view.rows / 4);
+    enum { MIN_QR_BLOCK = 32, MAX_QR_BLOCKS = 32 }; /* QR's blocks are narrow, to save memory */
+    int64_t rows = j->operands[0].view.rows, side = smaller(MIN_STREAMED_SIDE, rows / 4);
+    if (j->operation->streaming == STREAMED_BY_ROWS)
+        return smaller(side, larger(MIN_QR_BLOCK, rows / MAX_QR_BLOCKS));
     view x = result_of_job(j);
     return j->operation->streaming == STREAMED_EVEN_IF_THIN ? smaller(side, smaller(x.rows, x.cols)) : side;
 }

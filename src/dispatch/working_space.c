@@ -8,7 +8,7 @@
 enum {
     ROUNDING_BYTES = 8 << 10, /* a few dozen slots, each rounded up */
     RECORD_BYTES = 512,       /* a member's findings, condition states, qualities and reports */
-    BYTES_PER_ROW = 128 /* pivots, moves, scale exponents, row reductions, and the vectors of an estimate or a probe */
+    BYTES_PER_ROW = 160 /* pivots, moves, scale exponents, row reductions, and the vectors of an estimate or a probe */
 };
 
 size_t copy_bytes(view a, int64_t count)
@@ -20,7 +20,9 @@ size_t copy_bytes(view a, int64_t count)
 
 size_t refining_bytes(const job *j, settings s, int64_t count)
 {
-    return (size_t)(count * refinement_bytes(result_of_job(j), s));
+    bool shares_a = count > 1 && distinct_members(j->operands[0].view).count == 1;
+    view x = result_of_job(j);
+    return (size_t)(count * refinement_bytes(x, s) + (shares_a ? residual_panel_bytes(x) : 0));
 }
 
 static size_t overwritten_input_bytes(const job *j, int64_t count)
@@ -71,7 +73,5 @@ size_t substitution_working_space(const job *j, settings s, int64_t count)
     view x = result_of_job(j);
     size_t bytes = basic_working_space(j, s, count) + (s.mixed ? 2 : 1) * copy_bytes(x, count);
     int64_t copied_columns = smaller(smaller(x.rows, x.cols), MAX_COPIED_SOLVE_COLUMNS);
-    if (count == 1 || distinct_members(j->operands[0].view).count == 1)
-        bytes += (size_t)(larger(x.rows, x.cols) * copied_columns * entry_bytes(x.type));
-    return bytes;
+    return bytes + (size_t)(count * larger(x.rows, x.cols) * copied_columns * entry_bytes(x.type));
 }

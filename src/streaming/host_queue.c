@@ -75,8 +75,9 @@ static bool substitute_somewhere(queue *q, view lower, bool unit, view b)
 }
 
 /* `findings` may be empty. */
-static void factor_members(queue *q, view a, view packed, view pivots, view findings, factor_use use)
+static void factor_members(queue *q, view a, view packed, view pivots, view findings, bool for_determinant)
 {
+    factor_use use = for_determinant ? FOR_DETERMINANT : FOR_ANY_USE;
     for (int64_t m = 0; m < a.count && queue_ok(q); m++) {
         int32_t found =
             factor_by_slabs(own(q)->transfers, members(a, m, 1), members(packed, m, 1), members(pivots, m, 1), use);
@@ -87,16 +88,17 @@ static void factor_members(queue *q, view a, view packed, view pivots, view find
 
 static bool factor_in_place_by_slabs(queue *q, view a, view pivots)
 {
-    factor_members(q, a, a, pivots, nothing(), FOR_ANY_USE);
+    factor_members(q, a, a, pivots, nothing(), false);
     return true;
 }
 
-/* The next three fast paths spare the host two passes over the matrix: copying A, and inspecting the factors. */
+/* Like factor_members, the next two fast paths spare the host two passes over the matrix: copying A, and inspecting the
+ * factors. */
 
 static bool lu_from_source(queue *q, view a, view packed, view pivots, verdict_sink sink)
 {
     view findings = scratch_findings(q, a.count);
-    factor_members(q, a, packed, pivots, findings, FOR_ANY_USE);
+    factor_members(q, a, packed, pivots, findings, false);
     conclude(q, findings, nothing(), sink);
     return true;
 }
@@ -109,20 +111,10 @@ static bool solve_from_source(queue *q, view a, view b, view x, verdict_sink sin
     view both = scratch_view(q, padded(shaped(a.type, a.rows, a.cols + b.cols, 1, runs_along_rows(a))));
     view y = col_range(both, a.cols, both.cols), findings = scratch_findings(q, 1);
     copy(q, y, b);
-    factor_members(q, a, both, scratch_integers(q, a.rows, 1, 1), findings, FOR_DETERMINANT);
+    factor_members(q, a, both, scratch_integers(q, a.rows, 1, 1), findings, true);
     copy(q, x, y);
     substitute(q, CROUT_UPPER, col_range(both, 0, a.cols), x);
     judge_result(q, findings, x, sink);
-    return true;
-}
-
-static bool determinant_from_source(queue *q, view a, determinant_sink determinants, verdict_sink sink)
-{
-    if (q->settings.check)
-        return false;
-    factored f = allocate_factors(q, &lu_factorization, a, scratch_allocator);
-    factor_members(q, a, f.packed, f.pivots, f.findings, FOR_DETERMINANT);
-    determinant_factored(q, f, determinants, sink);
     return true;
 }
 
@@ -146,6 +138,12 @@ static void factor_definite_members(queue *q, view l, view a)
 static bool decline_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink)
 {
     (void)q, (void)lower, (void)unit, (void)alpha, (void)b, (void)x, (void)sink;
+    return false;
+}
+
+static bool decline_factored(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink)
+{
+    (void)q, (void)factors, (void)b, (void)x, (void)sink;
     return false;
 }
 
@@ -232,10 +230,12 @@ void open_host_queue(host_queue *h, transfer_pipeline *transfers, int64_t min_si
     h->gemm.multiply_lower = multiply_lower_somewhere;
     h->trsm.fast_substitute = substitute_somewhere;
     h->trsm.fast_trsm = decline_trsm;
+    h->trsm.fast_solve_factored = decline_factored;
     h->lu.tune = keep_direction;
     h->lu.fast_factor = factor_in_place_by_slabs;
+    h->lu.factor_and_inspect = factor_members;
     h->lu.fast_lu = lu_from_source;
-    h->lu.fused = (fused_operations){solve_from_source, decline_inverse_or_factor, determinant_from_source};
+    h->lu.fused = (fused_operations){solve_from_source, decline_inverse_or_factor, decline_determinant};
     h->qr.tune = in_deep_blocks;
     h->qr.factor_panel = reflect_panel_on_host;
     h->qr.fast_qr = decline_qr;

@@ -233,6 +233,65 @@ TEST(zero_and_bad_right_hand_sides, EVERYWHERE)
     }
 }
 
+/* Their residuals are products. A column of zeros needs no correction, and an ill-conditioned matrix needs |A| |X|
+ * more than once. */
+TEST(many_columns, EVERYWHERE)
+{
+    const int shapes[][2] = {{40, 70}, {135, 90}, {400, 700}};
+    FOR_EACH (s, shapes)
+        FOR_EACH_TYPE (type) {
+            int n = shapes[s][0];
+            if (!begin_checked_case(n < 200 ? n / 3 : n, "solve"))
+                continue;
+            trial t = {.kind = TRY_SOLVE,
+                       .a = conditioned_matrix(type, n, n, 1, s == 1 ? 1e-3 / unit_roundoff(type) : 1e3)};
+            t.b = with_graded_cols(uniform_matrix(type, n, shapes[s][1], 1), 20);
+            for (int i = 0; i < n; i++)
+                *at(t.b, i, 0, 0) = 0;
+            crout_report *report = reports_of(&t, CROUT_OK);
+            wide reported = fetched(t.result);
+            expect_equal(wide_block(reported, 0, 0, n, 1), wide_zeros(type, n, 1, 1), "the solution for zeros");
+            double u = unit_roundoff(type), backward = backward_error(t.a, wide_block(t.b, 0, 1, n, t.b.cols - 1),
+                                                                      wide_block(reported, 0, 1, n, t.b.cols - 1));
+            expect_within(backward / u, 6, "the backward error");
+            expect_within(fabs(report->backward_error - backward) / u, 5, "the error of the reported one");
+            refill(t.result, wide_zeros(type, n, t.b.cols, 1));
+            expect_ok(run_trial(ctx, &t, NULL));
+            expect_same_bits(fetched(t.result), reported, "the solution without reports");
+        }
+}
+
+/* A large batch of small matrices goes to the fused kernels, with kept factors and under `mixed` too. */
+TEST(large_batches_of_small_matrices, EVERYWHERE)
+{
+    enum { COUNT = 40, SINGULAR = 7 };
+    FOR_EACH_TYPE (type)
+        for (int form = 0; form < 3; form++) {
+            if (!begin_checked_case(5, form ? "kept" : "mixed"))
+                continue;
+            wide a = with_graded_rows(conditioned_matrix(type, 5, 5, COUNT, 10), 20),
+                 b = uniform_matrix(type, 5, 2, COUNT);
+            set_member(a, SINGULAR, wide_zeros(type, 5, 5, 1));
+            view in_a = input_of(a, ANY_LAYOUT), x = in_out_of(b, ANY_LAYOUT);
+            crout_report *reports = blank_reports(COUNT);
+            crout_factors *factors = NULL;
+            unsigned flags = form == 2 ? CROUT_CONJUGATE : 0;
+            crout_set(ctx, CROUT_SETTING_MIXED, form == 0);
+            if (form)
+                expect_status(CROUT_SINGULAR, crout_factor(ctx, in_a, &factors, NULL));
+            expect_status(CROUT_SINGULAR, form ? crout_factors_solve(ctx, flags, factors, x, x, reports)
+                                               : crout_solve(ctx, in_a, x, x, reports));
+            wide got = fetched(x);
+            for (int m = 0; m < COUNT; m++)
+                if (expect_verdict(reports[m], m == SINGULAR ? CROUT_SINGULAR : CROUT_OK, m == SINGULAR ? 0 : -1) &&
+                    m != SINGULAR)
+                    expect_within(
+                        backward_error(wide_flipped(wide_member(a, m), flags), wide_member(b, m), wide_member(got, m)),
+                        8 * unit_roundoff(type), "the backward error");
+            crout_factors_free(factors);
+        }
+}
+
 TEST(kept_factors, EVERYWHERE)
 {
     FOR_EACH_CHECKED_CASE (n, type, "graded both ways") {

@@ -44,6 +44,58 @@ TEST(tall_and_wide, EVERYWHERE)
                 try_lu(uniform_matrix(type, shapes[s][0], shapes[s][1], 1), ANY_DENSE);
 }
 
+/* On a GPU with clusters, a panel and the update before it are one launch. Its slabs end in and between strips. */
+TEST(panels_that_follow_each_other, ON_CUDA)
+{
+    const int shapes[][3] = {{200, 200, 60}, {290, 97, 60},      {193, 330, 60},
+                             {1030, 70, 60}, {2090, 2075, 1500}, {2300, 150, 60}};
+    FOR_EACH (s, shapes)
+        for (int form = 0; form < 4; form++)
+            if (begin_case(shapes[s][2], "lu"))
+                try_lu(uniform_matrix(form % 2 ? CROUT_F32 : CROUT_F64, shapes[s][0], shapes[s][1], 1),
+                       form < 2 ? ODD_COLS : BY_ROWS);
+}
+
+/* A caller's swaps may point upwards, which LU's own never do, and on a GPU a member's may be out of range. */
+TEST(batches_solve_with_any_swaps, EVERYWHERE)
+{
+    const int sizes[] = {1, 2, 5, 9, 17, 33, 53, 100};
+    FOR_EACH (s, sizes)
+        for (unsigned flags = 0; flags <= (CROUT_TRANSPOSE | CROUT_CONJUGATE); flags += CROUT_TRANSPOSE) {
+            int64_t n = sizes[s], count = n < 20 ? 19 : 3;
+            if (!begin_case(smaller(n, 40), "flags %u", flags))
+                continue;
+            wide lu = tame_triangles(draw_type(), n, count), pivots = wide_zeros(CROUT_I32, n, 1, count);
+            wide a = wide_product(wide_triangle(lu, CROUT_LOWER | CROUT_UNIT), wide_triangle(lu, CROUT_UPPER));
+            for (int64_t m = 0; m < count; m++)
+                for (int64_t k = n - 1; k >= 0; k--) {
+                    int64_t other = draw_between(0, n - 1);
+                    *at(pivots, k, 0, m) = (double)other;
+                    for (int64_t j = 0; j < n; j++) {
+                        wide_number kept = *at(a, k, j, m);
+                        *at(a, k, j, m) = *at(a, other, j, m);
+                        *at(a, other, j, m) = kept;
+                    }
+                }
+            bool spoils = config->data_device != CROUT_CPU;
+            if (spoils)
+                *at(pivots, n / 2, 0, 1) = (double)n;
+            wide b = uniform_matrix(lu.type, n, draw_between(1, 6), count);
+            view x = output_like(b, ANY_LAYOUT);
+            crout_report *reports = blank_reports(count);
+            expect_status(spoils ? CROUT_BAD_ARGUMENT : CROUT_OK,
+                          crout_lu_solve(ctx, flags, input_of(lu, ANY_LAYOUT), input_of(pivots, ANY_LAYOUT),
+                                         input_of(b, ANY_LAYOUT), x, reports));
+            wide got = fetched(x);
+            EXPECT(!spoils || (reports[1].verdict == CROUT_BAD_ARGUMENT && wide_is_all_nan(wide_member(got, 1))));
+            for (int64_t m = 0; m < count; m += 2)
+                if (expect_verdict(reports[m], CROUT_OK, -1))
+                    expect_within(
+                        solution_ratio(wide_flipped(wide_member(a, m), flags), wide_member(b, m), wide_member(got, m)),
+                        RATIO_LIMIT, "the residual's ratio");
+        }
+}
+
 TEST(many_blocks, ON_CPU | ON_CUDA | ON_CUDA_PORTABLE | NOT_WHEN_SMALL)
 {
     if (begin_case(1500, "lu"))

@@ -39,6 +39,17 @@ TEST(large_with_few_sides, ON_CPU | ON_CUDA | ON_CUDA_PORTABLE)
                 try_trsm(flags_of_case(number + 2 * s), tame_triangles(draw_type(), 1100, 1), sides[s], ANY_DENSE);
 }
 
+/* On a GPU these take the chain for a batch, and the chain of slabs. The last number is the case's size. */
+TEST(several_leaves_in_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
+{
+    const int shapes[][4] = {{129, 1, 9, 60},  {200, 3, 3, 60},    {140, 40, 1, 60},
+                             {290, 33, 2, 60}, {257, 2, 150, 600}, {900, 200, 1, 600}};
+    FOR_EACH (s, shapes)
+        FOR_EACH_TYPE (type)
+            if (begin_case(shapes[s][3], "trsm"))
+                expect_trial_of(trial_data(TRY_TRSM, type, shapes[s][0], shapes[s][1], shapes[s][2]), ANY_LAYOUT);
+}
+
 TEST(small_with_many_sides, EVERYWHERE)
 {
     for (int number = 0; number < 8; number++)

@@ -13,6 +13,9 @@
 
 enum { BLOCK_FACTORED, MOVES_COMPOSED, NEXT_BLOCK_READY, TRAILING_READY };
 
+/* A matrix of no more leaves than this gains less from inverting U beside its panels than the streams cost. */
+enum { MIN_OVERLAPPED_LEAVES = 4 };
+
 /* The columns from `first` up to `end`. */
 typedef struct span {
     int64_t first, end;
@@ -149,26 +152,60 @@ static void extend_upper_inverse(const elimination *e, int64_t end, int event)
     e->inverse->end = end;
 }
 
+static view moves_of(const elimination *e, span strip)
+{
+    return row_range(e->strip_moves, strip.first, strip.end);
+}
+
+/* Brings the rest of the stage up to date with one of its strips. */
+static void apply_strip(const elimination *e, stage s, span strip)
+{
+    queue *q = e->q;
+    span rest = {strip.end, s.reach};
+    update_rows(e, strip, moves_of(e, strip), (span){s.columns.first, strip.first}, rest);
+    if (q->streams_busy && strip.end == s.columns.end)
+        q->backend->runtime->signal(q, BLOCK_FACTORED);
+    update_below(e, strip, rest);
+}
+
+/* apply_strip and then factor_strip of the next one, if the back end can do both at once. */
+static bool apply_and_factor(const elimination *e, stage s, span done, span next)
+{
+    panel_step step = {.left = below(e, done.first, (span){s.columns.first, done.first}),
+                       .done = below(e, done.first, done),
+                       .right = below(e, done.first, (span){done.end, s.reach}),
+                       .done_moves = moves_of(e, done),
+                       .pivots = row_range(e->pivots, next.first, next.end),
+                       .moves = moves_of(e, next),
+                       .offset = next.first};
+    if (!may_take_fast_path(e->q, step.pivots) || !e->q->backend->lu->fast_panel_step(e->q, &step))
+        return false;
+    advance(e->q, operation_count(e->a, step.right.rows - width(done), step.right.cols, width(done)));
+    return true;
+}
+
 static void factor_block(const elimination *e, stage s)
 {
     queue *q = e->q;
-    for (int64_t first = s.columns.first; first < s.columns.end;) {
-        span strip = span_within(s.columns, first, tuning_from(q, e->a, first).inner_block);
-        span rest = {strip.end, s.reach};
-        factor_strip(e, strip, e->strip_moves);
-        if (first > 0 && first == s.columns.first)
-            q->backend->runtime->await(q, NEXT_BLOCK_READY);
-        update_rows(e, strip, e->strip_moves, (span){s.columns.first, first}, rest);
-        if (q->streams_busy && strip.end == s.columns.end)
-            q->backend->runtime->signal(q, BLOCK_FACTORED);
-        update_below(e, strip, rest);
+    span strip = span_within(s.columns, s.columns.first, tuning_from(q, e->a, s.columns.first).inner_block);
+    factor_strip(e, strip, moves_of(e, strip));
+    if (strip.first > 0)
+        q->backend->runtime->await(q, NEXT_BLOCK_READY);
+    while (width(strip) > 0) {
+        bool is_last = strip.end == s.columns.end;
+        span next = span_within(s.columns, strip.end, is_last ? 0 : tuning_from(q, e->a, strip.end).inner_block);
+        bool is_fused = apply_and_factor(e, s, strip, next);
+        if (!is_fused)
+            apply_strip(e, s, strip);
         /* The last block can be wide, and its rows of U reach the edge at once. */
         if (e->inverse && s.columns.end == e->a.cols &&
-            (strip.end == s.columns.end || strip.end - e->inverse->end >= leaf_size(q, e->a.type))) {
+            (is_last || strip.end - e->inverse->end >= leaf_size(q, e->a.type))) {
             q->backend->runtime->signal(q, BLOCK_FACTORED);
             extend_upper_inverse(e, strip.end, BLOCK_FACTORED);
         }
-        first = strip.end;
+        if (!is_fused && !is_last)
+            factor_strip(e, next, moves_of(e, next));
+        strip = next;
     }
 }
 
@@ -224,7 +261,7 @@ static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, uppe
     int mark = scratch_mark(q);
     elimination e = {q, a, pivots, nothing(), scratch_integers(q, pivots.rows, 2, a.count), NULL, use, inverse};
     stage first = stage_from(&e, 0);
-    bool looks_ahead = first.columns.end != a.cols;
+    bool looks_ahead = first.columns.end != a.cols || inverse;
     if (looks_ahead)
         e.block_moves = scratch_integers(q, pivots.rows, 2, a.count);
     if (queue_ok(q))
@@ -263,7 +300,7 @@ void factor_in_place(queue *q, view a, view pivots, factor_use use)
 bool factor_and_invert_upper(queue *q, view a, view pivots, view x)
 {
     lu_tuning tuning = has_work(q, a) ? tuning_from(q, a, 0) : (lu_tuning){0};
-    bool overlaps = tuning.has_idle_time && tuning.outer_block < a.cols;
+    bool overlaps = tuning.has_idle_time && a.cols > MIN_OVERLAPPED_LEAVES * leaf_size(q, a.type);
     if (overlaps)
         factor_in_blocks(q, a, pivots, FOR_ANY_USE, &(upper_inverse){x, 0});
     return overlaps;

@@ -14,21 +14,31 @@ static factored shapes(queue *q, view a)
                       .findings = shaped(CROUT_I32, 1, 1, a.count, false)};
 }
 
+static void order_rows(queue *q, factored f)
+{
+    if (has_work(q, f.order))
+        q->backend->lu->order_rows(q, f.pivots, f.order, f.findings);
+}
+
 /* Fills in f.findings and, unless it is nothing(), f.order. */
 static void examine(queue *q, factored f, inspection kind)
 {
     fill(q, f.findings, FOUND_NOTHING);
     inspect(q, f.packed, kind, f.findings);
-    if (has_work(q, f.order))
-        q->backend->lu->order_rows(q, f.pivots, f.order, f.findings);
+    order_rows(q, f);
 }
 
 static void factor(queue *q, factored f, view a, factor_use use)
 {
-    copy(q, f.packed, a);
-    factor_in_place(q, f.packed, f.pivots, use);
     if (use == FOR_DETERMINANT)
         f.order = nothing();
+    if (q->backend->lu->factor_and_inspect && has_work(q, a)) {
+        q->backend->lu->factor_and_inspect(q, a, f.packed, f.pivots, f.findings, use == FOR_DETERMINANT);
+        order_rows(q, f);
+        return;
+    }
+    copy(q, f.packed, a);
+    factor_in_place(q, f.packed, f.pivots, use);
     examine(q, f, INSPECT_NEW_FACTORS);
 }
 

@@ -4,6 +4,9 @@
 
 #include "checking/device/block.h"
 
+/* |S| |x| is taken again once it may have changed by one part in so many. */
+enum { SIZE_TOLERANCE = 64 };
+
 TASK_FUNCTION bool is_mixed(const task *t)
 {
     return t->refine.step.type != t->type;
@@ -70,6 +73,7 @@ TASK_FUNCTION int take_scaled_column(const task *t, column out, int64_t col, int
 TASK_FUNCTION void start_column(const task *t, int64_t col, int64_t member)
 {
     column scaled_b = column_of(&t->refine.scaled_b, col, member), x = column_of(&t->refine.solution, col, member);
+    column sized = column_of(&t->refine.sized, col, member);
     int lift = is_probe(t, col) ? 0 : take_scaled_column(t, scaled_b, col, member);
     double largest = 0;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
@@ -77,10 +81,12 @@ TASK_FUNCTION void start_column(const task *t, int64_t col, int64_t member)
             put(scaled_b, i, real_scalar(probe_entry(i)));
         largest = worse(largest, larger_part(get(scaled_b, i)));
         put(x, i, real_scalar(0));
+        if (sized.data)
+            put(sized, i, real_scalar(0));
     }
     int step_scale = prepare_step(t, scaled_b, block_max(largest), col, member);
     int32_t counts = !is_probe(t, col) || member_needs_probe(t, member);
-    column_state fresh = {start_refinement(), no_unscaling(), lift, step_scale, counts, counts};
+    column_state fresh = {start_refinement(), no_unscaling(), 0, -1, lift, step_scale, counts, 0, counts};
     if (is_first_thread())
         *state_of(t, col, member) = fresh;
 }
@@ -93,26 +99,60 @@ TASK_FUNCTION scalar rounded_to_single(scalar x)
     return rounded;
 }
 
+/* Whether the correction just noted leaves nothing to improve, so that only a report needs the residual that follows.
+ * It was a small one, to an x that was good enough for a verdict, and by factors that haven't grown. */
+TASK_FUNCTION bool ends_refinement(const task *t, const refinement *s, int64_t col, int64_t member)
+{
+    bool is_small = is_single(t->type) ? has_converged(s, t->type) : !exceeds_root_of_roundoff(t->type, s->correction);
+    return is_small && s->correction <= 1 && !is_large_residual(t->type, t->extent.rows, s->backward) && !is_mixed(t) &&
+           !is_probe(t, col) && !has_grown(condition_of(t, member)->growth);
+}
+
+/* Products can't leave a column out, but zeros cost their guards nothing, where a stale step would keep growing. */
+TASK_FUNCTION void retire_column(const task *t, int64_t col, int64_t member)
+{
+    column step = column_of(&t->refine.step, col, member);
+    for (int64_t i = thread_rank(); t->refine.sized.data && i < t->extent.rows; i += thread_count())
+        put(step, i, real_scalar(0));
+}
+
+/* Clears the first flag if the column wants a residual, and the second if it also wants |S| |x| anew. */
 TASK_FUNCTION void correct(const task *t, int64_t col, int64_t member)
 {
-    column_state *s = state_of(t, col, member);
-    if (!s->going)
+    column_state s = *state_of(t, col, member);
+    if (!s.going)
         return;
     column step = column_of(&t->refine.step, col, member), order = column_of(&t->refine.order_after, 0, member);
-    column x = column_of(&t->refine.solution, col, member);
+    column x = column_of(&t->refine.solution, col, member), sized = column_of(&t->refine.sized, col, member);
     double largest_of_d = 0, largest_of_x = 0;
-    int scale = -s->step_scale;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         int64_t row = integer_or(order, i, i);
-        scalar d = scalar_ldexp(get(step, i), scale), old = get(x, row), sum = {old.re + d.re, old.im + d.im};
+        scalar d = scalar_ldexp(get(step, i), -s.step_scale), old = get(x, row), sum = {old.re + d.re, old.im + d.im};
         largest_of_d = worse(largest_of_d, size_of_parts(d));
         largest_of_x = worse(largest_of_x, size_of_parts(old));
         put(x, row, is_single(t->type) ? rounded_to_single(sum) : sum);
     }
     largest_of_d = block_max(largest_of_d);
     largest_of_x = block_max(largest_of_x);
-    if (is_first_thread() && t->round > 0)
-        note_correction(&s->refinement, largest_of_d, largest_of_x);
+    if (t->round > 0) {
+        note_correction(&s.refinement, largest_of_d, largest_of_x);
+        s.is_last = ends_refinement(t, &s.refinement, col, member);
+    }
+    s.going = !s.is_last || t->refine.is_reported;
+    s.drift += largest_of_d;
+    bool is_stale = s.going && sized.data && !(s.drift <= s.max_drift);
+    for (int64_t i = thread_rank(); is_stale && i < t->extent.rows; i += thread_count())
+        put(sized, i, real_scalar(size_of_parts(get(x, i))));
+    s.drift = is_stale ? 0 : s.drift;
+    if (!s.going)
+        retire_column(t, col, member);
+    if (!is_first_thread())
+        return;
+    *state_of(t, col, member) = s;
+    if (s.going)
+        clear_flag(t->settled);
+    if (is_stale)
+        clear_flag(t->settled + 1);
 }
 
 /* Looks at a new residual, and readies it for the next correction if one is wanted. */
@@ -122,19 +162,28 @@ TASK_FUNCTION void review(const task *t, int64_t col, int64_t member)
     if (!s.going)
         return;
     column r = column_of(&t->refine.residual, col, member), w = column_of(&t->refine.size, col, member);
-    double backward = 0, largest_of_r = 0, largest_of_w = 0;
+    column row_sums = column_of(&t->refine.row_sums, 0, member);
+    double backward = 0, largest_of_r = 0, largest_of_w = 0, sensitivity = 0;
     for (int64_t i = thread_rank(); i < t->extent.rows; i += thread_count()) {
         double error = size_of_parts(get(r, i)), size = get(w, i).re;
-        backward = worse(backward, error_ratio(error, size));
+        /* Few entries raise either maximum, so the others are spared the division. */
+        if (!(error <= backward * size) || size > DBL_MAX)
+            backward = worse(backward, error_ratio(error, size));
+        if (row_sums.data && !(get(row_sums, i).re <= sensitivity * size))
+            sensitivity = worse(sensitivity, error_ratio(get(row_sums, i).re, size));
         largest_of_r = worse(largest_of_r, error);
         largest_of_w = worse(largest_of_w, size);
     }
     backward = block_max(backward);
     largest_of_r = block_max(largest_of_r);
     double normwise = error_ratio(largest_of_r, block_max(largest_of_w));
-    s.going = wants_correction(&s.refinement, t->type, max_steps_of(t), backward, normwise);
+    if (row_sums.data)
+        s.max_drift = 1 / (SIZE_TOLERANCE * block_max(sensitivity));
+    s.going = wants_correction(&s.refinement, t->type, max_steps_of(t), backward, normwise) && !s.is_last;
     if (s.going)
         s.step_scale = prepare_step(t, r, largest_of_r, col, member);
+    else
+        retire_column(t, col, member);
     if (!is_first_thread())
         return;
     *state_of(t, col, member) = s;

@@ -25,10 +25,13 @@ typedef struct condition_state {
 typedef struct column_state {
     struct refinement refinement;
     struct unscaling unscaling;
+    /* How far x has moved since |S| |x| was taken, and how far it may before that is taken again. */
+    double drift, max_drift;
     int32_t lift;       /* the scale of this column of B and X */
     int32_t step_scale; /* the scale of its residual, which suits the factors' type */
     int32_t going;
-    int32_t counts; /* 0 for a probe that the matrix doesn't need */
+    int32_t is_last; /* whether the last correction has been made */
+    int32_t counts;  /* 0 for a probe that the matrix doesn't need */
 } column_state;
 
 /* A column of a least-squares matrix while it is factored with pivoting. */
@@ -126,11 +129,13 @@ typedef struct refine_task {
     view b, x;                               /* the caller's; a column of the extent beyond theirs is the probe */
     view b_scales, x_scales;                 /* may be nothing() */
     view scaled_b, solution, residual, size; /* of the scaled system, in double precision */
-    view step;                               /* goes through the triangular solves, in the factors' type */
-    view order_before, order_after;          /* the row swaps come on one side of those; the other is nothing() */
-    view states;                             /* a column_state for each column */
-    view qualities;                          /* a solution_quality for each member */
+    view sized, row_sums; /* |x| as `size` has it, and those of |S|; nothing() unless residuals are products */
+    view step;            /* goes through the triangular solves, in the factors' type */
+    view order_before, order_after; /* the row swaps come on one side of those; the other is nothing() */
+    view states;                    /* a column_state for each column */
+    view qualities;                 /* a solution_quality for each member */
     probe_use probe;
+    bool is_reported; /* whether the caller gets the errors, and not only a verdict */
 } refine_task;
 
 typedef struct judge_task {

@@ -35,4 +35,7 @@ static inline bool has_scales(const strip_source *source)
 const double *read_strip(const strip_source *source, int64_t row, int64_t col, int64_t length,
                          double buffer[2 * STRIP]);
 
+/* Asks for the same strip of a later column, since the processor doesn't foresee a walk across columns. */
+void prefetch_later_strip(const strip_source *source, int64_t row, int64_t col, int64_t length);
+
 #endif

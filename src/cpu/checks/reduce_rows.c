@@ -6,6 +6,7 @@
 enum { STRIP_OPERATIONS = 16 * STRIP };
 /* Strips of no more entries than this cost more to set up than to read. */
 enum { MAX_SHORT_STRIP = 12 };
+enum { FOLDED_RUN = STRIP / 2 };
 
 typedef struct reducing {
     view out, a;
@@ -29,71 +30,73 @@ static void measure_exponents(const strip_source *source, int64_t row, int64_t c
     }
 }
 
-/* Without scales, REDUCE_EXPONENT gives sizes, since the exponent of the largest will do. */
-static void measure_strip(const strip_source *source, row_reduction kind, int64_t row, int64_t col, int64_t length,
-                          double *values)
-{
-    if (kind == REDUCE_EXPONENT && has_scales(source)) {
-        measure_exponents(source, row, col, length, values);
-        return;
-    }
-    double buffer[2 * STRIP];
-    const double *x = read_strip(source, row, col, length, buffer);
-    if (!is_complex(source->a.type)) {
-#pragma omp simd
-        for (int64_t i = 0; i < length; i++)
-            values[i] = fabs(x[i]);
-    } else if (kind == REDUCE_EXPONENT) {
-#pragma omp simd
-        for (int64_t i = 0; i < length; i++)
-            values[i] = fabs(x[2 * i]) > fabs(x[2 * i + 1]) ? fabs(x[2 * i]) : fabs(x[2 * i + 1]);
-    } else {
-        for (int64_t i = 0; i < length; i++)
-            values[i] = modulus((scalar){x[2 * i], x[2 * i + 1]});
-    }
-}
-
-static void accumulate(row_reduction kind, double *totals, const double *values, int64_t length)
+/* With `of_sizes`, the values lose their signs first. */
+static inline void accumulate(row_reduction kind, double *totals, const double *values, int64_t length, bool of_sizes)
 {
     if (kind == REDUCE_EXPONENT) {
 #pragma omp simd
-        for (int64_t i = 0; i < length; i++)
-            totals[i] = values[i] > totals[i] ? values[i] : totals[i];
+        for (int64_t i = 0; i < length; i++) {
+            double value = of_sizes ? fabs(values[i]) : values[i];
+            totals[i] = value > totals[i] ? value : totals[i];
+        }
     } else if (takes_largest(kind)) {
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
-            totals[i] = worse(totals[i], values[i]);
+            totals[i] = worse(totals[i], fabs(values[i]));
     } else {
 #pragma omp simd
         for (int64_t i = 0; i < length; i++)
-            totals[i] += values[i];
+            totals[i] += fabs(values[i]);
     }
 }
 
-/* Reduces a row that is a column of the source. Folding a strip in halves keeps the work in vectors. */
+/* Without scales, REDUCE_EXPONENT takes sizes, since the exponent of the largest will do. */
+static void accumulate_strip(const strip_source *source, row_reduction kind, int64_t row, int64_t col, int64_t length,
+                             double *totals)
+{
+    double values[STRIP], buffer[2 * STRIP];
+    if (kind == REDUCE_EXPONENT && has_scales(source)) {
+        measure_exponents(source, row, col, length, values);
+        accumulate(kind, totals, values, length, false);
+        return;
+    }
+    const double *x = read_strip(source, row, col, length, buffer);
+    bool complex = is_complex(source->a.type);
+    if (complex && kind == REDUCE_EXPONENT) {
+#pragma omp simd
+        for (int64_t i = 0; i < length; i++)
+            values[i] = fabs(x[2 * i]) > fabs(x[2 * i + 1]) ? x[2 * i] : x[2 * i + 1];
+    } else if (complex) {
+        for (int64_t i = 0; i < length; i++)
+            values[i] = modulus((scalar){x[2 * i], x[2 * i + 1]});
+    }
+    accumulate(kind, totals, complex ? values : x, length, true);
+}
+
+/* Reduces a row that is a column of the source, into short runs of totals that are then folded in halves. */
 static void measure_along(const strip_source *source, row_reduction kind, int64_t line, double *total)
 {
-    double values[STRIP];
-    int64_t end = kind == REDUCE_LARGEST_LOWER ? line + 1 : source->a.rows;
-    for (int64_t first = 0; first < end && (first == 0 || !should_stop_after(STRIP_OPERATIONS)); first += STRIP) {
-        int64_t length = smaller(STRIP, end - first);
-        measure_strip(source, kind, first, line, length, values);
-        for (; length > 1; length -= length / 2)
-            accumulate(kind, values, values + length - length / 2, length / 2);
-        accumulate(kind, total, values, 1);
-    }
+    double totals[FOLDED_RUN];
+    int64_t end = kind == REDUCE_LARGEST_LOWER ? line + 1 : source->a.rows, length = smaller(FOLDED_RUN, end);
+    for (int64_t i = 0; i < length; i++)
+        totals[i] = kind == REDUCE_EXPONENT ? *total : 0;
+    for (int64_t first = 0; first < end && (first == 0 || first % STRIP || !should_stop_after(STRIP_OPERATIONS));
+         first += FOLDED_RUN)
+        accumulate_strip(source, kind, first, line, smaller(FOLDED_RUN, end - first), totals);
+    for (; length > 1; length -= length / 2)
+        accumulate(kind, totals, totals + length - length / 2, length / 2, false);
+    accumulate(kind, total, totals, length, false);
 }
 
 static void measure_across(const strip_source *source, row_reduction kind, int64_t first, int64_t length,
                            double *totals)
 {
-    double values[STRIP];
     for (int64_t j = 0; j < source->a.cols; j++) {
         int64_t above = kind == REDUCE_LARGEST_LOWER ? larger(j - first, 0) : 0;
         if (above >= length || (j % STRIP == STRIP - 1 && should_stop_after(STRIP_OPERATIONS * length)))
             break;
-        measure_strip(source, kind, first + above, j, length - above, values);
-        accumulate(kind, totals + above, values, length - above);
+        prefetch_later_strip(source, first, j, length);
+        accumulate_strip(source, kind, first + above, j, length - above, totals + above);
     }
 }
 

@@ -2,20 +2,9 @@
 #include "cpu/checks/checks.h"
 #include "cpu/primitives.h"
 
-static bool all_zero(view scales)
-{
-    int32_t any = 0;
-    for (int64_t member = 0; scales.data && member < distinct_members(scales).count; member++) {
-        const int32_t *each = entry_address(scales, 0, 0, member);
-        for (int64_t i = 0; i < scales.rows; i++)
-            any |= each[i];
-    }
-    return any == 0;
-}
-
 static column scales_unless_zero(view scales, int64_t member)
 {
-    return all_zero(members(scales, member, 1)) ? (column){0} : column_of(&scales, 0, member);
+    return are_all_zero(members(scales, member, 1)) ? (column){0} : column_of(&scales, 0, member);
 }
 
 strip_source strip_source_of(view a, scale_exponents s, int64_t member)
@@ -49,6 +38,17 @@ const double *read_strip(const strip_source *source, int64_t row, int64_t col, i
     return buffer;
 }
 
+void prefetch_later_strip(const strip_source *source, int64_t row, int64_t col, int64_t length)
+{
+    enum { AHEAD = 2, LINE_BYTES = 64, CACHED_ENTRIES = 1 << 20 };
+    const view *a = &source->a;
+    if (a->row_stride != 1 || col + AHEAD >= a->cols || a->rows * a->cols <= CACHED_ENTRIES)
+        return;
+    const char *first = entry_address(*a, row, col + AHEAD, 0);
+    for (int64_t done = 0, bytes = length * entry_bytes(a->type); done < bytes; done += LINE_BYTES)
+        __builtin_prefetch(first + done, 0, 2);
+}
+
 typedef struct rescaling {
     view out, in;
     scale_exponents scales;
@@ -74,9 +74,29 @@ static void rescale_piece(const void *data, piece p)
     }
 }
 
+/* The same into real doubles, where both matrices run down their columns. */
+static void widen_piece(const void *data, piece p)
+{
+    const rescaling *job = data;
+    double buffer[2 * STRIP];
+    for (int64_t member = p.member; member < p.member + p.count; member++) {
+        strip_source source = strip_source_of(job->in, job->scales, member);
+        for (int64_t j = p.col; j < p.col + p.cols; j++)
+            for (int64_t top = p.row; top < p.row + p.rows; top += STRIP) {
+                int64_t length = smaller(STRIP, p.row + p.rows - top);
+                const double *from = read_strip(&source, top, j, length, buffer);
+                double *to = entry_address(job->out, top, j, member);
+                bool sizes = job->sizes;
+#pragma omp simd
+                for (int64_t i = 0; i < length; i++)
+                    to[i] = sizes ? fabs(from[i]) : from[i];
+            }
+    }
+}
+
 void cpu_rescale(queue *q, view out, view in, scale_exponents s, bool sizes)
 {
-    if (!sizes && all_zero(s.rows) && all_zero(s.cols)) {
+    if (!sizes && (out.type == in.type || out.type != CROUT_F64) && are_all_zero(s.rows) && are_all_zero(s.cols)) {
         if (is_conjugated(in) || !same_entries(out, in))
             cpu_copy(q, out, in);
         return;
@@ -84,5 +104,7 @@ void cpu_rescale(queue *q, view out, view in, scale_exponents s, bool sizes)
     rescaling job = {out, in, s, sizes};
     if (runs_along_rows(out))
         job = (rescaling){transposed(out), transposed(in), exchanged(s), sizes};
-    run_pieces(q, job.out, (piece_work){rescale_piece, CUT_COLUMNS_THEN_ROWS, 2, 0}, &job);
+    bool widens = out.type == CROUT_F64 && !is_complex(in.type) && job.out.row_stride == 1 && !runs_along_rows(job.in);
+    run_pieces(q, job.out, (piece_work){widens ? widen_piece : rescale_piece, CUT_COLUMNS_THEN_ROWS, widens ? 1 : 2, 0},
+               &job);
 }

@@ -181,6 +181,11 @@ INLINE matrix upside_down(matrix a)
     return (matrix){at(a, a.rows - 1, 0), a.rows, a.cols, -a.down, a.across, a.conjugated};
 }
 
+INLINE matrix reversed_matrix(matrix a)
+{
+    return (matrix){at(a, a.rows - 1, a.cols - 1), a.rows, a.cols, -a.down, -a.across, a.conjugated};
+}
+
 /* The real operations in m n k multiply-adds, for should_stop_after. */
 INLINE int64_t operations_in(int64_t m, int64_t n, int64_t k)
 {

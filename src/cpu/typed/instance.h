@@ -34,6 +34,7 @@
 
 #if REAL_BYTES == 8 && PARTS == 1
 #include "cpu/typed/modular.h"
+#include "cpu/typed/residual.h"
 #endif
 
 #if VECTOR_BYTES > 16 && defined(__clang__)
@@ -57,6 +58,8 @@ const kernels KERNELS = {
     .factor_definite = factor_definite,
     .factor_qr = factor_qr,
 #if REAL_BYTES == 8 && PARTS == 1
+    .subtract_dot = subtract_dot,
+    .subtract_multiple = subtract_multiple,
     .reduce_modulo = reduce_modulo,
     .invert_leaf_modulo = invert_leaf_modulo,
 #endif

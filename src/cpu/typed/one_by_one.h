@@ -1,7 +1,7 @@
 /* The operations on a small matrix that is alone, or too large for lanes, from start to end in the cache. */
 #pragma once
 
-#include "cpu/typed/factor.h"
+#include "cpu/typed/small_factored.h"
 
 typedef struct small_member {
     const small_job *job;
@@ -19,11 +19,6 @@ INLINE matrix take_matrix(small_member *m, int64_t rows, int64_t cols)
 {
     m->unused += rows * cols;
     return (matrix){m->unused - rows * cols, rows, cols, 1, rows, false};
-}
-
-INLINE matrix reversed_matrix(matrix a)
-{
-    return (matrix){at(a, a.rows - 1, a.cols - 1), a.rows, a.cols, -a.down, -a.across, a.conjugated};
 }
 
 /* Returns the finding, now that X is known. */
@@ -93,6 +88,13 @@ static int32_t solve_member(const small_member *m, const member_factors *f)
     return judge_solution(x, f->finding);
 }
 
+static int32_t solve_factored_member(const small_member *m)
+{
+    matrix x = operand_of(m, m->job->out);
+    copy_matrix(x, operand_of(m, m->job->b));
+    return judge_solution(x, solve_factored_matrix(m->job->factors, m->index, x, m->workspace));
+}
+
 /* Each row of X solves x A = e, which is what keeps X A - I small. */
 static int32_t invert_member(small_member *m, const member_factors *f)
 {
@@ -140,6 +142,7 @@ static void run_one_by_one(const small_job *job, int64_t first, int64_t end, voi
         case SMALL_TRSM: finding = trsm_member(&m); break;
         case SMALL_FACTOR: finding = lu_member(&m, factor_member(&m, &f)); break;
         case SMALL_SOLVE: finding = solve_member(&m, factor_member(&m, &f)); break;
+        case SMALL_SOLVE_FACTORED: finding = solve_factored_member(&m); break;
         case SMALL_INVERT: finding = invert_member(&m, factor_member(&m, &f)); break;
         case SMALL_QR:
         case SMALL_APPLY_Q: break; /* these come only in lanes */

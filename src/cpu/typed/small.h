@@ -3,6 +3,7 @@
 
 #include "cpu/typed/grid_qr.h"
 #include "cpu/typed/small_checked.h"
+#include "cpu/typed/small_factored.h"
 
 static void multiply_group(small_group *g)
 {
@@ -23,25 +24,6 @@ static void multiply_group(small_group *g)
         }
     }
     store_grid(members_in(g, job->out), c);
-}
-
-/* Loads A, and reads nothing of it but the triangle. */
-static grid loaded_triangle(small_group *g)
-{
-    grid l = grid_like(g, g->job->a);
-    group whole = members_in(g, g->job->a), strip = whole;
-    int64_t skipped = g->job->unit;
-    bool by_rows = lies_along_rows(whole.first);
-    for (int64_t k = 0; k < l.rows - skipped; k++) {
-        int64_t col = by_rows ? 0 : k, rows = by_rows ? 1 : l.rows - skipped - k, cols = by_rows ? k + 1 : 1;
-        grid part = subgrid(l, k + skipped, col, rows, cols);
-        strip.first = submatrix(whole.first, k + skipped, col, rows, cols);
-        load_grid(part, strip);
-        g->bad_input |= not_finite(part);
-    }
-    if (!g->job->unit)
-        note_zero_pivots(g, l);
-    return l;
 }
 
 static void trsm_group(small_group *g)
@@ -105,6 +87,7 @@ static void run_unchecked(small_group *g)
     case SMALL_MULTIPLY:
     case SMALL_QR:
     case SMALL_APPLY_Q:
+    case SMALL_SOLVE_FACTORED:
     case SMALL_TRSM: break; /* these make no LU, and don't come here */
     case SMALL_FACTOR: deliver_factors(g, &f); break;
     case SMALL_DETERMINANT: deliver_determinants(g, &f, splat(0)); break;
@@ -126,6 +109,7 @@ static void run_in_lanes(const small_job *job, int64_t first, int64_t end, void 
         switch (job->operation) {
         case SMALL_MULTIPLY: multiply_group(&g); break;
         case SMALL_TRSM: trsm_group(&g); break;
+        case SMALL_SOLVE_FACTORED: solve_factored_group(&g); break;
         case SMALL_QR: qr_group(&g); break;
         case SMALL_APPLY_Q: apply_q_group(&g); break;
         case SMALL_FACTOR:

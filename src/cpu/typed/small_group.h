@@ -51,6 +51,25 @@ static void note_zero_pivots(small_group *g, grid a)
     }
 }
 
+/* Loads A, and reads nothing of it but the triangle. */
+static grid loaded_triangle(small_group *g)
+{
+    grid l = grid_like(g, g->job->a);
+    group whole = members_in(g, g->job->a), strip = whole;
+    int64_t skipped = g->job->unit;
+    bool by_rows = lies_along_rows(whole.first);
+    for (int64_t k = 0; k < l.rows - skipped; k++) {
+        int64_t col = by_rows ? 0 : k, rows = by_rows ? 1 : l.rows - skipped - k, cols = by_rows ? k + 1 : 1;
+        grid part = subgrid(l, k + skipped, col, rows, cols);
+        strip.first = submatrix(whole.first, k + skipped, col, rows, cols);
+        load_grid(part, strip);
+        g->bad_input |= not_finite(part);
+    }
+    if (!g->job->unit)
+        note_zero_pivots(g, l);
+    return l;
+}
+
 /* The first pivot that isn't positive and finite decides what is wrong. */
 static void note_indefinite_pivots(small_group *g, grid a)
 {

@@ -9,6 +9,7 @@
 enum {
     /* A member's right-hand sides are solved a few at a time. More are better spread over the device. */
     MAX_RIGHT_HAND_SIDES = 64,
+    MAX_FACTORED_RIGHT_HAND_SIDES = 32,
     MAX_TRSM_RIGHT_HAND_SIDES = 128,
     /* Up to this size, factoring a broadcast matrix again for each member costs less than further launches. */
     MAX_REFACTORED_SIZE = 32,
@@ -70,6 +71,21 @@ bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink)
     small_request request = {.goal = SMALL_SOLUTION, .a = a, .b = b, .out = x, .sink = sink};
     return is_addressable(a) && is_addressable(b) && is_addressable(x) &&
            taken(q, launch_as_set(q, &request), "solving small systems");
+}
+
+bool cuda_small_solve_factored(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink)
+{
+    small_request request = {.goal = SMALL_SOLUTION,
+                             .a = factors->packed,
+                             .b = b,
+                             .out = x,
+                             .pivots = factors->pivots,
+                             .sink = sink,
+                             .findings = factors->findings,
+                             .flags = factors->transposed ? CROUT_TRANSPOSE : 0};
+    return b.cols <= MAX_FACTORED_RIGHT_HAND_SIDES && is_addressable(request.a) && is_addressable(b) &&
+           is_addressable(x) &&
+           taken(q, launch_small_solve_factored(cuda_target(q), &request), "solving small systems");
 }
 
 bool cuda_small_invert(queue *q, view a, view x, verdict_sink sink)

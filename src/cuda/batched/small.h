@@ -8,6 +8,7 @@
 
 bool cuda_small_lu(queue *q, view a, view lu, view pivots, verdict_sink sink);
 bool cuda_small_solve(queue *q, view a, view b, view x, verdict_sink sink);
+bool cuda_small_solve_factored(queue *q, const triangle_pair *factors, view b, view x, verdict_sink sink);
 bool cuda_small_invert(queue *q, view a, view x, verdict_sink sink);
 bool cuda_small_determinant(queue *q, view a, determinant_sink determinants, verdict_sink sink);
 bool cuda_small_trsm(queue *q, view lower, bool unit, scalar alpha, view b, view x, verdict_sink sink);

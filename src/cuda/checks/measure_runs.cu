@@ -1,5 +1,5 @@
 // Entrywise norms in one pass, at the speed of memory for any size of member. From one thread to a whole block share a
-// run, so that each has a few loads of 16 bytes in flight.
+// run, so that each has 64 bytes in flight.
 #include "base/squares.h"
 #include "checking/device/column.h"
 #include "cuda/checks/checks.h"
@@ -7,7 +7,8 @@
 
 namespace {
 
-constexpr int THREADS = 256, IN_FLIGHT = 4;
+constexpr int THREADS = 256;
+template <class T, int WIDTH> constexpr int IN_FLIGHT = 64 / (WIDTH * sizeof(T));
 
 template <class T, int WIDTH> struct alignas(WIDTH * sizeof(T)) Piece {
     T entries[WIDTH];
@@ -24,11 +25,11 @@ template <class T> struct Runs {
 
 // The largest modulus is kept in the moderate part.
 template <class T, int WIDTH>
-__device__ void add_pieces(square_sum &sum, const Piece<T, WIDTH> (&pieces)[IN_FLIGHT], bool takes_largest)
+__device__ void add_pieces(square_sum &sum, const Piece<T, WIDTH> (&pieces)[IN_FLIGHT<T, WIDTH>], bool takes_largest)
 {
     const auto each_entry = [&](auto visit) {
 #pragma unroll
-        for (int e = 0; e < IN_FLIGHT * WIDTH; e++)
+        for (int e = 0; e < IN_FLIGHT<T, WIDTH> * WIDTH; e++)
             visit(to_scalar(pieces[e / WIDTH].entries[e % WIDTH]));
     };
     if (takes_largest) {
@@ -76,9 +77,9 @@ template <class T, int WIDTH> __global__ void __launch_bounds__(THREADS) measure
     square_sum sum{};
 #pragma unroll 1
     while (left > 0) {
-        Piece<T, WIDTH> pieces[IN_FLIGHT] = {};
+        Piece<T, WIDTH> pieces[IN_FLIGHT<T, WIDTH>] = {};
 #pragma unroll
-        for (int k = 0; k < IN_FLIGHT; k++, left -= sharers * WIDTH) {
+        for (int k = 0; k < IN_FLIGHT<T, WIDTH>; k++, left -= sharers * WIDTH) {
             if (left > 0)
                 pieces[k] = *reinterpret_cast<const Piece<T, WIDTH> *>(top + row * a.row_stride);
             const bool wraps = (row += job.rows_on) >= a.rows;
@@ -98,7 +99,8 @@ template <class T, int WIDTH> cudaError_t measure(const launch_target *target, v
 {
     Runs<T> job{Matrix<T>(a), out, run_length(a, out.rows), 0, 0, 0, kind == CROUT_NORM_MAX};
     // Short runs get more threads, so that these read whole sectors together.
-    const int64_t pieces = divide_up(job.length, WIDTH), each = (pieces > WARP * IN_FLIGHT ? 4 : 1) * IN_FLIGHT;
+    const int64_t pieces = divide_up(job.length, WIDTH),
+                  each = (pieces > THREADS * IN_FLIGHT<T, WIDTH> ? 4 : 1) * IN_FLIGHT<T, WIDTH>;
     while (each << job.sharer_bits < pieces && 1 << job.sharer_bits < THREADS)
         job.sharer_bits++;
     job.rows_on = (WIDTH << job.sharer_bits) % a.rows, job.cols_on = (WIDTH << job.sharer_bits) / a.rows;

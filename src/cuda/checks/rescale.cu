@@ -8,8 +8,10 @@ constexpr int TILE = 32, THREADS = 128, PASSES = TILE * TILE / THREADS;
 
 // `out` runs down its columns.
 struct Rescaling {
-    view out, row_scales, col_scales;
-    bool sizes, in_place;
+    void *out;
+    int64_t row_stride, col_stride, batch_stride;
+    view row_scales, col_scales;
+    bool sizes, in_place, is_single;
 };
 
 template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> in, Rescaling job, const int32_t *skip)
@@ -46,12 +48,22 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
         col_scales[fast] = col_scale;
     __syncthreads();
 
-    column out = column_of(&job.out, left, member);
-    for (int j = slow; j < cols && fast < rows; j += THREADS / TILE) {
-        const auto x = widened(tile[j][fast], row_scale + col_scales[j]);
-        store_scalar(out.data, out.type, (top + fast) * out.stride + j * job.out.col_stride,
-                     job.sizes ? real_scalar(pivot_size(x)) : to_scalar(x));
-    }
+    if (fast >= rows)
+        return;
+    const auto store_as = [&](auto zero, auto convert) {
+        auto *to = static_cast<decltype(zero) *>(job.out) + member * job.batch_stride + (top + fast) * job.row_stride +
+                   (left + slow) * job.col_stride;
+#pragma unroll 4
+        for (int j = slow; j < cols; j += THREADS / TILE, to += THREADS / TILE * job.col_stride)
+            *to = convert(widened(tile[j][fast], row_scale + col_scales[j]));
+    };
+    using Narrow = std::conditional_t<IS_COMPLEX<T>, Complex<float>, float>;
+    if (job.sizes)
+        store_as(double{}, [](auto x) { return pivot_size(x); });
+    else if (job.is_single)
+        store_as(Narrow{}, [](auto x) { return converted<Narrow>(x); });
+    else
+        store_as(Wide<T>{}, [](auto x) { return x; });
 }
 
 } // namespace
@@ -61,7 +73,15 @@ cudaError_t launch_rescale(const launch_target *target, view out, view in, scale
 {
     if (runs_along_rows(out))
         return launch_rescale(target, transposed(out), transposed(in), exchanged(s), sizes, skip);
-    const Rescaling job{out, s.rows, s.cols, sizes, same_entries(out, in) && !is_conjugated(in) && !sizes};
+    const Rescaling job{out.data,
+                        out.row_stride,
+                        out.col_stride,
+                        out.batch_stride,
+                        s.rows,
+                        s.cols,
+                        sizes,
+                        same_entries(out, in) && !is_conjugated(in) && !sizes,
+                        is_single(out.type)};
     const Grid grid{divide_up(in.rows, TILE) * divide_up(in.cols, TILE) * in.count, THREADS};
     return for_type(in.type, [&](auto zero) {
         return launch<rescale<decltype(zero)>>(target, grid, Matrix<decltype(zero)>(in), job, skip);

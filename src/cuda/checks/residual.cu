@@ -27,7 +27,7 @@ __global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void residual(RowSweep<T> 
         Wide<T> sum{};
         double size = 0;
         if (wanted)
-            sweep.for_each([&](T entry, int scale, int64_t col) {
+            sweep.template for_each<sizeof(T) == 8 && !IS_COMPLEX<T> ? 64 : 32>([&](T entry, int scale, int64_t col) {
                 const Wide<T> a = widened(entry, scale);
                 sum = multiply_add(a, x[col], sum);
                 size = fma(pivot_size(a), pivot_size(x[col]), size);

@@ -10,7 +10,7 @@
 #include "cuda/launch.cuh"
 
 template <class T> struct RowSweep {
-    static constexpr int THREAD_BITS = 9, THREADS = 1 << THREAD_BITS, IN_FLIGHT = 64 / sizeof(T);
+    static constexpr int THREAD_BITS = 9, THREADS = 1 << THREAD_BITS;
 
     Matrix<T> a;
     view row_scales, col_scales;
@@ -42,29 +42,14 @@ template <class T> struct RowSweep {
     __device__ bool delivers() const { return slice == 0 && is_inside(); }
 
     // Calls visit(entry, scale, column) for this thread's share of its row, which must be inside.
-    template <class Visit> __device__ void for_each(Visit visit) const
+    template <int BYTES_IN_FLIGHT = 64, class Visit> __device__ void for_each(Visit visit) const
     {
-        const T *next = &a.member(member)(row, slice);
-        const int slices = 1 << slice_bits;
-        const int64_t step = slices * a.col_stride;
-        const column scales = column_of(&col_scales, 0, member);
-        const int row_scale = scale_at(column_of(&row_scales, 0, member), row);
-#pragma unroll 1
-        for (int64_t first = slice; first < a.cols; first += IN_FLIGHT * slices) {
-            const int left = int(smaller(a.cols - first, INT32_MAX));
-            const int32_t *const own_scales = static_cast<const int32_t *>(scales.data);
-            T entries[IN_FLIGHT];
-#pragma unroll
-            for (int k = 0; k < IN_FLIGHT; k++, next += step)
-                entries[k] = k * slices < left ? *next : T{};
-#pragma unroll
-            for (int k = 0; k < IN_FLIGHT; k++) {
-                if (k % 4 == 0 && k * slices >= left)
-                    break;
-                if (const int64_t col = first + k * slices; k * slices < left)
-                    visit(conjugate_if(a.conjugated, entries[k]), row_scale + (own_scales ? own_scales[col] : 0), col);
-            }
-        }
+        Cursor at{&a.member(member)(row, slice), static_cast<const int32_t *>(column_of(&col_scales, 0, member).data),
+                  slice, scale_at(column_of(&row_scales, 0, member), row)};
+        take_batches<BYTES_IN_FLIGHT / sizeof(T)>(at, visit);
+        if constexpr (BYTES_IN_FLIGHT / sizeof(T) > 4)
+            take_batches<4>(at, visit);
+        take_batches<1>(at, visit);
     }
 
     // The whole block calls it. The result is for the threads that deliver.
@@ -80,6 +65,42 @@ template <class T> struct RowSweep {
         for (int k = 1; k < 1 << slice_bits && slice == 0; k++)
             mine = takes_largest ? worse(mine, parts[k * pitch + line]) : mine + parts[k * pitch + line];
         return mine;
+    }
+
+  private:
+    struct Cursor {
+        const T *entry;
+        const int32_t *scales; // or null
+        int64_t col;
+        int row_scale;
+    };
+
+    // Most matrices have no scales, and their batches are spared the arithmetic on them.
+    template <int SIZE, class Visit> __device__ void take_batches(Cursor &at, Visit visit) const
+    {
+        const int slices = 1 << slice_bits;
+        const int64_t step = slices * a.col_stride;
+#pragma unroll 1
+        for (; at.col + (SIZE - 1) * slices < a.cols; at.col += SIZE * slices) {
+            T entries[SIZE];
+#pragma unroll
+            for (int k = 0; k < SIZE; k++, at.entry += step)
+                entries[k] = conjugate_if(a.conjugated, *at.entry);
+            int any_scale = at.row_scale;
+#pragma unroll
+            for (int k = 0; k < SIZE && at.scales; k++)
+                any_scale |= (at.scales + at.col)[k * slices];
+            if (any_scale == 0) {
+#pragma unroll
+                for (int k = 0; k < SIZE; k++)
+                    visit(entries[k], 0, at.col + k * slices);
+            } else {
+#pragma unroll
+                for (int k = 0; k < SIZE; k++)
+                    visit(entries[k], at.row_scale + (at.scales ? (at.scales + at.col)[k * slices] : 0),
+                          at.col + k * slices);
+            }
+        }
     }
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int TRACE_WARPS = 8, TRACE_BATCH = 4;
 // From so many rows for each multiprocessor, a warp for each row is too many.
-constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 512;
+constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 128;
 
 // Each warp follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
 // Few swaps touch a given row, so it looks at 32 of them at once.

@@ -2,7 +2,10 @@
 #ifndef CROUT_CUDA_LU_LAUNCHERS_H
 #define CROUT_CUDA_LU_LAUNCHERS_H
 
+#include "backend/lu.h"
 #include "cuda/arch/target.h"
+
+#define PANEL_STEP_NEEDS (GPU_CLUSTERS | GPU_FP64_MMA)
 
 /* How a panel is spread over the registers of its blocks. */
 typedef struct panel_shape {
@@ -27,7 +30,11 @@ enum {
     /* Each block of a grid has mail for so many columns, of so many 8-byte words each. */
     MAIL_ROUNDS = 4,
     MAIL_WORDS = 96,
-    GLOBAL_PANEL_WIDTH = 8
+    GLOBAL_PANEL_WIDTH = 8,
+    PANEL_STEP_WIDTH = 32,
+    /* In a step, a block updates so many rows in a panel's time. A taller slab is shared by a cluster. */
+    MAX_ROWS_OF_A_BLOCKS_SLAB = 2048,
+    MAX_STEP_PITCH = 1 << 19
 };
 
 BEGIN_C_LINKAGE
@@ -37,6 +44,9 @@ int max_panel_width(int type, int rows_per_thread);
 size_t panel_shared_bytes(int type, panel_shape shape);
 cudaError_t launch_cluster_panel(const launch_target *target, panel_shape shape, const panel_request *request);
 cudaError_t launch_grid_panel(const launch_target *target, panel_shape shape, const panel_request *request);
+/* For one real matrix with contiguous rows or columns. Both panels have PANEL_STEP_WIDTH columns, and the shape is the
+ * second's: a cluster of blocks with two warps or more, and a row for each thread. */
+cudaError_t launch_panel_step(const launch_target *target, panel_shape shape, const panel_step *step);
 size_t global_panel_scratch_bytes(view panel);
 cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);
 

@@ -32,7 +32,7 @@ template <class T, int WIDTH> class ClusterExchange {
     __device__ ClusterExchange(SharedStorage &shared, PanelCoords at, uint64_t *, int)
         : shared(shared), at(at), piece_index(min(at.lane, PIECES - 1))
     {
-        for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += blockDim.x) {
+        for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += at.warps * WARP) {
             round_of(i).from_blocks[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < ROUNDS * PANEL_WARPS)
                 round_of(i).from_warps[i / ROUNDS].offer.candidate = Candidate<T>::none();

@@ -21,13 +21,15 @@ template <class T> constexpr int width_for(int rows_per_thread)
     return in_registers < 4 ? 0 : in_registers < in_an_offer ? in_registers : in_an_offer;
 }
 
-template <template <class, int> class Exchange, class T, int WIDTH, int ROWS>
-__global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2 : 1)
-    factor_panel(Matrix<T> a, Matrix<int> pivots, int offset, Matrix<int> moves, int blocks, uint64_t *mailbox)
+// The body of a kernel, for the first `threads` of each block. fill(staged, top) stages the 32 rows from `top`, or
+// starts to copy them there.
+template <template <class, int> class Exchange, int WIDTH, int ROWS, class T, class Fill>
+__device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &pivots, int offset, Matrix<int> &moves,
+                                                    int blocks, int threads, uint64_t *mailbox, Fill fill)
 {
     auto &shared = *kept_in_register(dynamic_shared<typename Exchange<T, WIDTH>::SharedStorage>());
     const PanelCoords at{kept_in_register(threadIdx.x % WARP), kept_in_register(threadIdx.x / WARP),
-                         kept_in_register(blockDim.x / WARP), kept_in_register(blockIdx.x % blocks),
+                         kept_in_register(threads / WARP), kept_in_register(blockIdx.x % blocks),
                          kept_in_register(blocks)};
     const int lane = at.lane, width = kept_in_register(int(a.cols));
     const int member = blockIdx.x / blocks, top = (at.rank * at.warps + at.warp) * ROWS * WARP;
@@ -40,7 +42,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
 
 #pragma unroll 1
     for (int r = 0; r < ROWS; r++)
-        staged(r).fetch(a, top + r * WARP, lane);
+        fill(staged(r), top + r * WARP);
     await_all_copies();
     __syncwarp();
     Rows<T, WIDTH, ROWS> rows;
@@ -75,6 +77,14 @@ __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2
     }
 }
 
+template <template <class, int> class Exchange, class T, int WIDTH, int ROWS>
+__global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2 : 1)
+    factor_panel(Matrix<T> a, Matrix<int> pivots, int offset, Matrix<int> moves, int blocks, uint64_t *mailbox)
+{
+    factor_staged_panel<Exchange, WIDTH, ROWS>(a, pivots, offset, moves, blocks, blockDim.x, mailbox,
+                                               [&](auto staged, int top) { staged.fetch(a, top, threadIdx.x % WARP); });
+}
+
 // Calls `function` with the compiled number of rows a thread, or returns `otherwise` if there is none.
 template <template <class, int> class Exchange, class T, int ROWS = 1, class Result, class Function>
 Result for_rows(int rows_per_thread, Result otherwise, Function function)
@@ -92,8 +102,12 @@ cudaError_t launch_typed(const launch_target *target, panel_shape shape, const p
 {
     const view panel = request.panel;
     shape.width = int(panel.cols);
-    const Grid grid{shape.blocks * panel.count, shape.threads, panel_shared_bytes(panel.type, shape),
-                    shape.in_grid ? 1 : int(shape.blocks), shape.in_grid};
+    // A lone cluster asks for nearly all the shared memory, which keeps away the neighbours that would slow it.
+    const bool is_lone = panel.count == 1 && shape.blocks > 1 && !shape.in_grid;
+    const Grid grid{
+        shape.blocks * panel.count, shape.threads,
+        size_t(larger(panel_shared_bytes(panel.type, shape), is_lone ? target->limits.block_shared / 16 * 15 : 0)),
+        shape.in_grid ? 1 : int(shape.blocks), shape.in_grid};
     return for_rows<Exchange, T>(shape.rows_per_thread, cudaErrorInvalidValue, [&](auto rows) {
         return launch<factor_panel<Exchange, T, width_for<T>(rows), rows>>(
             target, grid, Matrix<T>(panel), Matrix<int>(request.pivots), int(request.offset),

@@ -54,6 +54,16 @@ static void factor_panel(queue *q, view panel, view pivots, int64_t offset, view
     scratch_release(q, mark);
 }
 
+static bool take_panel_step(queue *q, const panel_step *step)
+{
+    panel_shape shape = choose_step_shape(q, row_range(step->right, step->done.cols, step->right.rows));
+    if (step->done.cols != PANEL_STEP_WIDTH || step->pivots.rows != PANEL_STEP_WIDTH || shape.blocks == 0)
+        return false;
+    q->methods |= CROUT_METHOD_FP64_CORES;
+    cuda_check(q, launch_panel_step(cuda_target(q), shape, step), "factoring a panel");
+    return true;
+}
+
 static void *take_mailbox(queue *q, view a)
 {
     size_t bytes = cuda_panel_mailbox_bytes(q, a);
@@ -70,7 +80,8 @@ static void move_rows(queue *q, view a, view moves)
 
 static void move_and_solve(queue *q, view unit_lower, view moves, view left, view right)
 {
-    cuda_check(q, launch_solve_leaf(cuda_target(q), unit_lower, true, moves, left, right), "solving with a triangle");
+    cuda_check(q, launch_solve_leaf(cuda_target(q), unit_lower, true, moves, left, right, NULL),
+               "solving with a triangle");
 }
 
 static void permute_rows(queue *q, view out, view in, view order, bool backwards)
@@ -88,6 +99,7 @@ const lu_primitives cuda_lu = {
     .move_and_solve = move_and_solve,
     .order_rows = order_rows,
     .permute_rows = permute_rows,
+    .fast_panel_step = take_panel_step,
     .fast_factor = cuda_small_factor,
     .fast_lu = cuda_small_lu,
     .fused = {cuda_small_solve, cuda_small_invert, cuda_small_determinant},

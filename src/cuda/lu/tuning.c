@@ -12,7 +12,8 @@ enum {
     MAX_SIZE_WITHOUT_LOOK_AHEAD = 512,
     WIDE_STRIP = 128, /* an inner block whose products are worth their traffic, for where panels aren't the limit */
     WIDE_STRIPS_ABOVE = 10000,
-    MIN_SIZE_BY_ROWS = 1500, /* from here, swapping whole cache lines pays for two transpositions */
+    MIN_SIZE_BY_ROWS = 1500,        /* from here, swapping whole cache lines pays for two transpositions */
+    MIN_STEPPED_SIZE_BY_ROWS = 768, /* and sooner where each panel step waits for its pivot rows */
     MAX_SIZE_WITH_IDLE_TIME = 8000,
     MAX_STRETCH = 4,
     MIN_DEEP_BLOCK = 256,
@@ -20,6 +21,8 @@ enum {
     MIN_DEEP_BLOCKS = 6,
     SMALL_PANEL_THREADS = 128,
     MIN_PANEL_WIDTH = 4,
+    MAX_SLABS = 64,
+    MAX_SHARED_SLABS = 5,
     FEW_GRID_BLOCKS = 16,
     WARP_THREADS = 32
 };
@@ -58,6 +61,8 @@ lu_tuning cuda_tune_lu(queue *q, view a)
     int64_t deep = deep_block(q, a.type, size);
     if (deep > 0) /* Nothing overlaps the first block, so it is narrower. */
         return (lu_tuning){deep, larger(deep / 4 / WIDE_STRIP * WIDE_STRIP, WIDE_STRIP), true, false, deep / 2};
+    if (a.rows <= MAX_ROWS_OF_A_BLOCKS_SLAB && choose_step_shape(q, a).blocks > 0)
+        return (lu_tuning){size, PANEL_STEP_WIDTH, size >= MIN_STEPPED_SIZE_BY_ROWS, true, 0};
     double stretch = stretch_of(q, a.type), stretched = stretch * (double)size;
     /* Where launches can't overlap, those that look-ahead adds cost a small matrix more than it gains. */
     bool in_one_block =
@@ -135,6 +140,20 @@ panel_shape choose_panel_shape(const launch_target *target, view a)
             return shape;
     }
     return (panel_shape){.width = GLOBAL_PANEL_WIDTH};
+}
+
+/* The blocks beside the panel must finish their slabs within its time, which bounds the columns too. */
+panel_shape choose_step_shape(queue *q, view a)
+{
+    const launch_target *target = cuda_target(q);
+    view turned = runs_along_rows(a) ? transposed(a) : a;
+    int64_t max_slabs = a.rows > MAX_ROWS_OF_A_BLOCKS_SLAB ? MAX_SHARED_SLABS : MAX_SLABS;
+    if (!target_has(target, PANEL_STEP_NEEDS) || general_method(target, a.type, q->settings.strict) != METHOD_MMA ||
+        is_complex(a.type) || a.count > 1 || turned.row_stride != 1 || distance(turned.col_stride) > MAX_STEP_PITCH ||
+        a.cols > max_slabs * PANEL_STEP_WIDTH || a.rows <= SMALL_PANEL_THREADS)
+        return (panel_shape){0};
+    panel_shape shape = in_cluster(target, a, PANEL_STEP_WIDTH, 1, SMALL_PANEL_THREADS);
+    return shape.blocks > 0 ? shape : in_cluster(target, a, PANEL_STEP_WIDTH, 1, PANEL_THREADS);
 }
 
 size_t cuda_panel_mailbox_bytes(queue *q, view a)

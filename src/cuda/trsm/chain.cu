@@ -1,8 +1,8 @@
-// The chain: solves with a large triangle and few columns (trsv, or a thin trsm) in one launch. Each block owns a band
+// The chain: solves with large triangles and few columns (trsv, or a thin trsm) in one launch. Each block owns a band
 // of rows. It subtracts the bands above as their blocks publish them, with the next tile of the matrix already in its
 // registers, then substitutes and publishes in turn. Bands are handed out by an atomic ticket, so a block only ever
 // waits for blocks that are running.
-#include "cuda/trsm/launchers.h"
+#include "cuda/trsm/chain_links.cuh"
 #include "cuda/trsm/triangle.cuh"
 
 #include <cstring>
@@ -15,7 +15,7 @@ constexpr int THREADS = 256, PARTS = 8, ROWS_AT_ONCE = THREADS / PARTS;
 template <class T, int PER_LANE, int COLS> struct SharedStorage {
     using Diagonal = Triangle<T, PER_LANE>;
     Diagonal diagonal;
-    T known[2][COLS][Diagonal::SIZE];
+    alignas(16) T known[2][COLS][Diagonal::SIZE];
     T partial[COLS][PARTS][PER_LANE][WARP + 1];
     int ticket;
 };
@@ -47,104 +47,157 @@ template <class T> __device__ T collect(const T *box)
     return value;
 }
 
-template <class T, int PER_LANE, int COLS>
-__global__ void __launch_bounds__(THREADS, 1)
-    solve_band(Matrix<T> lower, bool unit, Matrix<T> b, int groups, T *mailbox, const int32_t *skip)
-{
-    constexpr int SIZE = PER_LANE * WARP;
-    constexpr int ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
-    auto &shared = *dynamic_shared<SharedStorage<T, PER_LANE, COLS>>();
-    const int thread = threadIdx.x, lane = thread % WARP, warp = thread / WARP;
-    await_previous_kernel();
-    if (skip && *skip)
-        return;
-    if (thread == 0)
-        shared.ticket = atomicAdd(reinterpret_cast<int *>(mailbox + b.rows * b.cols), 1) + 1;
-    __syncthreads();
-    const int band = shared.ticket / groups, group = shared.ticket % groups;
-    const int64_t top = int64_t(band) * SIZE;
-    const int depth = int(smaller(SIZE, b.rows - top)), width = int(smaller(COLS, b.cols - group * COLS));
-    mailbox += group * COLS * b.rows;
-    b.data += group * COLS * b.col_stride;
-    lower.data += top * lower.row_stride;
-
-    Matrix<T> corner = lower;
-    corner.data += top * lower.col_stride;
-    shared.diagonal.template fetch<THREADS>(corner, depth, unit);
-
-    const int row = lower.along_rows ? thread / PARTS : thread % ROWS_AT_ONCE;
-    const int part = lower.along_rows ? thread % PARTS : thread / ROWS_AT_ONCE;
+// A thread's share of the dot products of a band's rows.
+template <class T, int PER_LANE, int COLS> struct BandSums {
+    static constexpr int SIZE = PER_LANE * WARP, ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
+    SharedStorage<T, PER_LANE, COLS> &shared;
+    const int row, part, depth, width;
+    // Whatever follows the last wait is on the chain, so addresses are worked out before it.
+    T *const own_partial =
+        kept_in_register(&shared.partial[0][part][unsigned(row) % PER_LANE][unsigned(row) / PER_LANE]);
     T sums[ROWS][COLS];
+
+    __device__ void start(const Matrix<T> &b)
+    {
 #pragma unroll
-    for (int e = 0; e < ROWS * COLS; e++) {
-        const int i = row + e / COLS * ROWS_AT_ONCE, c = e % COLS;
-        sums[e / COLS][c] = part == 0 && i < depth && c < width ? b(top + i, c) : T{};
+        for (int e = 0; e < ROWS * COLS; e++) {
+            const int i = row + e / COLS * ROWS_AT_ONCE, c = e % COLS;
+            sums[e / COLS][c] = part == 0 && i < depth && c < width ? b(i, c) : T{};
+        }
     }
-    for (int above = 0; above < band; above++) {
+
+    // `rows` are the band's own rows of the triangle. The mailbox has `height` entries for each column.
+    __device__ void subtract(const Matrix<T> &rows, int above, const T *mailbox, int64_t height)
+    {
         T tile[ROWS][TERMS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const T *entry = &lower(min(row + r * ROWS_AT_ONCE, depth - 1), int64_t(above) * SIZE + part);
+            const T *entry = &rows(min(row + r * ROWS_AT_ONCE, depth - 1), int64_t(above) * SIZE + part);
 #pragma unroll
-            for (int k = 0; k < TERMS; k++, entry += PARTS * lower.col_stride)
+            for (int k = 0; k < TERMS; k++, entry += PARTS * rows.col_stride)
                 tile[r][k] = *entry;
         }
         auto &known = shared.known[above % 2];
-        for (int e = thread; e < COLS * SIZE; e += THREADS)
+        for (int e = threadIdx.x; e < COLS * SIZE; e += THREADS)
             known[e / SIZE][e % SIZE] =
-                e / SIZE < width ? collect(mailbox + e / SIZE * b.rows + above * SIZE + e % SIZE) : T{};
+                e / SIZE < width ? collect(mailbox + e / SIZE * height + above * SIZE + e % SIZE) : T{};
         __syncthreads();
 #pragma unroll
         for (int k = 0; k < TERMS; k++)
 #pragma unroll
             for (int e = 0; e < ROWS * COLS; e++)
-                sums[e / COLS][e % COLS] = multiply_add(-conjugate_if(lower.conjugated, tile[e / COLS][k]),
+                sums[e / COLS][e % COLS] = multiply_add(-conjugate_if(rows.conjugated, tile[e / COLS][k]),
                                                         known[e % COLS][part + k * PARTS], sums[e / COLS][e % COLS]);
     }
+
+    // Gives each of the first warps the totals of its column, as Triangle::substitute takes them.
+    __device__ void gather(T (&x)[PER_LANE]) const
+    {
 #pragma unroll
-    for (int e = 0; e < ROWS * COLS; e++) {
-        const int i = row + e / COLS * ROWS_AT_ONCE;
-        shared.partial[e % COLS][part][i % PER_LANE][i / PER_LANE] = i < depth ? sums[e / COLS][e % COLS] : T{};
+        for (int e = 0; e < ROWS * COLS; e++)
+            own_partial[e % COLS * (sizeof shared.partial[0] / sizeof(T)) + e / COLS * ROWS_AT_ONCE / PER_LANE] =
+                sums[e / COLS][e % COLS];
+        __syncthreads();
+#pragma unroll
+        for (int r = 0; r < PER_LANE && int(threadIdx.x / WARP) < width; r++) {
+            const auto of = [&](int p) { return shared.partial[threadIdx.x / WARP][p][r][threadIdx.x % WARP]; };
+            static_assert(PARTS == 8);
+            x[r] = ((of(0) + of(1)) + (of(2) + of(3))) + ((of(4) + of(5)) + (of(6) + of(7)));
+        }
     }
+};
+
+// Several blocks with shallow bands share a multiprocessor, and hide each other's waits.
+template <class T, int PER_LANE, int COLS>
+__global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
+                                           : sizeof(T) == 4                 ? 4
+                                                                            : 2)
+    solve_band(Matrix<T> lower, bool unit, Matrix<T> b, const ChainLinks links)
+{
+    constexpr int SIZE = PER_LANE * WARP;
+    auto &shared = *dynamic_shared<SharedStorage<T, PER_LANE, COLS>>();
+    const int thread = threadIdx.x, lane = thread % WARP, warp = from_lane(thread / WARP, 0);
+    T *mailbox = static_cast<T *>(links.mailbox);
+    await_previous_kernel();
+    if (links.skip && *links.skip)
+        return;
+    if (thread == 0)
+        shared.ticket = atomicAdd(reinterpret_cast<int *>(mailbox + b.rows * b.cols * b.count), 1) + 1;
+    __syncthreads();
+    const int across = int(divide_up(b.cols, COLS)), groups = across * int(b.count);
+    const int band = shared.ticket / groups, member = shared.ticket % groups / across;
+    const int left = shared.ticket % groups % across * COLS;
+    const int64_t top = int64_t(band) * SIZE;
+    const int depth = int(smaller(SIZE, b.rows - top)), width = int(smaller(COLS, b.cols - left));
+    if (!links.wants(member, left, width))
+        return;
+    mailbox += (member * b.cols + left) * b.rows;
+    b.data = &b.member(member)(top, left);
+    lower.data = &lower.member(member)(top, 0);
+
+    Matrix<T> square = lower;
+    square.data += top * lower.col_stride;
+    shared.diagonal.template fetch<THREADS>(square, depth, unit);
+    BandSums<T, PER_LANE, COLS> sums{shared, lower.along_rows ? thread / PARTS : thread % ROWS_AT_ONCE,
+                                     lower.along_rows ? thread % PARTS : thread / ROWS_AT_ONCE, depth, width};
+    sums.start(b);
     await_all_copies();
     __syncthreads();
+    T *const box =
+        static_cast<T *>(links.mailbox) + from_lane((member * b.cols + left + warp) * b.rows + top + lane, lane);
+    const auto corner = shared.diagonal.corner(depth, unit, lower.conjugated);
+
+#pragma unroll 1
+    for (int above = 0; above < band; above++)
+        sums.subtract(lower, above, mailbox, b.rows);
+    T x[PER_LANE] = {};
+    sums.gather(x);
     if (warp >= width)
         return;
-
-    T x[PER_LANE][1] = {};
-#pragma unroll
-    for (int e = 0; e < PER_LANE * PARTS; e++)
-        x[e % PER_LANE][0] = x[e % PER_LANE][0] + shared.partial[warp][e / PER_LANE][e % PER_LANE][lane];
-    shared.diagonal.substitute(x, depth, unit, lower.conjugated);
+    T *const solution = shared.known[0][warp];
+    shared.diagonal.substitute(x, corner, depth, lower.conjugated, solution);
+    // The next band waits for the posts, so they all go first.
 #pragma unroll
     for (int r = 0; r < PER_LANE; r++)
-        if (const int i = lane * PER_LANE + r; i < depth) {
-            post(mailbox + warp * b.rows + top + i, x[r][0]);
-            b(top + i, warp) = x[r][0];
-        }
+        x[r] = solution[lane + r * WARP];
+#pragma unroll
+    for (int r = 0; r < PER_LANE; r++)
+        if (lane + r * WARP < depth)
+            post(box + r * WARP, x[r]);
+#pragma unroll
+    for (int r = 0; r < PER_LANE; r++)
+        if (lane + r * WARP < depth)
+            b(lane + r * WARP, warp) = x[r];
 }
 
-// Bands are as deep as a leaf, or half of that where shared memory is short.
-template <class T, int COLS, int PER_LANE = MAX_ROWS_PER_LANE<T>>
-cudaError_t solve(const launch_target *target, view lower, bool unit, view b, void *mailbox, const int32_t *skip)
+template <class T, int COLS, int PER_LANE>
+cudaError_t solve_in_bands(const launch_target *target, view lower, bool unit, view b, const chain_links *links)
 {
-    constexpr size_t BYTES = sizeof(SharedStorage<T, PER_LANE, COLS>);
-    if constexpr (BYTES > MIN_SHARED_BYTES)
-        if (BYTES > size_t(target->limits.block_shared))
-            return solve<T, COLS, PER_LANE / 2>(target, lower, unit, b, mailbox, skip);
-    const int groups = int(divide_up(b.cols, COLS));
-    const Grid grid{divide_up(b.rows, PER_LANE * WARP) * groups, THREADS, BYTES};
-    return launch<solve_band<T, PER_LANE, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b), groups,
-                                                 static_cast<T *>(mailbox), skip);
+    const Grid grid{divide_up(b.rows, PER_LANE * WARP) * divide_up(b.cols, COLS) * b.count, THREADS,
+                    sizeof(SharedStorage<T, PER_LANE, COLS>)};
+    return launch<solve_band<T, PER_LANE, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b),
+                                                 ChainLinks(*links, b));
+}
+
+// Bands are as deep as a leaf, or half of that where shared memory is short or a batch fills the device.
+template <class T, int COLS>
+cudaError_t solve(const launch_target *target, view lower, bool unit, view b, const chain_links *links)
+{
+    constexpr int DEEP = MAX_ROWS_PER_LANE<T>;
+    static_assert(sizeof(SharedStorage<T, DEEP / 2, COLS>) <= MIN_SHARED_BYTES);
+    const bool is_shallow = sizeof(SharedStorage<T, DEEP, COLS>) > size_t(target->limits.block_shared) ||
+                            (b.count > 1 && divide_up(b.rows, DEEP * WARP) * b.count > target->multiprocessors);
+    return (is_shallow ? solve_in_bands<T, COLS, DEEP / 2> : solve_in_bands<T, COLS, DEEP>)(target, lower, unit, b,
+                                                                                            links);
 }
 
 } // namespace
 
-extern "C" cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b, void *mailbox,
-                                          const int32_t *skip)
+extern "C" cudaError_t launch_solve_chain(const launch_target *target, view lower, bool unit, view b,
+                                          const chain_links *links)
 {
     return for_type(b.type, [&](auto zero) {
         using T = decltype(zero);
-        return (b.cols == 1 ? solve<T, 1> : solve<T, CHAIN_GROUP_COLS>)(target, lower, unit, b, mailbox, skip);
+        return (b.cols == 1 ? solve<T, 1> : solve<T, CHAIN_GROUP_COLS>)(target, lower, unit, b, links);
     });
 }

@@ -4,9 +4,9 @@
 //
 // For LU the kernel makes the row swaps (laswp) on the way in, so that the rows of U are read and written once. The
 // same launch makes those swaps in the columns left of the triangle.
+#include "cuda/skip.cuh"
 #include "cuda/trsm/launchers.h"
-#include "cuda/trsm/strip.cuh"
-#include "cuda/trsm/triangle.cuh"
+#include "cuda/trsm/slab.cuh"
 
 namespace {
 
@@ -36,40 +36,6 @@ template <class T> struct Slabs {
     }
 };
 
-// Walks a warp through its strip of B, along whichever direction is closer in memory.
-template <class T> struct Passage {
-    const Matrix<T> b;
-    Strip<T> &strip;
-    const int lane = threadIdx.x % WARP;
-
-    // Lane i says which row of B goes with the strip's row i % STRIP_ROWS: none, if it is negative.
-    template <class Visit> __device__ void each_entry(int own_row, Visit visit) const
-    {
-        if (b.along_rows)
-            walk<4>(lane / 8, lane % 8, own_row, visit);
-        else
-            walk<STRIP_ROWS>(lane % STRIP_ROWS, lane / STRIP_ROWS, own_row, visit);
-    }
-
-    // The lanes cover HEIGHT rows at a time.
-    template <int HEIGHT, class Visit> __device__ void walk(int top, int first, int own_row, Visit visit) const
-    {
-        constexpr int WIDTH = WARP / HEIGHT;
-        const int cols_left = int(b.cols) - first;
-        const int64_t step = WIDTH * b.col_stride * int64_t(sizeof(T));
-        T *const corner = &b(0, first);
-#pragma unroll
-        for (int i = 0; i < STRIP_ROWS / HEIGHT; i++) {
-            const int row = from_lane(own_row, top + i * HEIGHT), wanted = row < 0 ? 0 : cols_left;
-            char *outside = reinterpret_cast<char *>(corner + row * b.row_stride);
-#pragma unroll
-            for (int j = 0; j < HEIGHT; j++, outside += step)
-                visit(i * HEIGHT + j, strip.entries[top + i * HEIGHT][first + j * WIDTH],
-                      reinterpret_cast<T *>(outside), j * WIDTH < wanted);
-        }
-    }
-};
-
 template <class Sums, class T>
 __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matrix<int> &moves, const Slabs<T> &slabs)
 {
@@ -86,10 +52,10 @@ __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matr
     Square<T> square;
     if (slabs.solves())
         square.fetch(lower, warp, warp, unit);
-    T leaving[STRIP_ROWS];
+    Leaving<T> leaving;
     if (swaps)
-        passage.each_entry(own_row, [&](int e, T &, const T *from, bool there) { leaving[e] = there ? *from : T{}; });
-    passage.each_entry(source, [&](int, T &to, const T *from, bool there) { copy_async(&to, from, there); });
+        leaving.take(passage, own_row);
+    passage.load(source);
     if (slabs.solves()) {
         strips[warp].take_diagonal(square, depth - warp * STRIP_ROWS, unit);
         square.fetch(lower, warp, 0, unit);
@@ -97,33 +63,13 @@ __device__ __forceinline__ void solve_own_slab(Matrix<T> &lower, bool unit, Matr
     await_all_copies();
     __syncthreads();
     if (swaps)
-        passage.each_entry(destination >= depth ? destination : -1, [&](int e, T &, T *to, bool there) {
-            if (there)
-                *to = leaving[e];
-        });
+        leaving.put(passage, destination, depth);
 
     if (slabs.solves()) {
         Sums sums(strips[warp]);
-#pragma unroll 1
-        for (int turn = 0;; turn++) {
-            if (turn == warp) {
-                strips[warp].solve(sums, unit);
-                square = {};
-            }
-            if ((turn + 1) * STRIP_ROWS >= depth)
-                break;
-            __syncthreads();
-            if (turn < warp)
-                sums.subtract(square, strips[turn]);
-            if (turn + 1 < warp)
-                square.fetch(lower, warp, turn + 1, unit);
-        }
-        __syncwarp();
+        solve_in_turns(strips, sums, square, lower, unit, warp);
     }
-    passage.each_entry(own_row, [](int, T &from, T *to, bool there) {
-        if (there)
-            *to = from;
-    });
+    passage.store(own_row);
 }
 
 // In c64, sums in double precision for all of the warps would spill with two blocks on a multiprocessor.
@@ -134,8 +80,10 @@ constexpr int RESIDENT = sizeof(T) == 4                                  ? 3
 
 template <class Sums, class T = typename Sums::Entry>
 __global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP, RESIDENT<Sums>)
-    solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs)
+    solve_slab(Matrix<T> lower, bool unit, Matrix<int> moves, Slabs<T> slabs, const int32_t *skip)
 {
+    if (is_skipped(skip))
+        return;
     if constexpr (COMPILED_WITH(Sums::NEEDS))
         solve_own_slab<Sums>(lower, unit, moves, slabs);
     else
@@ -143,14 +91,15 @@ __global__ void __launch_bounds__(MAX_ROWS_PER_LANE<T> *WARP / STRIP_ROWS * WARP
 }
 
 template <class Sums>
-cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right)
+cudaError_t solve(const launch_target *target, view lower, bool unit, view moves, view left, view right,
+                  const int32_t *skip)
 {
     using T = typename Sums::Entry;
     static_assert(sizeof(Strip<T>) * MAX_ROWS_PER_LANE<T> * WARP / STRIP_ROWS <= MIN_SHARED_BYTES);
     const Slabs<T> slabs(left, right);
     const int warps = int(divide_up(lower.rows, STRIP_ROWS));
     return launch<solve_slab<Sums>>(target, {slabs.blocks(), warps * WARP, warps * sizeof(Strip<T>)}, Matrix<T>(lower),
-                                    unit, Matrix<int>(moves), slabs);
+                                    unit, Matrix<int>(moves), slabs, skip);
 }
 
 } // namespace
@@ -161,11 +110,12 @@ extern "C" int solve_leaf_size(int type)
 }
 
 extern "C" cudaError_t launch_solve_leaf(const launch_target *target, view lower, bool unit, view moves, view left,
-                                         view right)
+                                         view right, const int32_t *skip)
 {
     return for_type(lower.type, [&](auto zero) {
         using T = decltype(zero);
         return (prefers_fp64_mma(target, lower.type) ? solve<MmaSums<T>> : solve<PlainSums<T>>)(target, lower, unit,
-                                                                                                moves, left, right);
+                                                                                                moves, left, right,
+                                                                                                skip);
     });
 }

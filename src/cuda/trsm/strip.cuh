@@ -102,18 +102,17 @@ template <class T> class PlainSums {
     using Entry = T;
     static constexpr unsigned NEEDS = 0;
 
-    __device__ explicit PlainSums(Strip<T> &own) : own(own)
+    __device__ explicit PlainSums(const Strip<T> &own)
     {
 #pragma unroll
         for (int i = 0; i < STRIP_ROWS; i++)
             sums[i] = own.entries[i][threadIdx.x % WARP];
     }
 
-    __device__ void subtract(const Square<T> &square, const Strip<T> &solved)
+    // The square passes through `stored`.
+    __device__ void subtract(const Square<T> &square, const Strip<T> &solved, ByColumns<T> &stored)
     {
-        // The strip's own entries are in `sums` until it is solved, so their place is free.
-        static_assert(sizeof(ByColumns<T>) <= sizeof own.entries && offsetof(Strip<T>, entries) % 16 == 0);
-        auto &stored = reinterpret_cast<ByColumns<T> &>(own.entries);
+        __syncwarp();
         square.store(stored);
 #pragma unroll 2
         for (int k = 0; k < STRIP_ROWS; k++)
@@ -136,7 +135,6 @@ template <class T> class PlainSums {
     }
 
   private:
-    Strip<T> &own;
     T sums[STRIP_ROWS];
 };
 
@@ -155,7 +153,7 @@ template <class T> class MmaSums {
         }
     }
 
-    __device__ void subtract(const Square<T> &square, const Strip<T> &solved)
+    __device__ void subtract(const Square<T> &square, const Strip<T> &solved, ByColumns<T> &)
     {
 #pragma unroll
         for (int k = 0; k < 4; k += 2) {

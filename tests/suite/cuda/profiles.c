@@ -96,6 +96,10 @@ static size_t launches_of(cudaStream_t stream, bool solves, view a, view b, view
     return nodes;
 }
 
+/* In real types Hopper has a kernel that takes three of LU's launches at once, and no other card is expected to match
+ * that. Without it, Hopper makes these many for LU and for a checked solve. */
+static const size_t UNFUSED_LAUNCHES[] = {520, 624};
+
 TEST(launches_are_at_most_twice_hoppers, ON_CUDA)
 {
     enum { ORDER = 4096 };
@@ -114,6 +118,8 @@ TEST(launches_are_at_most_twice_hoppers, ON_CUDA)
         for (int solves = 0; solves < 2; solves++) {
             crout_set(ctx, CROUT_SETTING_PROFILE, CROUT_PROFILE_NONE);
             size_t hoppers = launches_of(stream, solves, a, b, pivots);
+            if (!is_complex(type) && hoppers < UNFUSED_LAUNCHES[solves])
+                hoppers = UNFUSED_LAUNCHES[solves];
             FOR_EACH (p, profiles) {
                 size_t own = can_run(profiles[p].profile) ? launches_of(stream, solves, a, b, pivots) : 1;
                 expect(own > 0 && own <= 2 * hoppers, "%s, solve %d: sm%d makes %zu launches, and Hopper %zu",

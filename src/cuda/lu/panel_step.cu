@@ -1,0 +1,123 @@
+// A whole step of LU in one launch, for matrices whose time is the chain of their panels. The first cluster brings the
+// next panel up to date with the last one on the way into its registers, and factors it. Meanwhile the other blocks do
+// the same update for a slab of the later columns each, or make the moves in the earlier ones. No block waits for
+// another cluster, and all that lies between two panels is a few microseconds.
+#include "cuda/lu/panel_registers.cuh"
+#include "cuda/lu/slab_update.cuh"
+
+using namespace register_panel;
+
+namespace {
+
+template <class T, bool BY_ROWS> struct Step {
+    Dense<T, BY_ROWS> left, done, right;
+    Matrix<int> done_moves, pivots, moves;
+    int offset, blocks, threads; // the last two are the panel's
+    int sharers;                 // the blocks that share a slab: one, or a cluster
+    int strips_offset;           // in shared memory
+};
+
+template <class T, bool BY_ROWS> __device__ __forceinline__ void help(const Step<T, BY_ROWS> &s, Strip<T> *strips)
+{
+    const int later = (s.right.cols - 1) / WARP, earlier = (s.left.cols + WARP - 1) / WARP;
+    const int helper = blockIdx.x - s.blocks, helpers = gridDim.x - s.blocks, sharer = helper % s.sharers;
+    const int top = STEP_WIDTH + sharer * PANEL_THREADS + threadIdx.x / WARP * WARP;
+    await_previous_kernel();
+#pragma unroll 1
+    for (int index = helper / s.sharers; index < later; index += helpers / s.sharers) {
+        const Dense<T, BY_ROWS> slab = s.right.slab(1 + index);
+        update_slab(strips, s.done, slab, s.done_moves, top, s.sharers * PANEL_THREADS, slab.rows, s.sharers > 1,
+                    [](const auto &own, int row, int col, T entry) {
+                        if (row < own.rows && col < own.cols)
+                            own(row, col) = entry;
+                    });
+        if (s.sharers > 1)
+            sync_cluster();
+        __syncthreads();
+        if (sharer == 0)
+            store_upper(strips, slab);
+        __syncthreads();
+    }
+    // The last blocks have had the least to do.
+#pragma unroll 1
+    for (int index = helpers - 1 - helper; index < earlier; index += helpers) {
+        move_slab(strips, s.left.slab(index), s.done_moves);
+        __syncthreads();
+    }
+}
+
+template <class T, bool BY_ROWS> __device__ __forceinline__ void factor(Step<T, BY_ROWS> &s, Strip<T> *strips)
+{
+    const Dense<T, BY_ROWS> slab = s.right.slab(0);
+    Matrix<T> panel = slab.general();
+    panel.data = &slab(STEP_WIDTH, 0), panel.rows -= STEP_WIDTH;
+    const auto fill = [&](auto staged, int top) {
+        top += STEP_WIDTH;
+        update_slab(strips, s.done, slab, s.done_moves, top, WARP, top + WARP, false,
+                    [&](const auto &, int row, int col, T entry) {
+                        staged.entries[col * staged_pitch(1) + row - top] = entry;
+                    });
+    };
+    factor_staged_panel<ClusterExchange, STEP_WIDTH, 1>(panel, s.pivots, s.offset, s.moves, s.blocks, s.threads,
+                                                        nullptr, fill);
+    // Every block has read its rows before it took part in choosing a pivot.
+    if (blockIdx.x == unsigned(s.blocks) - 1)
+        store_upper(strips, slab);
+}
+
+// A block takes all of a multiprocessor's registers, which keeps away the neighbours that would slow a panel.
+template <class T, bool BY_ROWS> __global__ void __launch_bounds__(PANEL_THREADS, 1) take_step(Step<T, BY_ROWS> s)
+{
+#if COMPILED_WITH(PANEL_STEP_NEEDS)
+    auto *const strips = reinterpret_cast<Strip<T> *>(dynamic_shared<char>() + s.strips_offset);
+    if (blockIdx.x >= unsigned(s.blocks))
+        help(s, strips);
+    else if (threadIdx.x < unsigned(s.threads))
+        factor(s, strips);
+    else
+        await_previous_kernel();
+#else
+    __trap();
+#endif
+}
+
+// The device has room for so many clusters, of which one is this step's panel and one the next step's, which waits.
+int64_t helping_clusters(const launch_target *target, const panel_step *step, int64_t blocks)
+{
+    const int64_t room = target->max_cluster / blocks * (target->multiprocessors / (MAX_CLUSTER_BLOCKS + 2));
+    const int64_t jobs = divide_up(step->right.cols, WARP) - 1 + divide_up(step->left.cols, 4 * WARP);
+    return smaller(divide_up(jobs, blocks), larger(room - 2, 1));
+}
+
+template <class T, bool BY_ROWS>
+cudaError_t launch_step(const launch_target *target, panel_shape shape, const panel_step *step)
+{
+    using View = Dense<T, BY_ROWS>;
+    const bool is_tall = step->right.rows > MAX_ROWS_OF_A_BLOCKS_SLAB + STEP_WIDTH;
+    const int strips_offset = int(round_up(panel_shared_bytes(step->done.type, shape), 16));
+    const Step<T, BY_ROWS> s{View(step->left),
+                             View(step->done),
+                             View(step->right),
+                             Matrix<int>(step->done_moves),
+                             Matrix<int>(step->pivots),
+                             Matrix<int>(step->moves),
+                             int(step->offset),
+                             int(shape.blocks),
+                             shape.threads,
+                             is_tall ? int(shape.blocks) : 1,
+                             strips_offset};
+    const Grid grid{(1 + helping_clusters(target, step, shape.blocks)) * shape.blocks, PANEL_THREADS,
+                    strips_offset + 2 * sizeof(Strip<T>), int(shape.blocks)};
+    return launch<take_step<T, BY_ROWS>>(target, grid, s);
+}
+
+} // namespace
+
+extern "C" cudaError_t launch_panel_step(const launch_target *target, panel_shape shape, const panel_step *step)
+{
+    static_assert(PANEL_STEP_WIDTH == STEP_WIDTH);
+    const bool by_rows = runs_along_rows(step->done);
+    if (is_single(step->done.type))
+        return (by_rows ? launch_step<float, true> : launch_step<float, false>)(target, shape, step);
+    return (by_rows ? launch_step<double, true> : launch_step<double, false>)(target, shape, step);
+}
