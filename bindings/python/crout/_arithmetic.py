@@ -36,7 +36,7 @@ def add(a: Array, b: Array, *, alpha: complex = 1, beta: complex = 1, **options:
     a, b = (call.kind.adopt(operand, call.type, call.like) for operand in call.operands)
     if a.shape != b.shape:
         shape = np.broadcast_shapes(a.shape, b.shape)
-        a, b = (call.kind.broadcast(operand, shape) for operand in (a, b))
+        a, b = (call.repeated(operand, shape) for operand in (a, b))
     form = (NUMBER, ROW, MATRIX)[min(a.ndim, 2)]
     call.read("A", a, form)
     c = call.write(call.read("B", b, form), form)

@@ -47,6 +47,7 @@ class Call:
     is_repeatable = True
     """Whether other arrays of the same layouts would take the same steps."""
     _has_run = _writes_given_array = False
+    _repeats: tuple[tuple[Array, Array], ...] = ()
 
     def __init__(self, operation: Operation, options: Options, *operands: Array) -> None:
         self._operation, self._options = operation, options
@@ -84,6 +85,16 @@ class Call:
         self._forms += form
         self.input_count += 1
         return shape[leading:]
+
+    def repeated(self, array: Array, shape: tuple[int, ...]) -> Array:
+        """Returns a view of the array, broadcast to that shape."""
+        view = self.kind.broadcast(array, shape)
+        self._repeats += ((view, array),)
+        return view
+
+    def source_of(self, array: Array) -> Array:
+        """Returns the array that an input repeats, which has the same address, or else the input."""
+        return next((source for view, source in self._repeats if view is array), array)
 
     def read_square(self, name: str, array: Array, form: str = MATRIX) -> int:
         """Adds a square input, and returns its order."""
@@ -165,7 +176,9 @@ class Call:
     def run_raising(self, singular_is_fine: bool = False) -> None:
         """Waits for the work, and raises or warns for a bad matrix."""
         # Reports can outweigh a batch of small matrices, so a batch gets them only from a second run, if it needs them.
-        if math.prod(self.batch) == 1 or self._writes_given_array or self.run(wait=True):
+        # So does a solve with kept factors, whose report costs a further residual.
+        runs_once = math.prod(self.batch) == 1 and self._operation != Operation.FACTORS_SOLVE
+        if runs_once or self._writes_given_array or self.run(wait=True):
             self.run_reporting_and_raising(singular_is_fine)
 
     def run_reporting_and_raising(self, singular_is_fine: bool = False) -> Report:

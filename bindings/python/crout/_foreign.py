@@ -136,7 +136,7 @@ class _Foreign(Kind):
         if gpu is None:
             return as_numpy(operand), None
         if array is None and not hasattr(operand, "__array__"):
-            raise TypeError("an array on a GPU needs the type float32, float64, complex64 or complex128")
+            raise TypeError(f"an array on a GPU needs the type {', '.join(DTYPE_NAMES[:-1])} or {DTYPE_NAMES[-1]}")
         like = DeviceArray((0,), _DTYPES[0], gpu, 0, (1,), None, _restorer(operand))
         return array or np.asarray(operand), like
 

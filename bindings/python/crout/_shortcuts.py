@@ -49,7 +49,7 @@ def learn(shortcuts: Shortcuts, call: Call, arguments: tuple[Any, ...], keywords
     # Keywords may come in any order, so a plan takes its arrays only by position.
     values = [item for value in arguments for item in (value if type(value) is tuple else [value])]
     arrays = [id(value) for value in values if kind.is_repeatable(value)]
-    if arrays != list(map(id, inputs)) or any(map(kind.is_repeatable, keywords.values())):
+    if arrays != [id(call.source_of(each)) for each in inputs] or any(map(kind.is_repeatable, keywords.values())):
         return
     if (call.gpu is None or call.waits) and any(math.prod(a.shape) > _MAX_ENTRIES_RUN_TWICE for a in call.arrays):
         return

@@ -1,14 +1,15 @@
 #include "batch.h"
 
+#include <algorithm>
 #include <stdexcept>
 
-batch::batch(std::string_view forms, const std::vector<layout> &arrays)
+batch::batch(std::string_view forms, const std::vector<layout> &arrays, bool in_any_order)
 {
     if (arrays.size() > MAX_ARRAYS || arrays.size() != forms.size())
         throw std::invalid_argument("each array needs a form");
     for (size_t i = 0; i < arrays.size(); i++)
         add(i, forms[i], arrays[i]);
-    merge_dimensions();
+    merge_dimensions(in_any_order);
 }
 
 void batch::add(size_t index, char form, const layout &array)
@@ -44,7 +45,7 @@ void batch::add(size_t index, char form, const layout &array)
     }
 }
 
-void batch::merge_dimensions()
+void batch::merge_dimensions(bool in_any_order)
 {
     std::vector<dimension> merged;
     for (const dimension &outer : dimensions) {
@@ -61,6 +62,9 @@ void batch::merge_dimensions()
             merged.push_back(outer);
     }
     dimensions = std::move(merged);
+    if (in_any_order && !dimensions.empty())
+        std::iter_swap(dimensions.begin(), std::max_element(dimensions.begin(), dimensions.end(),
+                                                            [](auto &a, auto &b) { return a.size < b.size; }));
     for (size_t i = 0; i < MAX_ARRAYS && !dimensions.empty(); i++) {
         first[i].count = dimensions[0].size;
         first[i].batch_stride = dimensions[0].strides[i];

@@ -15,8 +15,9 @@ using call_views = std::array<crout_view, MAX_ARRAYS>;
 class batch {
   public:
     /* A letter of `forms` for each array says what its last dimensions are: a matrix (m), which may be transposed (t)
-     * or adjoint (h), a column (c), a row (r), or nothing, for one number a member (n). */
-    batch(std::string_view forms, const std::vector<layout> &arrays);
+     * or adjoint (h), a column (c), a row (r), or nothing, for one number a member (n).
+     * A call takes the last dimension, whose reports are adjacent, or with `in_any_order` the longest. */
+    batch(std::string_view forms, const std::vector<layout> &arrays, bool in_any_order = false);
 
     /* Puts another array of the same layout in the place of one. */
     void move(size_t index, void *data) { first[index].data = data; }
@@ -31,7 +32,7 @@ class batch {
     };
 
     void add(size_t index, char form, const layout &array);
-    void merge_dimensions();
+    void merge_dimensions(bool in_any_order);
 
     call_views first = {};
     std::vector<dimension> dimensions; /* the innermost first */

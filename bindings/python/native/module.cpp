@@ -15,12 +15,12 @@ namespace {
 
 using keepers = std::array<any_array, MAX_ARRAYS>;
 
-batch batch_of(const char *forms, const nb::list &arrays, keepers &held)
+batch batch_of(operation kind, const char *forms, const nb::list &arrays, keepers &held)
 {
     std::vector<layout> layouts;
     for (nb::handle array : arrays)
         layouts.push_back(layout_of(array, held.at(layouts.size())));
-    return {forms, layouts};
+    return {forms, layouts, kind == operation::add || kind == operation::multiply || kind == operation::norm};
 }
 
 request request_for(operation kind, unsigned flags, std::complex<double> alpha, std::complex<double> beta)
@@ -36,7 +36,7 @@ bool run(operation kind, const char *forms, const nb::list &arrays, unsigned fla
     request asked = request_for(kind, flags, alpha, beta);
     asked.factors = factors;
     void *pointer = (void *)stream; // NOLINT(performance-no-int-to-ptr)
-    return run_from_python(asked, batch_of(forms, arrays, held), {values, pointer, nullptr, wait}, pool);
+    return run_from_python(asked, batch_of(kind, forms, arrays, held), {values, pointer, nullptr, wait}, pool);
 }
 
 nb::list det_exact(nb::handle array, const settings &values, const memory_pool *pool, uintptr_t stream)
@@ -58,7 +58,7 @@ void add_shortcut(shortcuts &known, nb::tuple arguments, nb::dict keywords, oper
     keepers held;
     known.add(arguments, keywords,
               {request_for(kind, flags, alpha, beta),
-               batch_of(forms, arrays, held),
+               batch_of(kind, forms, arrays, held),
                {values, nullptr, nullptr, wait},
                pool,
                nb::cast(pool),

@@ -73,10 +73,11 @@ def test_strides_streams_masks_and_out_in_the_interface():
     assert_matches(get(crout.inv(OnlyInterface(a, strides=(8, 40), stream=2))), np.linalg.inv(A[0, 0].T))
     crout.inv(OnlyInterface(a, strides=None), out=OnlyInterface(out))
     assert_matches(get(out), np.linalg.inv(A[0, 0]))
+    assert_matches(get(crout.inv(OnlyInterface(uploaded(np.diag([2, 4]))))), np.diag([0.5, 0.25]))
     with pytest.raises(TypeError, match="mask"):
         crout.inv(OnlyInterface(a, mask=a))
     with pytest.raises(TypeError, match="needs the type"):
-        crout.inv(OnlyInterface(a, typestr="<i8"))
+        crout.inv(OnlyInterface(a, typestr="<f2"))
 
 
 def test_cupy_and_pytorch_take_the_results(put):

@@ -44,6 +44,21 @@ def test_repeats_see_new_entries_layouts_and_types(arrays, name):
             assert_matches(arrays.get(CALLS[name](arrays.lay_out(a, layout), arrays.put(b))), CALLS[name](a, b))
 
 
+@pytest.mark.parametrize(
+    ("ours", "peer", "left", "right"),
+    [
+        (crout.add, np.add, (5, 7), (7,)),
+        (crout.add, np.add, (3, 1, 4), (2, 1, 5, 1)),
+        (crout.matmul, np.matmul, (9, 2, 3, 40), (2, 40, 40)),
+        (crout.matmul, np.matmul, (2, 1, 40, 40), (11, 40, 2)),
+    ],
+)
+def test_repeats_of_broadcast_calls_see_new_entries(arrays, ours, peer, left, right):
+    for _ in range(3):
+        a, b = RANDOM.normal(size=left), RANDOM.normal(size=right)
+        assert_matches(arrays.get(ours(arrays.put(a), arrays.put(b))), peer(a, b))
+
+
 def test_keywords_in_another_order_do_not_swap_the_operands(arrays):
     a, b = RANDOM.normal(size=(2, 7, 7))
     both = arrays.put(a)
