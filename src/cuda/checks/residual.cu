@@ -10,9 +10,12 @@ template <class T> struct Residual {
     Matrix<int32_t> wanted;
 };
 
+// Turing's code needs more registers than two blocks would leave it.
+constexpr int RESIDENT = COMPILED_WITH(GPU_WARP_REDUCE) ? 2 : 1;
+
 template <class T>
-__global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void residual(RowSweep<T> sweep, Residual<T> v,
-                                                                    const int32_t *skip)
+__global__ __launch_bounds__(RowSweep<T>::THREADS, RESIDENT) void residual(RowSweep<T> sweep, Residual<T> v,
+                                                                           const int32_t *skip)
 {
     sweep.start();
     await_previous_kernel();

@@ -209,8 +209,14 @@ template <class T, int ROWS, class Exchange, bool RESIDENT> class Panel {
             for (int slot = 0; slot < SLOTS; slot++)
                 rows.scale(slot, factors[slot]);
 #pragma unroll 1
-            for (int copy = 0; copy < 2; copy++)
-                rows.store(at, copy ? v : a, first);
+            for (int copy = 0; copy < 2; copy++) {
+                // A choice between two members' addresses would put the whole panel in local memory.
+                Matrix<T> to = a;
+                to.data = copy ? +v.data : +a.data;
+                to.row_stride = copy ? +v.row_stride : +a.row_stride;
+                to.col_stride = copy ? +v.col_stride : +a.col_stride;
+                rows.store(at, to, first);
+            }
         });
     }
 

@@ -1,4 +1,4 @@
-// Q times a matrix, for short reflectors. A subwarp holds four whole columns in registers and passes every reflector
+// Q times a matrix, for short reflectors. A subwarp holds a few whole columns in registers and passes every reflector
 // over them, so subwarps never wait for each other. The reflectors come through the cache.
 #include "cuda/qr/launchers.h"
 #include "cuda/qr/reflector.cuh"
@@ -6,12 +6,14 @@
 namespace qr {
 namespace {
 
-constexpr int THREADS = 128, COLS = 4;
+constexpr int THREADS = 128;
+template <class T> constexpr int COLS_OF = sizeof(T) == 16 ? 2 : 4;
 
 template <class T, int LANES, int ROWS>
 __global__ void __launch_bounds__(THREADS)
     apply_small(Matrix<T> packed, Matrix<T> tau, bool adjoint, Matrix<T> b, Matrix<T> x)
 {
+    constexpr int COLS = COLS_OF<T>;
     const int64_t strips = divide_up(x.cols, COLS), item = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / LANES;
     const int64_t member = smaller(item / strips, x.count - 1), first = item % strips * COLS;
     const int lane = threadIdx.x % LANES, steps = int(tau.rows), rows = item < strips * x.count ? int(x.rows) : 0;
@@ -54,7 +56,7 @@ __global__ void __launch_bounds__(THREADS)
 template <class T, int LANES = 1, int ROWS = 4>
 cudaError_t launch_as(const launch_target *target, view packed, view tau, bool adjoint, view b, view x)
 {
-    const int64_t blocks = divide_up(x.count * divide_up(x.cols, COLS) * LANES, THREADS);
+    const int64_t blocks = divide_up(x.count * divide_up(x.cols, COLS_OF<T>) * LANES, THREADS);
     if (x.rows <= LANES * ROWS && blocks <= INT32_MAX)
         return launch<apply_small<T, LANES, ROWS>>(target, {blocks, THREADS}, Matrix<T>(packed), Matrix<T>(tau),
                                                    adjoint, Matrix<T>(b), Matrix<T>(x));

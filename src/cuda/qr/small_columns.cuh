@@ -160,7 +160,11 @@ template <class S> class SmallColumns {
             const T step = slot > SLOT || is_later ? product : T{};
 #pragma unroll
             for (int r = FIRST_ROW<SLOT>; r < S::ROWS; r++)
-                x[slot][r] = multiply_add(v[r], step, x[slot][r]);
+                // A predicate keeps both halves of a complex update in the entry's own registers.
+                if constexpr (IS_COMPLEX<T>)
+                    multiply_add_if(!(minus_tau == T{}), step, v[r], x[slot][r]);
+                else
+                    x[slot][r] = multiply_add(v[r], step, x[slot][r]);
         }
     }
 };

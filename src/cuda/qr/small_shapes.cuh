@@ -13,7 +13,9 @@ template <class Entry, int Lanes, int Rows, int Subwarps, int Slots> struct Shap
     static constexpr int HEIGHT = LANES * ROWS, WIDTH = SUBWARPS * SLOTS;
     static constexpr int THREADS = LANES * SUBWARPS; // for one member
     static constexpr int BLOCK = THREADS > WARP ? THREADS : 2 * WARP, MEMBERS = BLOCK / THREADS;
-    static constexpr int REGISTERS = ROWS * (SLOTS + 1) * sizeof(T) / 4 + (sizeof(T) == 4 ? 32 : 64);
+    static constexpr int REGISTERS = ROWS * (SLOTS + 1) * sizeof(T) / 4 + (sizeof(T) == 4   ? 32
+                                                                           : sizeof(T) == 8 ? 64
+                                                                                            : 80);
     static constexpr int RESIDENT_BLOCKS = 65536 / (REGISTERS < 64 ? 64 : REGISTERS < 255 ? REGISTERS : 256) / BLOCK;
 };
 
@@ -26,11 +28,12 @@ constexpr int FACTOR_SLOTS = 4, SOLVE_SLOTS = 5;
 // From the smallest up.
 template <class T, int SLOTS> constexpr auto shapes_for()
 {
-    constexpr int TALL = sizeof(T) == 16 ? 8 : 16;
+    // The widest entries need more lanes for the same rows, or they would spill.
+    constexpr int TALL = sizeof(T) == 16 ? 8 : 16, LANES = 128 / TALL, ROWS = TALL / 2;
     const auto with = [](auto... largest) {
         return ShapeList<Shape<T, 1, 4, 1, SLOTS>, Shape<T, 4, 4, 2, SLOTS>, Shape<T, 4, 4, 4, SLOTS>,
-                         Shape<T, 4, 8, 8, SLOTS>, Shape<T, 8, 8, 4, SLOTS>, Shape<T, 32, TALL, 1, SLOTS>,
-                         Shape<T, 8, 8, 16, SLOTS>, decltype(largest)...>{};
+                         Shape<T, LANES / 2, ROWS, 8, SLOTS>, Shape<T, LANES, ROWS, 4, SLOTS>,
+                         Shape<T, 32, TALL, 1, SLOTS>, Shape<T, LANES, ROWS, 16, SLOTS>, decltype(largest)...>{};
     };
     if constexpr (sizeof(T) == 16)
         return with(Shape<T, 32, 8, 8, SLOTS>{});
