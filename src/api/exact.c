@@ -138,8 +138,9 @@ static crout_status find_determinants(crout_context *context, view a, crout_inte
         return lack_memory();
     int32_t *residues = host_allocate((size_t)(a.count * basis.count) * sizeof *residues);
     status = residues ? find_residues(context, a, basis, residues) : lack_memory();
+    atomic_bool is_short_of_memory = false;
     if (status == CROUT_OK)
-        status = rebuild(context, (rebuilding){basis, residues, determinants, &(atomic_bool){false}}, a.count);
+        status = rebuild(context, (rebuilding){basis, residues, determinants, &is_short_of_memory}, a.count);
     host_release(residues);
     free_primes(basis);
     return status;

@@ -11,7 +11,7 @@ template <class T> struct Residual {
 };
 
 // Turing's code needs more registers than two blocks would leave it.
-constexpr int RESIDENT = COMPILED_WITH(GPU_WARP_REDUCE) ? 2 : 1;
+constexpr int RESIDENT = COMPILED_ARCHITECTURE == ARCH_SM75 ? 1 : 2;
 
 template <class T>
 __global__ __launch_bounds__(RowSweep<T>::THREADS, RESIDENT) void residual(RowSweep<T> sweep, Residual<T> v,
