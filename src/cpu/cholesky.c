@@ -17,6 +17,7 @@ typedef struct tiled_factor {
     workspaces spaces;
     _Atomic int64_t *finished; /* the count of finished tiles in each row, or NULL if one thread has them all */
     char *kept;                /* NULL, or compact copies of the tiles, which are faster to read again than L */
+    bool is_packed;            /* those below the diagonal are kept as products read them */
 } tiled_factor;
 
 /* Small tiles shorten the chain along the diagonal, which nothing can overlap; large ones make faster products. */
@@ -45,14 +46,19 @@ static view own_tile(const tiled_factor *f, void *workspace, int which, view lik
     return own;
 }
 
-/* Where a finished tile is read from. */
+static char *kept_tile(const tiled_factor *f, int64_t i, int64_t j)
+{
+    return f->kept + (j * f->down - j * (j + 1) / 2 + i) * tile_bytes(f);
+}
+
+/* Where a finished tile is read from, unless it is packed. */
 static view finished_tile(const tiled_factor *f, int64_t i, int64_t j)
 {
     view tile = tile_of(f, f->l, i, j);
     if (!f->kept)
         return tile;
     tile = shaped(tile.type, tile.rows, tile.cols, 1, false);
-    tile.data = f->kept + (j * f->down - j * (j + 1) / 2 + i) * tile_bytes(f);
+    tile.data = kept_tile(f, i, j);
     return tile;
 }
 
@@ -71,10 +77,17 @@ static view compact(const tiled_factor *f, view tile, void *workspace)
     return own;
 }
 
-/* C -= A B^H. On the diagonal it goes in bands of columns, which leaves out most of the upper triangle. */
-static void update_tile(view c, view a, view b, bool is_diagonal, void *workspace)
+/* Subtracts the product of two tiles in column `step` from tile (i, j). On the diagonal it goes in bands of columns,
+ * which leaves out most of the upper triangle. */
+static void update_tile(const tiled_factor *f, view c, int64_t i, int64_t j, int64_t step, void *workspace)
 {
-    int64_t band = is_diagonal ? DIAGONAL_BAND : c.cols;
+    if (f->is_packed) {
+        kernels_for(c.type)->subtract_packed(c, kept_tile(f, i, step), kept_tile(f, j, step), f->side, i == j,
+                                             kept_tile(f, i, step + 1));
+        return;
+    }
+    view a = finished_tile(f, i, step), b = compact(f, row_range(finished_tile(f, j, step), 0, c.cols), workspace);
+    int64_t band = i == j ? DIAGONAL_BAND : c.cols;
     for (int64_t first = 0; first < c.cols; first += band) {
         int64_t end = smaller(first + band, c.cols);
         kernels_for(c.type)->multiply(block(c, first, first, c.rows - first, end - first), real_scalar(-1),
@@ -86,7 +99,9 @@ static void update_tile(view c, view a, view b, bool is_diagonal, void *workspac
 static void make_tile(const tiled_factor *f, int64_t i, int64_t j, void *workspace)
 {
     const kernels *k = kernels_for(f->l.type);
-    view out = tile_of(f, f->l, i, j), own = f->kept ? finished_tile(f, i, j) : own_tile(f, workspace, 0, out);
+    bool packs = f->is_packed && i != j;
+    view out = tile_of(f, f->l, i, j),
+         own = f->kept && !packs ? finished_tile(f, i, j) : own_tile(f, workspace, 0, out);
     view square = row_range(own, 0, i == j ? own.cols : 0), rest = row_range(own, square.rows, own.rows);
     k->copy(own, tile_of(f, f->a, i, j));
     if (i == j)
@@ -94,8 +109,7 @@ static void make_tile(const tiled_factor *f, int64_t i, int64_t j, void *workspa
     for (int64_t step = 0; step < j; step++) {
         if (!await_tiles(f, i, step + 1) || !await_tiles(f, j, step + 1))
             return;
-        view beside_diagonal = compact(f, row_range(finished_tile(f, j, step), 0, own.cols), workspace);
-        update_tile(own, finished_tile(f, i, step), beside_diagonal, i == j, workspace);
+        update_tile(f, own, i, j, step, workspace);
     }
     if (i == j) {
         k->factor_definite(square, workspace);
@@ -107,6 +121,8 @@ static void make_tile(const tiled_factor *f, int64_t i, int64_t j, void *workspa
     }
     if (!is_empty(rest))
         k->substitute(conjugated(square), false, transposed(rest), workspace);
+    if (packs)
+        k->pack_tile(kept_tile(f, i, j), own);
     k->copy(out, own);
     if (f->finished)
         atomic_store(&f->finished[i], j + 1);
@@ -147,6 +163,7 @@ static void factor_members_together(queue *q, tiled_factor batch, int threads, s
     batch.finished = scratch_take(q, (size_t)batch.down * sizeof *batch.finished);
     int64_t kept_bytes = (batch.across * batch.down - batch.across * (batch.across - 1) / 2) * tile_bytes(&batch);
     batch.kept = kept_bytes <= MAX_KEPT_BYTES ? scratch_try(q, (size_t)kept_bytes) : NULL;
+    batch.is_packed = batch.kept && !is_complex(batch.l.type);
     for (int64_t member = 0; member < batch.l.count && queue_ok(q); member++) {
         tiled_factor f = for_member(batch, member);
         for (int64_t i = 0; i < f.down; i++)
@@ -156,7 +173,7 @@ static void factor_members_together(queue *q, tiled_factor batch, int threads, s
     scratch_release(q, mark);
 }
 
-/* Threads share each member or take whole ones. The arithmetic is the same either way. */
+/* Threads share each member or take whole ones. */
 void cpu_factor_definite(queue *q, view l, view a)
 {
     tiled_factor f = {.l = l, .a = a, .side = tile_side(l)};

@@ -1,6 +1,6 @@
 /* The code that touches entries. It is written once, in typed/, and compiled for each type and instruction set by the
  * files in instances/. Kernels run on the calling thread. They take one member, unless they say otherwise.
- * `multiply`, `substitute` and those that factor return early if a listener cancels (watch.h). */
+ * Products, `substitute` and those that factor return early if a listener cancels (watch.h). */
 #ifndef CROUT_CPU_KERNELS_H
 #define CROUT_CPU_KERNELS_H
 
@@ -44,6 +44,12 @@ typedef struct kernels {
     /* QR in place, with contiguous columns and tau. Unless it has no data, `t` gets the T of at most QR_PANEL columns.
      * This workspace has QR_SPARE_BYTES more. */
     void (*factor_qr)(view a, view tau, view t, void *workspace);
+
+    /* Only real types have the next two. The first packs a tile with contiguous columns for the second, and needs room
+     * for its rows rounded up to 48. The second does C -= A B^T, or at least its lower triangle, while it brings the
+     * next A into the cache. */
+    void (*pack_tile)(void *packed, view tile);
+    void (*subtract_packed)(view c, const void *a, const void *b, int64_t depth, bool lower, const void *next_a);
 
     /* Only CROUT_F64 has the next four. The first takes a row and a column x, and the second a column and a number. */
     residual_kernel *subtract_dot, *subtract_multiple;

@@ -3,6 +3,7 @@
 
 #include "api/context.h"
 #include "cpu/kernels.h"
+#include "cpu/use_threads.h"
 
 static void restore_instruction_set(void *set)
 {
@@ -47,6 +48,20 @@ TEST(lanes_give_the_same_bits_at_both_widths, ON_CPU)
             use_instruction_set(SET_AVX2);
             expect_ok(run_trial(ctx, &t, NULL));
             expect_same_bits(fetched(t.result), widest, "the result");
+        }
+}
+
+/* Threads that share a matrix read packed tiles. The last row of tiles has one row, all of them, or a ragged strip. */
+TEST(shared_cholesky_on_every_set, ON_CPU)
+{
+    const int sizes[] = {289, 336, 371};
+    FOR_EACH_SET(set)
+    FOR_EACH (s, sizes)
+        FOR_EACH_TYPE (type) {
+            if (!begin_case(sizes[s], "cholesky") || !use_instruction_set(set))
+                continue;
+            use_threads(MANY_THREADS);
+            expect_trial_of(trial_data(TRY_CHOLESKY, type, sizes[s], 1, 1), ANY_LAYOUT);
         }
 }
 

@@ -32,6 +32,9 @@
 #include "cpu/typed/small.h"
 #include "cpu/typed/substitute.h"
 
+#if PARTS == 1
+#include "cpu/typed/product_packed.h"
+#endif
 #if REAL_BYTES == 8 && PARTS == 1
 #include "cpu/typed/modular.h"
 #include "cpu/typed/residual.h"
@@ -57,6 +60,10 @@ const kernels KERNELS = {
     .factor = factor,
     .factor_definite = factor_definite,
     .factor_qr = factor_qr,
+#if PARTS == 1
+    .pack_tile = pack_tile,
+    .subtract_packed = subtract_packed,
+#endif
 #if REAL_BYTES == 8 && PARTS == 1
     .subtract_dot = subtract_dot,
     .subtract_multiple = subtract_multiple,

@@ -63,7 +63,8 @@ INLINE void deliver_tile(const tile *t, int vectors, vector sums[TILE_COLS][TILE
     }
 }
 
-INLINE void multiply_vectors(const tile *t, int vectors)
+/* For each step of the depth, `ahead_step` more bytes from `ahead` are fetched into the cache. */
+INLINE void multiply_vectors(const tile *t, int vectors, const char *ahead, int64_t ahead_step)
 {
     vector sums[TILE_COLS][TILE_VECTORS];
     const real *columns[TILE_COLS];
@@ -80,6 +81,8 @@ INLINE void multiply_vectors(const tile *t, int vectors)
     }
     const real *strip = t->strip;
     for (int64_t left = t->b.rows, offset = 0; left > 0; left--, offset += t->b.down * PARTS) {
+        if (ahead_step > 0)
+            __builtin_prefetch(ahead += ahead_step, 0, 2);
         UNROLLED
         for (int part = 0; part < PARTS; part++, strip += t->strip_step) {
             UNROLLED
@@ -96,11 +99,11 @@ INLINE void multiply_vectors(const tile *t, int vectors)
 static void multiply_tile(const tile *t)
 {
     if (t->c.rows <= VECTOR_ENTRIES)
-        multiply_vectors(t, 1);
+        multiply_vectors(t, 1, NULL, 0);
     else if (TILE_VECTORS == 2 || t->c.rows <= 2L * VECTOR_ENTRIES)
-        multiply_vectors(t, 2);
+        multiply_vectors(t, 2, NULL, 0);
     else
-        multiply_vectors(t, TILE_VECTORS);
+        multiply_vectors(t, TILE_VECTORS, NULL, 0);
 }
 
 /* Packs x, the rows from `top` of column k. If B is conjugated, its imaginary parts meet the column times -i. */
