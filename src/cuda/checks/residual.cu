@@ -10,8 +10,8 @@ template <class T> struct Residual {
     Matrix<int32_t> wanted;
 };
 
-// Turing's code needs more registers than two blocks would leave it.
-constexpr int RESIDENT = COMPILED_ARCHITECTURE == ARCH_SM75 ? 1 : 2;
+// Before Hopper, the code needs more registers than two blocks would leave it.
+constexpr int RESIDENT = COMPILED_ARCHITECTURE < ARCH_SM90 ? 1 : 2;
 
 template <class T>
 __global__ __launch_bounds__(RowSweep<T>::THREADS, RESIDENT) void residual(RowSweep<T> sweep, Residual<T> v,

@@ -112,6 +112,9 @@ template <class T, int WIDTH> class ClusterExchange {
 #if COMPILED_WITH(GPU_CLUSTERS)
     __device__ void send(Round &round, const Pack<T> &piece, int live) const
     {
+        // The narrowest rows go whole, since their many rows a thread leave no register for the test.
+        if constexpr (WIDTH == MIN_WIDTH)
+            live = WIDTH;
         uint4 bits;
         memcpy(&bits, &piece, sizeof bits);
         if (live > sends_above) {

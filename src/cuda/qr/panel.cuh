@@ -278,7 +278,7 @@ cudaError_t launch_panel_as(const launch_target *target, qr_panel_shape shape, c
 {
     if constexpr (RESIDENT) {
         if (!shape.resident)
-            return launch_panel_as<T, Exchange, 64 / sizeof(T), false>(target, shape, job);
+            return launch_panel_as < T, Exchange, sizeof(T) == 16 ? 4 : 8, false > (target, shape, job);
         if constexpr (ROWS * sizeof(T) < 128)
             if (shape.rows_per_thread > ROWS)
                 return launch_panel_as<T, Exchange, 2 * ROWS>(target, shape, job);

@@ -16,9 +16,15 @@ template <class T> struct SmallJob {
     verdict_sink sink;
 };
 
+// The compiler doesn't see when this is always 0, and would keep it in registers that the largest shapes need.
+template <class S> __device__ inline unsigned member_in_block()
+{
+    return S::MEMBERS == 1 ? 0 : threadIdx.x / S::THREADS;
+}
+
 template <class S> __device__ inline int64_t item_of_thread()
 {
-    return int64_t(blockIdx.x) * S::MEMBERS + threadIdx.x / S::THREADS;
+    return int64_t(blockIdx.x) * S::MEMBERS + member_in_block<S>();
 }
 
 // Loads the rows of [A B] from `first` on. What lies outside them loads as zeros.
@@ -51,13 +57,13 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     __shared__ int32_t findings[S::MEMBERS];
     const int64_t member = smaller(item_of_thread<S>(), job.a.count - 1);
     const bool exists = member == item_of_thread<S>();
-    int32_t &finding = findings[threadIdx.x / S::THREADS];
+    int32_t &finding = findings[member_in_block<S>()];
     SmallColumns<S> own;
     if (own.thread == 0)
         finding = FOUND_NOTHING;
     await_previous_kernel();
     load_columns(own, job, member, exists ? 0 : job.a.rows);
-    own.factor(published[threadIdx.x / S::THREADS], int(job.tau.rows), [&](int j, T tau) {
+    own.factor(published[member_in_block<S>()], int(job.tau.rows), [&](int j, T tau) {
         if (exists)
             job.tau.member(member)(j) = tau;
     });
@@ -105,14 +111,14 @@ __global__ void __launch_bounds__(S::BLOCK, S::RESIDENT_BLOCKS)
     SmallColumns<S> own;
     await_previous_kernel();
     load_columns(own, job, member, leaf * S::HEIGHT);
-    own.factor(published[threadIdx.x / S::THREADS], job.leaves ? cols : n, [](int, T) {});
+    own.factor(published[member_in_block<S>()], job.leaves ? cols : n, [](int, T) {});
     if (job.leaves) {
         if (exists)
             store_triangle(own, job.out.member(member), leaf * cols);
         return;
     }
 
-    auto &shared = dynamic_shared<typename SmallSolve<S>::SharedStorage>()[threadIdx.x / S::THREADS];
+    auto &shared = dynamic_shared<typename SmallSolve<S>::SharedStorage>()[member_in_block<S>()];
     const rank_state state = SmallSolve<S>(shared, own, n, cols, job.rule.scales_columns)
                                  .solve(job.out.member(member), job.norms.data ? job.norms.member(member) : job.norms,
                                         job.rule.clear, exists);

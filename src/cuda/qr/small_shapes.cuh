@@ -15,7 +15,7 @@ template <class Entry, int Lanes, int Rows, int Subwarps, int Slots> struct Shap
     static constexpr int BLOCK = THREADS > WARP ? THREADS : 2 * WARP, MEMBERS = BLOCK / THREADS;
     static constexpr int REGISTERS = ROWS * (SLOTS + 1) * sizeof(T) / 4 + (sizeof(T) == 4   ? 32
                                                                            : sizeof(T) == 8 ? 64
-                                                                                            : 80);
+                                                                                            : 112);
     static constexpr int RESIDENT_BLOCKS = 65536 / (REGISTERS < 64 ? 64 : REGISTERS < 255 ? REGISTERS : 256) / BLOCK;
 };
 
@@ -28,7 +28,7 @@ constexpr int FACTOR_SLOTS = 4, SOLVE_SLOTS = 5;
 // From the smallest up.
 template <class T, int SLOTS> constexpr auto shapes_for()
 {
-    // The widest entries need more lanes for the same rows, or they would spill.
+    // The widest entries need more lanes for the same rows, and a lower largest shape, or they would spill.
     constexpr int TALL = sizeof(T) == 16 ? 8 : 16, LANES = 128 / TALL, ROWS = TALL / 2;
     const auto with = [](auto... largest) {
         return ShapeList<Shape<T, 1, 4, 1, SLOTS>, Shape<T, 4, 4, 2, SLOTS>, Shape<T, 4, 4, 4, SLOTS>,
@@ -36,7 +36,7 @@ template <class T, int SLOTS> constexpr auto shapes_for()
                          Shape<T, 32, TALL, 1, SLOTS>, Shape<T, LANES, ROWS, 16, SLOTS>, decltype(largest)...>{};
     };
     if constexpr (sizeof(T) == 16)
-        return with(Shape<T, 32, 8, 8, SLOTS>{});
+        return with(Shape<T, 32, 7, 8, SLOTS>{});
     else if constexpr (SLOTS == SOLVE_SLOTS)
         return with(Shape<T, 16, 16, 8, SLOTS>{}, Shape<T, 32, 16, 4, SLOTS>{}, Shape<T, 16, 16, 16, SLOTS>{});
     else
