@@ -11,11 +11,10 @@ template <class T> struct Residual {
 };
 
 // Before Hopper, the code needs more registers than two blocks would leave it.
-constexpr int RESIDENT = COMPILED_ARCHITECTURE < ARCH_SM90 ? 1 : 2;
-
 template <class T>
-__global__ __launch_bounds__(RowSweep<T>::THREADS, RESIDENT) void residual(RowSweep<T> sweep, Residual<T> v,
-                                                                           const int32_t *skip)
+__global__ __launch_bounds__(RowSweep<T>::THREADS,
+                             COMPILED_WITH(GPU_CLUSTERS) ? 2 : 1) void residual(RowSweep<T> sweep, Residual<T> v,
+                                                                                const int32_t *skip)
 {
     sweep.start();
     await_previous_kernel();

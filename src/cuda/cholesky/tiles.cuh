@@ -56,7 +56,7 @@ template <class T, bool BY_ROWS> class Tile {
   public:
     static constexpr int THREADS = WARPS * WARP;
     // Turing's shared memory holds no more than two blocks.
-    static constexpr int RESIDENT = COMPILED_ARCHITECTURE == ARCH_SM75 ? 2 : sizeof(T) == 4 ? 4 : 3;
+    static constexpr int RESIDENT = !COMPILED_WITH(GPU_CP_ASYNC) ? 2 : sizeof(T) == 4 ? 4 : 3;
 
     struct SharedStorage {
         union {
