@@ -51,8 +51,10 @@ typedef struct kernels {
     void (*pack_tile)(void *packed, view tile);
     void (*subtract_packed)(view c, const void *a, const void *b, int64_t depth, bool lower, const void *next_a);
 
-    /* Only CROUT_F64 has the next four. The first takes a row and a column x, and the second a column and a number. */
+    /* Only CROUT_F64 has the next five. The first takes a row and a column x, and the second a column and a number. */
     residual_kernel *subtract_dot, *subtract_multiple;
+    /* Of contiguous floats or doubles, with no care for the range. */
+    double (*sum_squares)(const void *reals, bool single, int64_t length);
     /* These are backend/exact.h's `reduce` and `invert_leaf` for one problem. */
     void (*reduce_modulo)(view out, view in, prime_modulus m);
     int32_t (*invert_leaf_modulo)(view a, int64_t first, int64_t width, int32_t determinant, prime_modulus m);

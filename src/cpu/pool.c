@@ -23,6 +23,8 @@ typedef struct job {
     int threads;
     int64_t count;
     _Atomic int64_t next;
+    bool has_owners;          /* each thread tries the task of its own number first */
+    _Atomic uint64_t claimed; /* then a bit for each task takes the place of `next` */
 } job;
 
 /* The pool serves one caller at a time. */
@@ -61,8 +63,20 @@ bool wait_until_at_least(_Atomic int64_t *counter, int64_t least)
     return true;
 }
 
+static bool claim(job *j, int64_t task)
+{
+    uint64_t bit = (uint64_t)1 << task;
+    return !(atomic_load(&j->claimed) & bit) && !(atomic_fetch_or(&j->claimed, bit) & bit);
+}
+
 static void take_tasks(job *j, int thread)
 {
+    if (j->has_owners) {
+        for (int64_t turn = thread; turn < thread + j->count; turn++)
+            if (claim(j, turn % j->count) && !should_stop())
+                j->body(j->data, turn % j->count, thread);
+        return;
+    }
     for (int64_t task; !should_stop() && (task = atomic_fetch_add(&j->next, 1)) < j->count;)
         j->body(j->data, task, thread);
 }
@@ -173,14 +187,25 @@ static void run_with_workers(job *j)
     }
 }
 
-void run_tasks(int threads, int64_t count, task_body *body, const void *data)
+static void run(int threads, int64_t count, bool has_owners, task_body *body, const void *data)
 {
     for (int64_t task = 0; task < count && !should_stop(); task++) {
         if (threads > 1 && task < count - 1 && !atomic_exchange(&pool.taken, true)) {
-            run_with_workers(&(job){body, data, current_watch(), threads, count, task});
+            uint64_t done = has_owners ? ((uint64_t)1 << task) - 1 : 0;
+            run_with_workers(&(job){body, data, current_watch(), threads, count, task, has_owners, done});
             atomic_store(&pool.taken, false);
             return;
         }
         body(data, task, 0);
     }
+}
+
+void run_tasks(int threads, int64_t count, task_body *body, const void *data)
+{
+    run(threads, count, false, body, data);
+}
+
+void run_independent_tasks(int threads, int64_t count, task_body *body, const void *data)
+{
+    run(threads, count, count <= threads && count <= 64, body, data);
 }

@@ -14,14 +14,20 @@ int threads_for(double nanoseconds)
     return (int)fmin(available_threads(), nanoseconds / NANOSECONDS_A_THREAD);
 }
 
-void run_watched_tasks(queue *q, int threads, int64_t count, task_body *body, const void *data)
+static void run_watched(queue *q, void (*run)(int, int64_t, task_body *, const void *), int threads, int64_t count,
+                        task_body *body, const void *data)
 {
     if (!queue_ok(q))
         return;
     watch w;
     begin_watch(&w, q);
-    run_tasks(threads, count, body, data);
+    run(threads, count, body, data);
     end_watch(&w);
+}
+
+void run_watched_tasks(queue *q, int threads, int64_t count, task_body *body, const void *data)
+{
+    run_watched(q, run_tasks, threads, count, body, data);
 }
 
 workspaces take_workspaces(queue *q, int threads, size_t bytes)
@@ -88,7 +94,7 @@ void run_pieces(queue *q, view shape, piece_work work, const void *job)
     piece whole = {0, 0, 0, shape.rows, shape.cols, shape.count, spaces.memory};
     if (nanoseconds >= MIN_WATCHED_NANOSECONDS) {
         tiling t = {whole, short_piece(shared_piece(whole, work.cut, threads), work), work, job, spaces};
-        run_watched_tasks(q, threads, piece_count(whole, t.step), run_piece, &t);
+        run_watched(q, run_independent_tasks, threads, piece_count(whole, t.step), run_piece, &t);
     } else if (queue_ok(q)) {
         work.body(job, whole);
     }

@@ -2,6 +2,7 @@
  */
 #include "base/squares.h"
 #include "cpu/checks/checks.h"
+#include "cpu/kernels.h"
 
 typedef struct measuring {
     view out, a;
@@ -16,19 +17,6 @@ typedef struct measure {
 static inline double real_at(const void *reals, bool single, int64_t i)
 {
     return single ? ((const float *)reals)[i] : ((const double *)reals)[i];
-}
-
-/* Two sums keep twice as many additions in flight. */
-static inline double plain_squares(const void *reals, bool single, int64_t length)
-{
-    int64_t half = length / 2;
-    double first = 0, second = 0, odd = length % 2 ? real_at(reals, single, length - 1) : 0;
-#pragma omp simd reduction(+ : first, second)
-    for (int64_t i = 0; i < half; i++) {
-        first += real_at(reals, single, i) * real_at(reals, single, i);
-        second += real_at(reals, single, half + i) * real_at(reals, single, half + i);
-    }
-    return first + second + odd * odd;
 }
 
 /* A maximum drops NaN, but a sum of magnitudes keeps it. */
@@ -54,7 +42,7 @@ static bool add_contiguous(measure *m, crout_norm_kind kind, const void *reals, 
         return !is_complex(type);
     }
     length *= is_complex(type) ? 2 : 1;
-    double sum = is_single(type) ? plain_squares(reals, true, length) : plain_squares(reals, false, length);
+    double sum = kernels_for(CROUT_F64)->sum_squares(reals, is_single(type), length);
     bool is_good = is_single(type) || is_moderate_sum(sum);
     m->squares.moderate += is_good ? sum : 0;
     return is_good;

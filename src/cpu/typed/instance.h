@@ -38,6 +38,7 @@
 #if REAL_BYTES == 8 && PARTS == 1
 #include "cpu/typed/modular.h"
 #include "cpu/typed/residual.h"
+#include "cpu/typed/squares.h"
 #endif
 
 #if VECTOR_BYTES > 16 && defined(__clang__)
@@ -67,6 +68,7 @@ const kernels KERNELS = {
 #if REAL_BYTES == 8 && PARTS == 1
     .subtract_dot = subtract_dot,
     .subtract_multiple = subtract_multiple,
+    .sum_squares = sum_squares,
     .reduce_modulo = reduce_modulo,
     .invert_leaf_modulo = invert_leaf_modulo,
 #endif
