@@ -13,9 +13,10 @@ template <class Entry, int Lanes, int Rows, int Subwarps, int Slots> struct Shap
     static constexpr int HEIGHT = LANES * ROWS, WIDTH = SUBWARPS * SLOTS;
     static constexpr int THREADS = LANES * SUBWARPS; // for one member
     static constexpr int BLOCK = THREADS > WARP ? THREADS : 2 * WARP, MEMBERS = BLOCK / THREADS;
-    static constexpr int REGISTERS = ROWS * (SLOTS + 1) * sizeof(T) / 4 + (sizeof(T) == 4   ? 32
-                                                                           : sizeof(T) == 8 ? 64
-                                                                                            : 112);
+    // Blackwell's code, which has clusters but no wgmma, needs a few more registers in f32.
+    static constexpr bool NEEDS_MORE = sizeof(T) == 4 && COMPILED_WITH(GPU_CLUSTERS) && !COMPILED_WITH(GPU_WGMMA);
+    static constexpr int SPARE = NEEDS_MORE ? 40 : sizeof(T) == 4 ? 32 : sizeof(T) == 8 ? 64 : 112;
+    static constexpr int REGISTERS = ROWS * (SLOTS + 1) * sizeof(T) / 4 + SPARE;
     static constexpr int RESIDENT_BLOCKS = 65536 / (REGISTERS < 64 ? 64 : REGISTERS < 255 ? REGISTERS : 256) / BLOCK;
 };
 
