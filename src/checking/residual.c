@@ -6,7 +6,7 @@
 bool takes_products(const queue *q, view a, view x)
 {
     int64_t columns = x.cols * (is_worth_folding(q, a, x, x) ? x.count : 1);
-    return columns > (q->settings.shrunk_block ? 2 : MAX_RESIDUAL_COLUMNS);
+    return columns > max_columns_by_passes(q->settings);
 }
 
 view panel_shape_for(view a, int64_t height)

@@ -9,6 +9,11 @@ static inline int double_type(int type)
     return is_complex(type) ? CROUT_C128 : CROUT_F64;
 }
 
+static inline int64_t max_columns_by_passes(settings s)
+{
+    return s.shrunk_block ? 2 : MAX_RESIDUAL_COLUMNS;
+}
+
 /* One pass over A for each column, so it is for a few columns. */
 static inline void residual_by_passes(queue *q, view a, scale_exponents scales, residual_views v)
 {

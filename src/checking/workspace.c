@@ -31,7 +31,7 @@ int64_t refinement_bytes(view x, settings s)
     int64_t n = larger(x.rows, 1), columns = smaller(x.cols, usual_width(n)) + 1;
     int64_t wide = entry_bytes(double_type(x.type));
     return columns * (n * (4 * wide + 2 * (int64_t)sizeof(double)) + 128 + (int64_t)sizeof(column_state)) +
-           (columns > (s.shrunk_block ? 2 : MAX_RESIDUAL_COLUMNS) ? residual_panel_bytes(x) : 0);
+           (columns > max_columns_by_passes(s) ? residual_panel_bytes(x) : 0);
 }
 
 /* One piece of memory that is handed out in parts. Without `start`, it only counts. */
