@@ -7,48 +7,84 @@
 
 namespace {
 
-constexpr int TRACE_WARPS = 8, TRACE_BATCH = 4;
+constexpr int TRACE_WARPS = 8, TRACE_BATCH = 16;
 // From so many rows for each multiprocessor, a warp for each row is too many.
-constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 128;
+constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 256;
 
-// Each warp follows one row through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
-// Few swaps touch a given row, so it looks at 32 of them at once.
-__global__ void __launch_bounds__(TRACE_WARPS *WARP)
-    trace_rows(Matrix<int> pivots, int offset, Matrix<int> moves, Matrix<int> findings, int blocks_down)
-{
-    const int depth = int(pivots.rows), row = blockIdx.x % blocks_down * TRACE_WARPS + threadIdx.x / WARP;
-    const int column = blockIdx.x / blocks_down % int(moves.cols), member = blockIdx.x / blocks_down / int(moves.cols);
-    const int lane = threadIdx.x % WARP;
-    const auto step_at = [&](int turn) { return column == 0 ? depth - 1 - turn : turn; };
-    await_previous_kernel();
-    if (row >= depth)
-        return;
-    pivots = pivots.member(member);
-    int place = row;
-    bool out_of_range = false;
-    for (int done = 0; done < depth; done += TRACE_BATCH * WARP) {
-        int partners[TRACE_BATCH];
+// The swaps that a warp looks at together, of which a lane has every 32nd. Turns count the swaps in the order in which
+// they are followed.
+struct SwapBatch {
+    const int depth, offset, first_turn;
+    const bool backwards, is_checked;
+    int pivots[TRACE_BATCH];
+
+    __device__ int step_at(int turn) const { return backwards ? depth - 1 - turn : turn; }
+    __device__ int own_turn(int i) const { return first_turn + i * WARP + threadIdx.x % WARP; }
+
+    __device__ void load(const Matrix<int> &all)
+    {
 #pragma unroll
-        for (int i = 0, turn = done + lane; i < TRACE_BATCH; i++, turn += WARP) {
-            const int pivot = turn < depth ? pivots(step_at(turn)) - offset : 0;
-            const bool bad = findings.cols > 0 && unsigned(pivot) >= unsigned(depth);
-            partners[i] = turn < depth && !bad ? pivot : step_at(turn);
-            out_of_range |= bad;
-        }
+        for (int i = 0; i < TRACE_BATCH; i++)
+            pivots[i] = all(step_at(min(own_turn(i), depth - 1)));
+    }
+
+    __device__ bool touches(int place) const
+    {
+        bool any = unsigned(step_at(place) - first_turn) < TRACE_BATCH * WARP;
 #pragma unroll
-        for (int i = 0; i < TRACE_BATCH; i++) {
-            const int step = step_at(done + lane + i * WARP), partner = partners[i];
+        for (const int pivot : pivots)
+            any |= pivot == place + offset;
+        return __any_sync(ALL_LANES, any);
+    }
+
+    // Where the swaps take the row at `place`. A bad pivot swaps nothing.
+    __device__ int follow(int place) const
+    {
+#pragma unroll
+        for (int i = 0; i < TRACE_BATCH && first_turn + i * WARP < depth; i++) {
+            const int step = step_at(own_turn(i)), partner = pivots[i] - offset;
+            const bool swaps = own_turn(i) < depth && (!is_checked || unsigned(partner) < unsigned(depth));
             unsigned ahead = ALL_LANES;
-            while (const unsigned touching = __ballot_sync(ALL_LANES, place == step || place == partner) & ahead) {
-                place = from_lane(place == step ? partner : step, __ffs(touching) - 1);
-                ahead = ~(touching ^ (touching - 1));
+            while (const unsigned lanes =
+                       __ballot_sync(ALL_LANES, swaps && (place == step || place == partner)) & ahead) {
+                place = from_lane(place == step ? partner : step, __ffs(lanes) - 1);
+                ahead = ~(lanes ^ (lanes - 1));
             }
         }
+        return place;
     }
-    if (out_of_range && row == 0)
+};
+
+// Each warp follows a few rows through all of the swaps: backwards for column 0 of the moves, forwards for column 1.
+// Few swaps touch a given row, so one vote passes over most batches. The first lanes keep a row's place each.
+__global__ void __launch_bounds__(TRACE_WARPS *WARP) trace_rows(Matrix<int> pivots, int offset, Matrix<int> moves,
+                                                                Matrix<int> findings, int blocks_down, int rows_a_warp)
+{
+    const int depth = int(pivots.rows), lane = threadIdx.x % WARP;
+    const int top = (blockIdx.x % blocks_down * TRACE_WARPS + threadIdx.x / WARP) * rows_a_warp;
+    const int column = blockIdx.x / blocks_down % int(moves.cols), member = blockIdx.x / blocks_down / int(moves.cols);
+    const int rows = min(rows_a_warp, depth - top);
+    await_previous_kernel();
+    if (rows <= 0)
+        return;
+    pivots = pivots.member(member);
+    int own_place = top + lane;
+#pragma unroll 1
+    for (int turn = 0; turn < depth; turn += TRACE_BATCH * WARP) {
+        SwapBatch swaps{depth, offset, turn, column == 0, findings.cols > 0, {}};
+        swaps.load(pivots);
+#pragma unroll 1
+        for (int row = 0; row < rows; row++)
+            if (int place = from_lane(own_place, row); swaps.touches(place)) {
+                place = swaps.follow(place);
+                own_place = lane == row ? place : own_place;
+            }
+    }
+    if (lane >= rows)
+        return;
+    if (findings.cols > 0 && unsigned(pivots(top + lane) - offset) >= unsigned(depth))
         *findings.member(member).data = FOUND_BAD_PIVOTS;
-    if (lane == 0)
-        moves.member(member)(row, column) = place;
+    moves.member(member)(top + lane, column) = own_place;
 }
 
 // The same with a thread for each row, which is less work where a batch is large.
@@ -62,16 +98,17 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
         return;
     pivots = pivots.member(at.member);
     int place = int(at.first_row);
-    bool out_of_range = false;
-#pragma unroll 4
-    for (int turn = 0; turn < depth; turn++) {
-        const int step = at.col == 0 ? depth - 1 - turn : turn, pivot = pivots(step) - offset;
-        const bool bad = findings.cols > 0 && unsigned(pivot) >= unsigned(depth);
-        place = bad ? place : place == step ? pivot : place == pivot ? step : place;
-        out_of_range |= bad;
-    }
-    if (out_of_range && at.first_row == 0)
+    const unsigned limit = findings.cols > 0 ? depth : UINT32_MAX;
+    if (unsigned(pivots(place) - offset) >= limit)
         *findings.member(at.member).data = FOUND_BAD_PIVOTS;
+    const int direction = at.col == 0 ? -1 : 1;
+    int step = at.col == 0 ? depth - 1 : 0;
+    const int *next = &pivots(step);
+#pragma unroll 8
+    for (int turn = 0; turn < depth; turn++, step += direction, next += direction * pivots.row_stride) {
+        const int pivot = *next - offset, partner = unsigned(pivot) < limit ? pivot : step;
+        place = place == step ? partner : place == partner ? step : place;
+    }
     moves.member(at.member)(at.first_row, at.col) = place;
 }
 
@@ -153,9 +190,13 @@ extern "C" cudaError_t launch_trace_rows(const launch_target *target, view pivot
         return launch<trace_many_rows>(target, sweep.grid(), sweep, Matrix<int>(pivots), int(offset),
                                        Matrix<int>(moves), Matrix<int>(findings));
     }
-    const int blocks_down = int(divide_up(pivots.rows, TRACE_WARPS));
+    // Rows share a warp's loads, as far as that leaves enough warps to hide them.
+    constexpr int ENOUGH_WARPS = 32, MAX_ROWS_A_WARP = 8;
+    const int rows_a_warp = int(smaller(
+        divide_up(pivots.rows * moves.cols * moves.count, ENOUGH_WARPS * target->multiprocessors), MAX_ROWS_A_WARP));
+    const int blocks_down = int(divide_up(pivots.rows, TRACE_WARPS * rows_a_warp));
     return launch<trace_rows>(target, {blocks_down * moves.cols * moves.count, TRACE_WARPS * WARP}, Matrix<int>(pivots),
-                              int(offset), Matrix<int>(moves), Matrix<int>(findings), blocks_down);
+                              int(offset), Matrix<int>(moves), Matrix<int>(findings), blocks_down, rows_a_warp);
 }
 
 extern "C" cudaError_t launch_move_rows(const launch_target *target, view a, view moves)
