@@ -3,7 +3,7 @@
 
 #include "cuda/ptx/grid.cuh"
 
-// For the top of a kernel that doesn't start with await_previous_kernel(). Without a flag it costs nothing.
+// For the top of a kernel, before or after await_previous_kernel(). Without a flag it costs nothing.
 __device__ inline bool is_skipped(const int32_t *skip)
 {
     if (!skip)

@@ -39,11 +39,13 @@ TEST(large_with_few_sides, ON_CPU | ON_CUDA | ON_CUDA_PORTABLE)
                 try_trsm(flags_of_case(number + 2 * s), tame_triangles(draw_type(), 1100, 1), sides[s], ANY_DENSE);
 }
 
-/* On a GPU these take the chain for a batch, and the chain of slabs. The last number is the case's size. */
+/* On a GPU these take the chain, in one cluster or several, and the chain of slabs. The last number is the case's size.
+ */
 TEST(several_leaves_in_one_launch, ON_CUDA | ON_CUDA_PORTABLE)
 {
-    const int shapes[][4] = {{129, 1, 9, 60},  {200, 3, 3, 60},    {140, 40, 1, 60},
-                             {290, 33, 2, 60}, {257, 2, 150, 600}, {900, 200, 1, 600}};
+    const int shapes[][4] = {{129, 1, 9, 60},   {200, 3, 3, 60},    {140, 40, 1, 60},
+                             {290, 33, 2, 60},  {257, 2, 150, 600}, {900, 200, 1, 600},
+                             {1030, 1, 1, 100}, {1200, 6, 2, 600},  {2200, 1, 1, 600}};
     FOR_EACH (s, shapes)
         FOR_EACH_TYPE (type)
             if (begin_case(shapes[s][3], "trsm"))

@@ -1,14 +1,19 @@
 // The chain: solves with large triangles and few columns (trsv, or a thin trsm) in one launch. Each block owns a band
 // of rows. It subtracts the bands above as their blocks publish them, with the next tile of the matrix already in its
 // registers, then substitutes and publishes in turn. Bands are handed out by an atomic ticket, so a block only ever
-// waits for blocks that are running.
+// waits for blocks that are running. Where there are clusters, each takes one ticket for a run of bands.
+#include "cuda/ptx/prefetch.cuh"
+#include "cuda/skip.cuh"
 #include "cuda/trsm/chain_links.cuh"
+#include "cuda/trsm/relay.cuh"
 #include "cuda/trsm/triangle.cuh"
 
 #include <cstring>
 
 namespace {
 
+// Clusters of more blocks are no faster, and fewer of them fit.
+constexpr int MAX_RELAY = 8;
 // A row's dot product is shared between PARTS threads.
 constexpr int THREADS = 256, PARTS = 8, ROWS_AT_ONCE = THREADS / PARTS;
 
@@ -17,7 +22,7 @@ template <class T, int PER_LANE, int COLS> struct SharedStorage {
     Diagonal diagonal;
     alignas(16) T known[2][COLS][Diagonal::SIZE];
     T partial[COLS][PARTS][PER_LANE][WARP + 1];
-    int ticket;
+    Relay<T, Diagonal::SIZE, COLS> relay;
 };
 
 // A solved entry is its own signal: the mailbox starts with all bits set, which is a NaN that is never posted.
@@ -67,7 +72,7 @@ template <class T, int PER_LANE, int COLS> struct BandSums {
     }
 
     // `rows` are the band's own rows of the triangle. The mailbox has `height` entries for each column.
-    __device__ void subtract(const Matrix<T> &rows, int above, const T *mailbox, int64_t height)
+    __device__ void subtract(const Matrix<T> &rows, int above, const T *mailbox, int64_t height, bool is_relayed)
     {
         T tile[ROWS][TERMS];
 #pragma unroll
@@ -77,17 +82,31 @@ template <class T, int PER_LANE, int COLS> struct BandSums {
             for (int k = 0; k < TERMS; k++, entry += PARTS * rows.col_stride)
                 tile[r][k] = *entry;
         }
-        auto &known = shared.known[above % 2];
-        for (int e = threadIdx.x; e < COLS * SIZE; e += THREADS)
-            known[e / SIZE][e % SIZE] =
-                e / SIZE < width ? collect(mailbox + e / SIZE * height + above * SIZE + e % SIZE) : T{};
-        __syncthreads();
+        auto &known = is_relayed ? shared.relay.from_above : shared.known[above % 2];
+        if (is_relayed) {
+            shared.relay.await(width);
+        } else {
+            for (int e = threadIdx.x; e < COLS * SIZE; e += THREADS)
+                known[e / SIZE][e % SIZE] =
+                    e / SIZE < width ? collect(mailbox + e / SIZE * height + above * SIZE + e % SIZE) : T{};
+            __syncthreads();
+        }
 #pragma unroll
         for (int k = 0; k < TERMS; k++)
 #pragma unroll
             for (int e = 0; e < ROWS * COLS; e++)
                 sums[e / COLS][e % COLS] = multiply_add(-conjugate_if(rows.conjugated, tile[e / COLS][k]),
                                                         known[e % COLS][part + k * PARTS], sums[e / COLS][e % COLS]);
+    }
+
+    // Brings a later tile into L2, a line for each of the last threads, which don't poll.
+    __device__ void prefetch(const Matrix<T> &rows, int above) const
+    {
+        const int line = THREADS - 1 - threadIdx.x, length = rows.along_rows ? SIZE : depth;
+        const int64_t step = rows.along_rows ? rows.col_stride : rows.row_stride, left = int64_t(above) * SIZE;
+        const T *const first = rows.along_rows ? &rows(line, left) : &rows(0, left + line);
+        if (line < (rows.along_rows ? depth : SIZE) && (step == 1 || step == -1))
+            prefetch_to_l2(step > 0 ? first : first - (length - 1), length * int(sizeof(T)));
     }
 
     // Gives each of the first warps the totals of its column, as Triangle::substitute takes them.
@@ -112,24 +131,27 @@ template <class T, int PER_LANE, int COLS>
 __global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
                                            : sizeof(T) == 4                 ? 4
                                                                             : 2)
-    solve_band(Matrix<T> lower, bool unit, Matrix<T> b, const ChainLinks links)
+    solve_band(Matrix<T> lower, bool unit, Matrix<T> b, const ChainLinks links, int cluster, int urgent)
 {
     constexpr int SIZE = PER_LANE * WARP;
     auto &shared = *dynamic_shared<SharedStorage<T, PER_LANE, COLS>>();
     const int thread = threadIdx.x, lane = thread % WARP, warp = from_lane(thread / WARP, 0);
     T *mailbox = static_cast<T *>(links.mailbox);
+    // Code for older GPUs is a tenth faster without the branches that it never takes.
+#if !COMPILED_WITH(GPU_CLUSTERS)
+    cluster = 1, urgent = 0;
+#endif
+    shared.relay.initialise(cluster);
     await_previous_kernel();
-    if (links.skip && *links.skip)
+    if (is_skipped(links.skip))
         return;
-    if (thread == 0)
-        shared.ticket = atomicAdd(reinterpret_cast<int *>(mailbox + b.rows * b.cols * b.count), 1) + 1;
-    __syncthreads();
+    const int ticket = shared.relay.take_ticket(reinterpret_cast<int *>(mailbox + b.rows * b.cols * b.count), cluster);
     const int across = int(divide_up(b.cols, COLS)), groups = across * int(b.count);
-    const int band = shared.ticket / groups, member = shared.ticket % groups / across;
-    const int left = shared.ticket % groups % across * COLS;
+    const int rank = blockIdx.x % cluster, band = ticket / groups * cluster + rank;
+    const int member = ticket % groups / across, left = ticket % groups % across * COLS;
     const int64_t top = int64_t(band) * SIZE;
     const int depth = int(smaller(SIZE, b.rows - top)), width = int(smaller(COLS, b.cols - left));
-    if (!links.wants(member, left, width))
+    if (depth <= 0 || !links.wants(member, left, width))
         return;
     mailbox += (member * b.cols + left) * b.rows;
     b.data = &b.member(member)(top, left);
@@ -148,15 +170,21 @@ __global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
     const auto corner = shared.diagonal.corner(depth, unit, lower.conjugated);
 
 #pragma unroll 1
-    for (int above = 0; above < band; above++)
-        sums.subtract(lower, above, mailbox, b.rows);
+    for (int above = 0; above < band; above++) {
+        // Memory can't keep up with a long chain. Two tiles in flight give the bands that are due soon more of it.
+        if (above + 1 < band && band - above <= urgent)
+            sums.prefetch(lower, above + 1);
+        sums.subtract(lower, above, mailbox, b.rows, rank > 0 && above == band - 1);
+    }
     T x[PER_LANE] = {};
     sums.gather(x);
     if (warp >= width)
         return;
     T *const solution = shared.known[0][warp];
     shared.diagonal.substitute(x, corner, depth, lower.conjugated, solution);
-    // The next band waits for the posts, so they all go first.
+    // The next band waits for the relay or the posts, so they all go first.
+    if (rank + 1 < cluster && top + SIZE < b.rows)
+        shared.relay.send(rank + 1, warp, solution);
 #pragma unroll
     for (int r = 0; r < PER_LANE; r++)
         x[r] = solution[lane + r * WARP];
@@ -173,10 +201,15 @@ __global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
 template <class T, int COLS, int PER_LANE>
 cudaError_t solve_in_bands(const launch_target *target, view lower, bool unit, view b, const chain_links *links)
 {
-    const Grid grid{divide_up(b.rows, PER_LANE * WARP) * divide_up(b.cols, COLS) * b.count, THREADS,
-                    sizeof(SharedStorage<T, PER_LANE, COLS>)};
+    const int64_t bands = divide_up(b.rows, PER_LANE * WARP), groups = divide_up(b.cols, COLS) * b.count;
+    // Clusters would only keep a crowd of blocks from filling the device.
+    const int cluster =
+        groups * bands > 2 * target->multiprocessors ? 1 : int(smaller(smaller(bands, target->max_cluster), MAX_RELAY));
+    // Prefetching line by line costs the chain more than it gains.
+    const int urgent = target_has(target, GPU_TMA) ? int(target->multiprocessors / 2 / groups) : 0;
+    const Grid grid{round_up(bands, cluster) * groups, THREADS, sizeof(SharedStorage<T, PER_LANE, COLS>), cluster};
     return launch<solve_band<T, PER_LANE, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b),
-                                                 ChainLinks(*links, b));
+                                                 ChainLinks(*links, b), cluster, urgent);
 }
 
 // Bands are as deep as a leaf, or half of that where shared memory is short or a batch fills the device.

@@ -3,6 +3,7 @@
 // straight into registers, and then solves as a leaf does. Slabs are handed out band by band, by an atomic ticket, so a
 // block only ever waits for blocks that are running.
 #include "cuda/ptx/ordered.cuh"
+#include "cuda/skip.cuh"
 #include "cuda/trsm/chain_links.cuh"
 #include "cuda/trsm/launchers.h"
 #include "cuda/trsm/slab.cuh"
@@ -101,7 +102,7 @@ __global__ void __launch_bounds__(STRIPS<T> *WARP, IS_COMPLEX<T> ? 1 : 2)
     solve_slab_of_band(Matrix<T> lower, bool unit, Matrix<T> b, const ChainLinks links)
 {
     await_previous_kernel();
-    if (links.skip && *links.skip)
+    if (is_skipped(links.skip))
         return;
     if constexpr (COMPILED_WITH(Sums::NEEDS))
         solve_own_slab<Sums>(lower, unit, b, links);
