@@ -117,6 +117,16 @@ TEST(blocks_take_tiles_in_turn, ON_CUDA | NOT_WHEN_SMALL)
     }
 }
 
+TEST(few_split_k_slices_of_a_large_result, ON_CUDA | NOT_WHEN_SMALL)
+{
+    for (int count = 1; count <= 3; count += 2)
+        FOR_EACH_TYPE (type)
+            if (begin_case(300, "split-K")) {
+                product_trial t = random_product(type, 1031 / count, 301, 70, count);
+                expect_plan_works(case_queue(), &t, (product_plan){METHOD_PLAIN, TILE_THIN, 2});
+            }
+}
+
 TEST(hundreds_of_split_k_slices_give_the_same_bits, ON_CUDA)
 {
     FOR_EACH_TYPE (type) {

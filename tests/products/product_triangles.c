@@ -41,6 +41,7 @@ TEST(by_the_general_method, ON_CUDA)
             if (begin_case(shapes[s][3], "partial")) {
                 int type = s < 2 ? draw_type() : CROUT_F64;
                 product_method method = gpu_has(MMA_PRODUCT_NEEDS) ? METHOD_MMA : METHOD_PLAIN;
-                try_trapezoid(type, shapes[s], (product_plan){method, TILE_LARGE, round / 4 + 1}, round % 2);
+                try_trapezoid(type, shapes[s], (product_plan){method, TILE_LARGE, (s < 2 ? round / 4 : round) + 1},
+                              round % 2);
             }
 }
