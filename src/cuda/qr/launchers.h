@@ -11,7 +11,10 @@ enum {
     MIN_QR_PANEL_WIDTH = 8,
     QR_COLS_PER_THREAD = 4,
     MIN_QR_ROWS_PER_THREAD = 4,
-    QR_MAIL_ROUNDS = 2
+    QR_MAIL_ROUNDS = 2,
+    /* A panel that registers can't hold passes through them, so many rows a thread at a time. */
+    PASSING_QR_ROWS = 8,
+    PASSING_QR_ROWS_IN_C128 = 4
 };
 
 /* How a panel is spread over its blocks. */

@@ -277,8 +277,9 @@ template <class T, class Exchange, int ROWS = MIN_QR_ROWS_PER_THREAD, bool RESID
 cudaError_t launch_panel_as(const launch_target *target, qr_panel_shape shape, const PanelJob<T> &job)
 {
     if constexpr (RESIDENT) {
+        constexpr int PASSING_ROWS = sizeof(T) == 16 ? PASSING_QR_ROWS_IN_C128 : PASSING_QR_ROWS;
         if (!shape.resident)
-            return launch_panel_as < T, Exchange, sizeof(T) == 16 ? 4 : 8, false > (target, shape, job);
+            return launch_panel_as<T, Exchange, PASSING_ROWS, false>(target, shape, job);
         if constexpr (ROWS * sizeof(T) < 128)
             if (shape.rows_per_thread > ROWS)
                 return launch_panel_as<T, Exchange, 2 * ROWS>(target, shape, job);

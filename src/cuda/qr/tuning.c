@@ -35,7 +35,8 @@ static qr_panel_shape in_registers(view a, int width, int enough, bool in_grid)
 
 qr_panel_shape passing_qr_panel_shape(int type, int width, int blocks)
 {
-    return (qr_panel_shape){width, type == CROUT_C128 ? 4 : 8, blocks, blocks > 1, false};
+    return (qr_panel_shape){width, type == CROUT_C128 ? PASSING_QR_ROWS_IN_C128 : PASSING_QR_ROWS, blocks, blocks > 1,
+                            false};
 }
 
 qr_panel_shape choose_qr_panel_shape(const launch_target *target, view a, bool whole)
