@@ -16,7 +16,7 @@
 #include "backend/lu.h"
 #include "backend/qr.h"
 
-enum { EVENT_COUNT = 4 };
+enum { EVENT_COUNT = 5 };
 
 typedef struct runtime_primitives {
     /* NULL when there is no memory. Releasing waits for work that may still use the memory. */
@@ -52,8 +52,9 @@ typedef struct elementwise_primitives {
     void (*copy_lower)(queue *q, view out, view in, upper_part upper);
     /* out = alpha a + beta b. `b` is not read if beta is 0, and a factor of 1 is not applied. `out` may be a or b. */
     void (*add)(queue *q, view out, scalar alpha, view a, scalar beta, view b);
-    /* Transposes a square matrix in place. */
-    void (*transpose)(queue *q, view a);
+    /* Exchanges the first `lines` rows of a square matrix with as many columns. With all of them, that transposes it.
+     */
+    void (*transpose)(queue *q, view a, int64_t lines);
 } elementwise_primitives;
 
 typedef struct gemm_primitives {

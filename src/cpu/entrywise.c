@@ -146,6 +146,7 @@ void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
     run_entrywise(q, (operands){out, a, scalar_equals(beta, 0) ? a : b, alpha, beta}, add_piece);
 }
 
+/* The job is the columns that are to be exchanged with rows. */
 static void transpose_band(const void *data, int64_t task, int thread)
 {
     (void)thread;
@@ -153,14 +154,13 @@ static void transpose_band(const void *data, int64_t task, int thread)
     int64_t bands = divide_up(batch->cols, TRANSPOSE_TILE), left = task % bands * TRANSPOSE_TILE;
     view a = member_of(*batch, task / bands);
     int64_t cols = smaller(TRANSPOSE_TILE, a.cols - left);
-    for (int64_t top = left; top < a.rows; top += TRANSPOSE_TILE) {
-        int64_t rows = smaller(TRANSPOSE_TILE, a.rows - top);
+    for (int64_t top = left, rows = cols; rows > 0; top += rows, rows = smaller(TRANSPOSE_TILE, a.rows - top))
         kernels_for(a.type)->exchange_transposed(block(a, top, left, rows, cols), block(a, left, top, cols, rows));
-    }
 }
 
-void cpu_transpose(queue *q, view a)
+void cpu_transpose(queue *q, view a, int64_t lines)
 {
-    run_watched_tasks(q, threads_for(0.1 * (double)packed_bytes(a)), a.count * divide_up(a.cols, TRANSPOSE_TILE),
+    a = col_range(a, 0, lines);
+    run_watched_tasks(q, threads_for(0.1 * (double)packed_bytes(a)), a.count * divide_up(lines, TRANSPOSE_TILE),
                       transpose_band, &a);
 }

@@ -11,7 +11,7 @@ void cpu_fill(queue *q, view out, scalar value);
 void cpu_copy(queue *q, view out, view in);
 void cpu_copy_lower(queue *q, view out, view in, upper_part upper);
 void cpu_add(queue *q, view out, scalar alpha, view a, scalar beta, view b);
-void cpu_transpose(queue *q, view a);
+void cpu_transpose(queue *q, view a, int64_t lines);
 
 void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta);
 void cpu_multiply_lower(queue *q, view c, scalar alpha, view a, view b, scalar beta);

@@ -16,7 +16,7 @@ BEGIN_C_LINKAGE
 /* Only a copy may have types that differ. */
 cudaError_t launch_entrywise(const launch_target *target, view out, combination sum, view a, view b);
 cudaError_t launch_copy_lower(const launch_target *target, view out, view in, upper_part upper);
-cudaError_t launch_transpose(const launch_target *target, view a);
+cudaError_t launch_transpose(const launch_target *target, view a, int64_t lines);
 
 END_C_LINKAGE
 

@@ -26,9 +26,9 @@ static void add(queue *q, view out, scalar alpha, view a, scalar beta, view b)
     cuda_check(q, launch_entrywise(cuda_target(q), out, sum, a, sum.inputs == 2 ? b : a), "adding");
 }
 
-static void transpose(queue *q, view a)
+static void transpose(queue *q, view a, int64_t lines)
 {
-    cuda_check(q, launch_transpose(cuda_target(q), a), "transposing");
+    cuda_check(q, launch_transpose(cuda_target(q), a, lines), "transposing");
 }
 
 const elementwise_primitives cuda_elementwise = {

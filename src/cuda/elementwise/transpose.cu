@@ -6,7 +6,8 @@
 
 namespace {
 
-template <class T> __global__ void __launch_bounds__(Tiling::THREADS) swap_mirror_tiles(Tiling tiles, Matrix<T> a)
+template <class T>
+__global__ void __launch_bounds__(Tiling::THREADS) swap_mirror_tiles(Tiling tiles, Matrix<T> a, int64_t lines)
 {
     __shared__ T staged[2][Tiling::SIZE][Tiling::SIZE + 1];
     const int64_t corner[2] = {tiles.top(), tiles.left()};
@@ -20,8 +21,9 @@ template <class T> __global__ void __launch_bounds__(Tiling::THREADS) swap_mirro
 #pragma unroll
             for (int pass = 0; pass < Tiling::PASSES; pass++) {
                 const int i = Tiling::fast(), j = Tiling::slow(pass);
-                if (corner[side] + i < a.rows && corner[1 - side] + j < a.rows)
-                    visit(a(corner[side] + i, corner[1 - side] + j), side, i, j);
+                const int64_t row = corner[side] + i, col = corner[1 - side] + j;
+                if (larger(row, col) < a.rows && smaller(row, col) < lines)
+                    visit(a(row, col), side, i, j);
             }
     };
     each_entry([&](T &entry, int side, int i, int j) { copy_async(&staged[side][j][i], &entry); });
@@ -32,12 +34,12 @@ template <class T> __global__ void __launch_bounds__(Tiling::THREADS) swap_mirro
 
 } // namespace
 
-extern "C" cudaError_t launch_transpose(const launch_target *target, view a)
+extern "C" cudaError_t launch_transpose(const launch_target *target, view a, int64_t lines)
 {
-    const Tiling tiles(a);
+    const Tiling tiles(col_range(a, 0, lines));
     return for_type(a.type, [&](auto zero) {
         using T = decltype(zero);
         return launch<swap_mirror_tiles<T>>(target, tiles.grid(a.count), tiles,
-                                            Matrix<T>(runs_along_rows(a) ? transposed(a) : a));
+                                            Matrix<T>(runs_along_rows(a) ? transposed(a) : a), lines);
     });
 }
