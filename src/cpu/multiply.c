@@ -38,7 +38,14 @@ void cpu_multiply(queue *q, view c, scalar alpha, view a, view b, scalar beta)
     /* A thin product is bound by memory, so its multiply-adds take longer. */
     double thinness = (double)larger(1, 8 / smaller(c.rows, c.cols));
     double an_entry = (double)(a.cols + 8) * thinness * nanoseconds_a_multiply_add(c.type);
-    run_pieces(q, job.c, (piece_work){multiply_piece, CUT_SQUARES, an_entry, WORKSPACE_BYTES}, &job);
+    piece_work work = {multiply_piece, CUT_SQUARES, an_entry, WORKSPACE_BYTES};
+    /* For one column, threads pay off sooner: each gets the same rows in every solve, and finds them in its own cache.
+     */
+    if (job.c.cols == 1 && c.count == 1) {
+        work.cut = CUT_COLUMNS_THEN_ROWS;
+        work.nanoseconds_an_entry = 0.2 * (double)((a.cols + 8) * entry_bytes(c.type));
+    }
+    run_pieces(q, job.c, work, &job);
 }
 
 /* Halving leaves nearly all of the work to rectangles. */

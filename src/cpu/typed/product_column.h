@@ -3,7 +3,7 @@
 
 #include "cpu/typed/vector.h"
 
-enum { STREAMS = 4, STREAM_REALS = 4096, SUM_DEPTH = 256 };
+enum { STREAMS = 4, COLUMN_STREAMS = 8 / PARTS, STREAM_REALS = 4096, SUM_DEPTH = 256 };
 
 /* c = alpha sums + beta c. */
 static void deliver_sums(matrix c, entry alpha, matrix sums, entry beta)
@@ -16,19 +16,27 @@ static void deliver_sums(matrix c, entry alpha, matrix sums, entry beta)
     }
 }
 
+/* Adds multiples of a's first columns, of which it reads so many `reals` from `row` down. */
+INLINE vector plus_columns(vector sum, int count, matrix a, const entry *factors, int64_t row, int64_t reals)
+{
+    UNROLLED
+    for (int j = 0; j < count; j++)
+        sum = plus_multiple(sum, load_first(at(a, 0, j) + row, reals), factors[j]);
+    return sum;
+}
+
 INLINE void add_columns(vector *sums, int count, matrix a, matrix x, int64_t first)
 {
-    entry factors[STREAMS];
+    entry factors[COLUMN_STREAMS];
     UNROLLED
     for (int j = 0; j < count; j++)
         factors[j] = value_at(x, first + j, 0);
-    for (int64_t i = 0; i < a.rows; i += VECTOR_ENTRIES, sums++) {
-        vector sum = first == 0 ? splat(0) : *sums;
-        UNROLLED
-        for (int j = 0; j < count; j++)
-            sum = plus_multiple(sum, load_first(at(a, 0, first + j) + i, (a.rows - i) * PARTS), factors[j]);
-        *sums = sum;
-    }
+    a = submatrix(a, 0, first, a.rows, count);
+    int64_t i = 0;
+    for (; i + VECTOR_ENTRIES <= a.rows; i += VECTOR_ENTRIES, sums++)
+        *sums = plus_columns(first == 0 ? splat(0) : *sums, count, a, factors, i, LANES);
+    if (i < a.rows)
+        *sums = plus_columns(first == 0 ? splat(0) : *sums, count, a, factors, i, (a.rows - i) * PARTS);
 }
 
 /* The product for contiguous columns, as a sum of them. A conjugate moves from `a` to x and the sum. */
@@ -40,8 +48,8 @@ static void combine_columns(matrix c, entry alpha, matrix a, matrix x, entry bet
         if (is_counted(a) && should_stop_after(operations_in(band.rows, a.cols, 1)))
             return;
         int64_t j = 0;
-        for (; j + STREAMS <= a.cols; j += STREAMS)
-            add_columns(sums, STREAMS, band, x, j);
+        for (; j + COLUMN_STREAMS <= a.cols; j += COLUMN_STREAMS)
+            add_columns(sums, COLUMN_STREAMS, band, x, j);
         for (; j < a.cols; j++)
             add_columns(sums, 1, band, x, j);
         deliver_sums(submatrix(c, top, 0, band.rows, 1), alpha,

@@ -37,13 +37,14 @@ static void substitute_leaf(matrix l, bool unit, matrix b)
     }
 }
 
+/* By columns of L, whose updates don't wait for one another. */
 static void substitute_column(matrix l, bool unit, matrix b)
 {
-    for (int64_t i = 0; i < b.rows; i++) {
-        entry sum = *at(b, i, 0);
-        for (int64_t k = 0; k < i; k++)
-            sum = minus_product(sum, *at(b, k, 0), value_at(l, i, k));
-        *at(b, i, 0) = unit ? sum : quotient(sum, value_at(l, i, i));
+    for (int64_t k = 0; k < b.rows; k++) {
+        entry known = unit ? *at(b, k, 0) : quotient(*at(b, k, 0), value_at(l, k, k));
+        *at(b, k, 0) = known;
+        for (int64_t i = k + 1; i < b.rows; i++)
+            *at(b, i, 0) = minus_product(*at(b, i, 0), known, value_at(l, i, k));
     }
 }
 
