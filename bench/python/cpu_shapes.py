@@ -22,6 +22,8 @@ Work = Callable[[], Any]
 Case = tuple[str, bool, Work, str, Work]
 
 TURNS, SECONDS_A_TURN, PAUSE = 2, 0.06, 0.11
+# Where threads happen to run changes the time of a short call most, so it gets more turns.
+MOST_TURNS, SHORT_MS = 6, 0.3
 random = np.random.default_rng(0)
 
 
@@ -99,7 +101,9 @@ def products() -> Iterator[Case]:
 
 def milliseconds(*works: Work) -> list[float]:
     rounds: list[list[float]] = [[] for _ in works]
-    for _ in range(TURNS):
+    for turn in range(MOST_TURNS):
+        if turn >= TURNS and statistics.median(rounds[0]) > SHORT_MS:
+            break
         for work, times in zip(works, rounds, strict=True):
             time.sleep(PAUSE)
             work()
