@@ -47,8 +47,9 @@ TEST(tall_and_wide, EVERYWHERE)
 /* On a GPU with clusters, a panel and the update before it are one launch. Its slabs end in and between strips. */
 TEST(panels_that_follow_each_other, ON_CUDA)
 {
-    const int shapes[][3] = {{200, 200, 60}, {290, 97, 60},      {193, 330, 60},
-                             {1030, 70, 60}, {2090, 2075, 1500}, {2300, 150, 60}};
+    const int shapes[][3] = {{200, 200, 60},     {290, 97, 60},    {193, 330, 60},     {577, 130, 300},
+                             {1030, 70, 60},     {1217, 130, 300}, {2090, 2075, 1500}, {2300, 150, 60},
+                             {2370, 2370, 1500}, {4161, 160, 600}};
     FOR_EACH (s, shapes)
         for (int form = 0; form < 4; form++)
             if (begin_case(shapes[s][2], "lu"))
@@ -59,11 +60,13 @@ TEST(panels_that_follow_each_other, ON_CUDA)
 /* A caller's swaps may point upwards, which LU's own never do, and on a GPU a member's may be out of range. */
 TEST(batches_solve_with_any_swaps, EVERYWHERE)
 {
-    const int sizes[] = {1, 2, 5, 9, 17, 33, 53, 100};
-    FOR_EACH (s, sizes)
+    /* Orders and counts. The last two are too large for a fused kernel, so their swaps are composed into moves. */
+    const int batches[][2] = {{1, 19}, {2, 19}, {5, 19},  {9, 19},    {17, 19},
+                              {33, 3}, {53, 3}, {100, 3}, {140, 130}, {530, 3}};
+    FOR_EACH (s, batches)
         for (unsigned flags = 0; flags <= (CROUT_TRANSPOSE | CROUT_CONJUGATE); flags += CROUT_TRANSPOSE) {
-            int64_t n = sizes[s], count = n < 20 ? 19 : 3;
-            if (!begin_case(smaller(n, 40), "flags %u", flags))
+            int64_t n = batches[s][0], count = batches[s][1];
+            if (!begin_case(n > 100 ? 600 : smaller(n, 40), "flags %u", flags))
                 continue;
             wide lu = tame_triangles(draw_type(), n, count), pivots = wide_zeros(CROUT_I32, n, 1, count);
             wide a = wide_product(wide_triangle(lu, CROUT_LOWER | CROUT_UNIT), wide_triangle(lu, CROUT_UPPER));

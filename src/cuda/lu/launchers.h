@@ -45,7 +45,7 @@ size_t panel_shared_bytes(int type, panel_shape shape);
 cudaError_t launch_cluster_panel(const launch_target *target, panel_shape shape, const panel_request *request);
 cudaError_t launch_grid_panel(const launch_target *target, panel_shape shape, const panel_request *request);
 /* For one real matrix with contiguous rows or columns. Both panels have PANEL_STEP_WIDTH columns, and the shape is the
- * second's: a cluster of blocks with two warps or more, and a row for each thread. */
+ * second's: a cluster of blocks with two to four warps, and one or two rows for each thread. */
 cudaError_t launch_panel_step(const launch_target *target, panel_shape shape, const panel_step *step);
 size_t global_panel_scratch_bytes(view panel);
 cudaError_t launch_global_panel(const launch_target *target, view panel, view pivots, int64_t offset, void *scratch);

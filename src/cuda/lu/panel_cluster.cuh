@@ -32,7 +32,7 @@ template <class T, int WIDTH> class ClusterExchange {
     __device__ ClusterExchange(SharedStorage &shared, PanelCoords at, uint64_t *, int)
         : shared(shared), at(at), piece_index(min(at.lane, PIECES - 1))
     {
-        for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += at.warps * WARP) {
+        for (int i = threadIdx.x; i < ROUNDS * MAX_CLUSTER_BLOCKS; i += blockDim.x) {
             round_of(i).from_blocks[i / ROUNDS].offer.candidate = Candidate<T>::none();
             if (i < ROUNDS * PANEL_WARPS)
                 round_of(i).from_warps[i / ROUNDS].offer.candidate = Candidate<T>::none();
@@ -82,6 +82,14 @@ template <class T, int WIDTH> class ClusterExchange {
         const Pivot<T> pivot = Pivot<T>::of(round.from_blocks, at.warp);
         rows.catch_up(last_pivot_row, live);
         return pivot;
+    }
+
+    // A block's spare warps only go through the barriers of so many columns. If they ended, racecheck would stall.
+    __device__ static void stand_by(int columns)
+    {
+#pragma unroll 1
+        for (int j = 0; j < columns; j++)
+            __syncthreads();
     }
 
   private:

@@ -21,14 +21,15 @@ template <class T> constexpr int width_for(int rows_per_thread)
     return in_registers < 4 ? 0 : in_registers < in_an_offer ? in_registers : in_an_offer;
 }
 
-// The body of a kernel, for the first `threads` of each block. fill(staged, top) stages the 32 rows from `top`, or
-// starts to copy them there.
+// The body of a kernel. fill(staged, top) stages a warp's rows from `top`, or starts to copy them there; staged(r) is
+// the r-th 32 of them. The first `threads` of each block hold the panel. Any spare warps call `fill` for the same rows
+// as those in turn, and return.
 template <template <class, int> class Exchange, int WIDTH, int ROWS, class T, class Fill>
 __device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &pivots, int offset, Matrix<int> &moves,
                                                     int blocks, int threads, uint64_t *mailbox, Fill fill)
 {
     auto &shared = *kept_in_register(dynamic_shared<typename Exchange<T, WIDTH>::SharedStorage>());
-    const PanelCoords at{kept_in_register(threadIdx.x % WARP), kept_in_register(threadIdx.x / WARP),
+    const PanelCoords at{kept_in_register(threadIdx.x % WARP), kept_in_register(threadIdx.x % threads / WARP),
                          kept_in_register(threads / WARP), kept_in_register(blockIdx.x % blocks),
                          kept_in_register(blocks)};
     const int lane = at.lane, width = kept_in_register(int(a.cols));
@@ -40,9 +41,9 @@ __device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &p
     Exchange<T, WIDTH> exchange(shared, at, mailbox, offset);
     await_previous_kernel();
 
-#pragma unroll 1
-    for (int r = 0; r < ROWS; r++)
-        fill(staged(r), top + r * WARP);
+    fill(staged, top);
+    if (int(threadIdx.x) >= threads)
+        return;
     await_all_copies();
     __syncwarp();
     Rows<T, WIDTH, ROWS> rows;
@@ -81,8 +82,12 @@ template <template <class, int> class Exchange, class T, int WIDTH, int ROWS>
 __global__ void __launch_bounds__(PANEL_THREADS, ROWS == 1 && sizeof(T) <= 8 ? 2 : 1)
     factor_panel(Matrix<T> a, Matrix<int> pivots, int offset, Matrix<int> moves, int blocks, uint64_t *mailbox)
 {
-    factor_staged_panel<Exchange, WIDTH, ROWS>(a, pivots, offset, moves, blocks, blockDim.x, mailbox,
-                                               [&](auto staged, int top) { staged.fetch(a, top, threadIdx.x % WARP); });
+    const auto fetch = [&](auto staged, int top) {
+#pragma unroll 1
+        for (int r = 0; r < ROWS; r++)
+            staged(r).fetch(a, top + r * WARP, threadIdx.x % WARP);
+    };
+    factor_staged_panel<Exchange, WIDTH, ROWS>(a, pivots, offset, moves, blocks, blockDim.x, mailbox, fetch);
 }
 
 // Calls `function` with the compiled number of rows a thread, or returns `otherwise` if there is none.

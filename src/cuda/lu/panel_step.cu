@@ -22,15 +22,19 @@ template <class T, bool BY_ROWS> __device__ __forceinline__ void help(const Step
     const int later = (s.right.cols - 1) / WARP, earlier = (s.left.cols + WARP - 1) / WARP;
     const int helper = blockIdx.x - s.blocks, helpers = gridDim.x - s.blocks, sharer = helper % s.sharers;
     const int top = STEP_WIDTH + sharer * PANEL_THREADS + threadIdx.x / WARP * WARP;
-    await_previous_kernel();
+    // Beside a tall step runs the trailing product, from which a waiting step would take multiprocessors.
+    if (s.sharers > 1)
+        await_previous_kernel_only();
+    else
+        await_previous_kernel();
 #pragma unroll 1
     for (int index = helper / s.sharers; index < later; index += helpers / s.sharers) {
         const Dense<T, BY_ROWS> slab = s.right.slab(1 + index);
-        update_slab(strips, s.done, slab, s.done_moves, top, s.sharers * PANEL_THREADS, slab.rows, s.sharers > 1,
-                    [](const auto &own, int row, int col, T entry) {
-                        if (row < own.rows && col < own.cols)
-                            own(row, col) = entry;
-                    });
+        update_slab<2>(strips, s.done, slab, s.done_moves, top, s.sharers * PANEL_THREADS, slab.rows, s.sharers > 1,
+                       [](const auto &own, int row, int col, T entry) {
+                           if (row < own.rows && col < own.cols)
+                               own(row, col) = entry;
+                       });
         if (s.sharers > 1)
             sync_cluster();
         __syncthreads();
@@ -46,54 +50,66 @@ template <class T, bool BY_ROWS> __device__ __forceinline__ void help(const Step
     }
 }
 
-template <class T, bool BY_ROWS> __device__ __forceinline__ void factor(Step<T, BY_ROWS> &s, Strip<T> *strips)
+template <int ROWS, class T, bool BY_ROWS> __device__ __forceinline__ void factor(Step<T, BY_ROWS> &s, Strip<T> *strips)
 {
     const Dense<T, BY_ROWS> slab = s.right.slab(0);
     Matrix<T> panel = slab.general();
     panel.data = &slab(STEP_WIDTH, 0), panel.rows -= STEP_WIDTH;
+    // Each of the panel's warps has a spare one beside it, which updates the lower half of its rows. Any others deliver
+    // nothing.
     const auto fill = [&](auto staged, int top) {
-        top += STEP_WIDTH;
-        update_slab(strips, s.done, slab, s.done_moves, top, WARP, top + WARP, false,
-                    [&](const auto &, int row, int col, T entry) {
-                        staged.entries[col * staged_pitch(1) + row - top] = entry;
-                    });
+        const int half = threadIdx.x / s.threads, first = STEP_WIDTH + top + half % 2 * ROWS * STRIP_ROWS;
+        update_slab<ROWS>(strips, s.done, slab, s.done_moves, first, 1, first + 1, false,
+                          [&](const auto &, int row, int col, T entry) {
+                              if (half < 2)
+                                  staged(0).entries[col * staged_pitch(ROWS) + row - STEP_WIDTH - top] = entry;
+                          });
+        __syncthreads();
     };
-    factor_staged_panel<ClusterExchange, STEP_WIDTH, 1>(panel, s.pivots, s.offset, s.moves, s.blocks, s.threads,
-                                                        nullptr, fill);
+    factor_staged_panel<ClusterExchange, STEP_WIDTH, ROWS>(panel, s.pivots, s.offset, s.moves, s.blocks, s.threads,
+                                                           nullptr, fill);
+    if (int(threadIdx.x) >= s.threads)
+        ClusterExchange<T, STEP_WIDTH>::stand_by(slab.cols);
     // Every block has read its rows before it took part in choosing a pivot.
     if (blockIdx.x == unsigned(s.blocks) - 1)
         store_upper(strips, slab);
 }
 
 // A block takes all of a multiprocessor's registers, which keeps away the neighbours that would slow a panel.
-template <class T, bool BY_ROWS> __global__ void __launch_bounds__(PANEL_THREADS, 1) take_step(Step<T, BY_ROWS> s)
+template <int ROWS, class T, bool BY_ROWS>
+__global__ void __launch_bounds__(PANEL_THREADS, 1) take_step(Step<T, BY_ROWS> s)
 {
 #if COMPILED_WITH(PANEL_STEP_NEEDS)
     auto *const strips = reinterpret_cast<Strip<T> *>(dynamic_shared<char>() + s.strips_offset);
     if (blockIdx.x >= unsigned(s.blocks))
         help(s, strips);
-    else if (threadIdx.x < unsigned(s.threads))
-        factor(s, strips);
     else
-        await_previous_kernel();
+        factor<ROWS>(s, strips);
 #else
     __trap();
 #endif
 }
 
+bool is_tall(const panel_step *step)
+{
+    return step->right.rows > MAX_ROWS_OF_A_BLOCKS_SLAB + STEP_WIDTH;
+}
+
 // The device has room for so many clusters, of which one is this step's panel and one the next step's, which waits.
 int64_t helping_clusters(const launch_target *target, const panel_step *step, int64_t blocks)
 {
+    constexpr int TALL_SLABS_A_CLUSTER = 2;
     const int64_t room = target->max_cluster / blocks * (target->multiprocessors / (MAX_CLUSTER_BLOCKS + 2));
-    const int64_t jobs = divide_up(step->right.cols, WARP) - 1 + divide_up(step->left.cols, 4 * WARP);
-    return smaller(divide_up(jobs, blocks), larger(room - 2, 1));
+    const int64_t later = divide_up(step->right.cols, WARP) - 1;
+    const int64_t wanted = is_tall(step) ? larger(divide_up(later, TALL_SLABS_A_CLUSTER), 1)
+                                         : divide_up(later + divide_up(step->left.cols, 4 * WARP), blocks);
+    return smaller(wanted, larger(room - 2, 1));
 }
 
 template <class T, bool BY_ROWS>
 cudaError_t launch_step(const launch_target *target, panel_shape shape, const panel_step *step)
 {
     using View = Dense<T, BY_ROWS>;
-    const bool is_tall = step->right.rows > MAX_ROWS_OF_A_BLOCKS_SLAB + STEP_WIDTH;
     const int strips_offset = int(round_up(panel_shared_bytes(step->done.type, shape), 16));
     const Step<T, BY_ROWS> s{View(step->left),
                              View(step->done),
@@ -104,11 +120,12 @@ cudaError_t launch_step(const launch_target *target, panel_shape shape, const pa
                              int(step->offset),
                              int(shape.blocks),
                              shape.threads,
-                             is_tall ? int(shape.blocks) : 1,
+                             is_tall(step) ? int(shape.blocks) : 1,
                              strips_offset};
     const Grid grid{(1 + helping_clusters(target, step, shape.blocks)) * shape.blocks, PANEL_THREADS,
                     strips_offset + 2 * sizeof(Strip<T>), int(shape.blocks)};
-    return launch<take_step<T, BY_ROWS>>(target, grid, s);
+    return shape.rows_per_thread == 1 ? launch<take_step<1, T, BY_ROWS>>(target, grid, s)
+                                      : launch<take_step<2, T, BY_ROWS>>(target, grid, s);
 }
 
 } // namespace

@@ -120,10 +120,10 @@ template <class T, bool BY_ROWS> struct UpdatePiece {
     }
 };
 
-// The whole block calls it, with at least two warps, and U is left in `strips`. Each warp updates 32 rows from `top`,
-// and again every `step` rows up to `end`, by calling deliver(the slab, row, column, entry). If the blocks of a cluster
-// share the slab, none delivers before all have read the pivot rows.
-template <class T, bool BY_ROWS, class Deliver>
+// The whole block calls it, with at least two warps, and U is left in `strips`. Each warp updates one or two pieces
+// from `top`, and again every `step` rows up to `end`, by calling deliver(the slab, row, column, entry). If the blocks
+// of a cluster share the slab, none delivers before all have read the pivot rows.
+template <int PIECES, class T, bool BY_ROWS, class Deliver>
 __device__ __forceinline__ void update_slab(Strip<T> *strips, const Dense<T, BY_ROWS> &done,
                                             const Dense<T, BY_ROWS> &slab, const Matrix<int> &done_moves, int top,
                                             int step, int end, bool is_shared, Deliver deliver)
@@ -137,7 +137,7 @@ __device__ __forceinline__ void update_slab(Strip<T> *strips, const Dense<T, BY_
         strips[warp].take_diagonal(square, STRIP_ROWS, true);
         square.fetch(done.general(), 1, 0, true);
     }
-    UpdatePiece<T, BY_ROWS> pieces[2];
+    UpdatePiece<T, BY_ROWS> pieces[PIECES];
     pieces[0].fetch(done, slab, top, moves);
     await_all_copies();
     __syncwarp();
@@ -155,7 +155,8 @@ __device__ __forceinline__ void update_slab(Strip<T> *strips, const Dense<T, BY_
     }
 
     // The solve has no registers to spare for the second piece.
-    pieces[1].fetch(done, slab, top + STRIP_ROWS, moves);
+    if constexpr (PIECES > 1)
+        pieces[1].fetch(done, slab, top + STRIP_ROWS, moves);
     typename UpdatePiece<T, BY_ROWS>::Upper u;
 #pragma unroll
     for (int e = 0; e < 32; e++)
@@ -163,12 +164,12 @@ __device__ __forceinline__ void update_slab(Strip<T> *strips, const Dense<T, BY_
 #pragma unroll 1
     for (; top < end; top += step)
 #pragma unroll
-        for (int half = 0; half < 2; half++) {
-            const int first = top + half * STRIP_ROWS;
+        for (int piece = 0; piece < PIECES; piece++) {
+            const int first = top + piece * STRIP_ROWS;
             const Dense<T, BY_ROWS> own = slab.renewed();
-            pieces[half].update(u, [&](int row, int col, T entry) { deliver(own, first + row, col, entry); });
+            pieces[piece].update(u, [&](int row, int col, T entry) { deliver(own, first + row, col, entry); });
             if (top + step < end)
-                pieces[half].fetch(done.renewed(), slab.renewed(), first + step, moves);
+                pieces[piece].fetch(done.renewed(), slab.renewed(), first + step, moves);
         }
 }
 

@@ -152,8 +152,12 @@ panel_shape choose_step_shape(queue *q, view a)
         is_complex(a.type) || a.count > 1 || turned.row_stride != 1 || distance(turned.col_stride) > MAX_STEP_PITCH ||
         a.cols > max_slabs * PANEL_STEP_WIDTH || a.rows <= SMALL_PANEL_THREADS)
         return (panel_shape){0};
-    panel_shape shape = in_cluster(target, a, PANEL_STEP_WIDTH, 1, SMALL_PANEL_THREADS);
-    return shape.blocks > 0 ? shape : in_cluster(target, a, PANEL_STEP_WIDTH, 1, PANEL_THREADS);
+    /* A block's warps take turns at its shared memory, so the fewer the better. */
+    panel_shape shape = {0};
+    for (int rows_per_thread = 1; rows_per_thread <= 2; rows_per_thread++)
+        for (int warps = 2; warps * WARP_THREADS <= SMALL_PANEL_THREADS && !shape.blocks; warps++)
+            shape = in_cluster(target, a, PANEL_STEP_WIDTH, rows_per_thread, warps * WARP_THREADS);
+    return shape;
 }
 
 size_t cuda_panel_mailbox_bytes(queue *q, view a)

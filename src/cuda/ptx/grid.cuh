@@ -14,6 +14,14 @@ __device__ inline void await_previous_kernel()
 #endif
 }
 
+// The same wait, but the next kernel can't start until this block has ended.
+__device__ inline void await_previous_kernel_only()
+{
+#if COMPILED_WITH(GPU_DEPENDENT_LAUNCH)
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // The block's dynamic shared memory, aligned to 128 bytes.
 template <class T> __device__ inline T *dynamic_shared()
 {

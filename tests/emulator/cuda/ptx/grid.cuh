@@ -8,6 +8,11 @@ inline void await_previous_kernel()
     emulator::note_previous_kernel_awaited();
 }
 
+inline void await_previous_kernel_only()
+{
+    emulator::note_previous_kernel_awaited();
+}
+
 template <class T> T *dynamic_shared()
 {
     return static_cast<T *>(emulator::dynamic_shared_memory());
