@@ -79,6 +79,12 @@ static span first_strip(const elimination *e, stage s)
     return span_within(s.columns, s.columns.first, tuning_from(e->q, e->a, s.columns.first).inner_block);
 }
 
+static void factor_first_strip(const elimination *e, stage s)
+{
+    span strip = first_strip(e, s);
+    factor_strip(e, strip, moves_of(e, strip));
+}
+
 /* Exchanges the first rows of a square part of A with as many columns, if A is factored as its transpose. */
 static void turn(const elimination *e, view square, int64_t lines)
 {
@@ -147,7 +153,7 @@ static void update_others(const elimination *e, stage s, span done, stage next)
     bool has_next = width(next.columns) > 0;
     bool panels_limit = has_next && tuning_from(q, e->a, next.columns.first).has_idle_time;
     if (has_next)
-        factor_strip(e, first_strip(e, next), moves_of(e, first_strip(e, next)));
+        factor_first_strip(e, next);
 
     q->stream = STREAM_SOON;
     q->backend->runtime->await(q, BLOCK_FACTORED);
@@ -181,7 +187,7 @@ static void factor_with_look_ahead(const elimination *e, stage s)
     q->backend->runtime->signal(q, TRAILING_READY);
     q->stream = STREAM_URGENT;
     q->backend->runtime->await(q, TRAILING_READY);
-    factor_strip(e, first_strip(e, s), moves_of(e, first_strip(e, s)));
+    factor_first_strip(e, s);
 
     q->stream = STREAM_MAIN;
     turn(e, split_diagonal(e->a, s.reach).bottom_right, e->a.cols - s.reach);
@@ -219,7 +225,7 @@ static void factor_in_blocks(queue *q, view a, view pivots, factor_use use, uppe
         factor_with_look_ahead(&e, first);
     } else {
         turn(&e, a, a.cols);
-        factor_strip(&e, first_strip(&e, first), moves_of(&e, first_strip(&e, first)));
+        factor_first_strip(&e, first);
         factor_block(&e, first);
         turn(&e, a, a.cols);
     }
@@ -259,10 +265,9 @@ void lu(queue *q, view a, view packed, view pivots, verdict_sink sink)
 {
     if (may_take_fast_path(q, a) && q->backend->lu->fast_lu(q, a, packed, pivots, sink))
         return;
-    view findings = scratch_integers(q, 1, 1, packed.count);
+    view findings = scratch_findings(q, packed.count);
     copy(q, packed, a);
     factor_in_place(q, packed, pivots, FOR_ANY_USE);
-    fill(q, findings, FOUND_NOTHING);
     inspect(q, packed, INSPECT_NEW_FACTORS, findings);
     conclude(q, findings, nothing(), sink);
 }

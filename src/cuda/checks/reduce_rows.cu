@@ -1,5 +1,6 @@
 // Reduces each row of a matrix to one number, in one pass at the speed of memory.
 #include "cuda/checks/row_sweep.cuh"
+#include "cuda/skip.cuh"
 
 namespace {
 
@@ -38,7 +39,7 @@ __global__ __launch_bounds__(RowSweep<T>::THREADS, 2) void reduce_rows(Matrix<do
 {
     sweep.start();
     await_previous_kernel();
-    if (skip && *skip)
+    if (is_skipped(skip))
         return;
     if (kind == REDUCE_LARGEST_LOWER)
         sweep.a.cols = sweep.row + 1;

@@ -1,6 +1,7 @@
 // A copy that scales by powers of two and converts. Tiles pass through shared memory, so that both sides are read and
 // written as they run. In place, a tile with no scales is left alone.
 #include "cuda/checks/row_sweep.cuh"
+#include "cuda/skip.cuh"
 
 namespace {
 
@@ -19,7 +20,7 @@ template <class T> __global__ __launch_bounds__(THREADS) void rescale(Matrix<T> 
     __shared__ T tile[TILE][TILE + 1];
     __shared__ int col_scales[TILE];
     await_previous_kernel();
-    if (skip && *skip)
+    if (is_skipped(skip))
         return;
     const unsigned down = unsigned(divide_up(in.rows, TILE)), across = unsigned(divide_up(in.cols, TILE));
     const int64_t top = int64_t(blockIdx.x % down) * TILE, left = int64_t(blockIdx.x / down % across) * TILE;

@@ -1,6 +1,7 @@
 // R = B - A X and W = |B| + |A| |X| in double precision, from one pass over A for each column. A is scaled as it is
 // read, so that no scaled copy is kept.
 #include "cuda/checks/row_sweep.cuh"
+#include "cuda/skip.cuh"
 
 namespace {
 
@@ -18,7 +19,7 @@ __global__ __launch_bounds__(RowSweep<T>::THREADS,
 {
     sweep.start();
     await_previous_kernel();
-    if (skip && *skip)
+    if (is_skipped(skip))
         return;
     const int64_t member = sweep.member, row = sweep.row;
     for (int64_t k = 0; k < v.x.cols; k++) {

@@ -2,6 +2,7 @@
 #include "cuda/checks/checks.h"
 #include "cuda/launch.cuh"
 #include "cuda/ptx/prefetch.cuh"
+#include "cuda/skip.cuh"
 
 #include "checking/device/perform.h"
 
@@ -48,7 +49,7 @@ __device__ void prefetch_columns(const task &t, int64_t col, int64_t member)
 __global__ __launch_bounds__(MAX_THREADS) void perform(const __grid_constant__ task t, const int32_t *skip)
 {
     await_previous_kernel();
-    if (skip && *skip)
+    if (is_skipped(skip))
         return;
     const unsigned cols = unsigned(t.extent.cols);
     prefetch_columns(t, blockIdx.x % cols, blockIdx.x / cols);

@@ -11,11 +11,20 @@ constexpr int TRACE_WARPS = 8, TRACE_BATCH = 16;
 // From so many rows for each multiprocessor, a warp for each row is too many.
 constexpr int MANY_ROWS = 128, MAX_ROWS_BY_THREADS = 256;
 
+// Pivots that come with findings are the caller's, and may name rows that don't exist. Such a pivot swaps nothing.
+struct PivotRange {
+    unsigned end;
+
+    __device__ PivotRange(int depth, const Matrix<int> &findings) : end(findings.cols > 0 ? depth : UINT32_MAX) {}
+    __device__ bool has(int row) const { return unsigned(row) < end; }
+};
+
 // The swaps that a warp looks at together, of which a lane has every 32nd. Turns count the swaps in the order in which
 // they are followed.
 struct SwapBatch {
     const int depth, offset, first_turn;
-    const bool backwards, is_checked;
+    const bool backwards;
+    const PivotRange range;
     int pivots[TRACE_BATCH];
 
     __device__ int step_at(int turn) const { return backwards ? depth - 1 - turn : turn; }
@@ -37,13 +46,13 @@ struct SwapBatch {
         return __any_sync(ALL_LANES, any);
     }
 
-    // Where the swaps take the row at `place`. A bad pivot swaps nothing.
+    // Where the swaps take the row at `place`.
     __device__ int follow(int place) const
     {
 #pragma unroll
         for (int i = 0; i < TRACE_BATCH && first_turn + i * WARP < depth; i++) {
             const int step = step_at(own_turn(i)), partner = pivots[i] - offset;
-            const bool swaps = own_turn(i) < depth && (!is_checked || unsigned(partner) < unsigned(depth));
+            const bool swaps = own_turn(i) < depth && range.has(partner);
             unsigned ahead = ALL_LANES;
             while (const unsigned lanes =
                        __ballot_sync(ALL_LANES, swaps && (place == step || place == partner)) & ahead) {
@@ -68,10 +77,11 @@ __global__ void __launch_bounds__(TRACE_WARPS *WARP) trace_rows(Matrix<int> pivo
     if (rows <= 0)
         return;
     pivots = pivots.member(member);
+    const PivotRange range(depth, findings);
     int own_place = top + lane;
 #pragma unroll 1
     for (int turn = 0; turn < depth; turn += TRACE_BATCH * WARP) {
-        SwapBatch swaps{depth, offset, turn, column == 0, findings.cols > 0, {}};
+        SwapBatch swaps{depth, offset, turn, column == 0, range, {}};
         swaps.load(pivots);
 #pragma unroll 1
         for (int row = 0; row < rows; row++)
@@ -82,7 +92,7 @@ __global__ void __launch_bounds__(TRACE_WARPS *WARP) trace_rows(Matrix<int> pivo
     }
     if (lane >= rows)
         return;
-    if (findings.cols > 0 && unsigned(pivots(top + lane) - offset) >= unsigned(depth))
+    if (findings.cols > 0 && !range.has(pivots(top + lane) - offset))
         *findings.member(member).data = FOUND_BAD_PIVOTS;
     moves.member(member)(top + lane, column) = own_place;
 }
@@ -98,15 +108,15 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
         return;
     pivots = pivots.member(at.member);
     int place = int(at.first_row);
-    const unsigned limit = findings.cols > 0 ? depth : UINT32_MAX;
-    if (unsigned(pivots(place) - offset) >= limit)
+    const PivotRange range(depth, findings);
+    if (!range.has(pivots(place) - offset))
         *findings.member(at.member).data = FOUND_BAD_PIVOTS;
     const int direction = at.col == 0 ? -1 : 1;
     int step = at.col == 0 ? depth - 1 : 0;
     const int *next = &pivots(step);
 #pragma unroll 8
     for (int turn = 0; turn < depth; turn++, step += direction, next += direction * pivots.row_stride) {
-        const int pivot = *next - offset, partner = unsigned(pivot) < limit ? pivot : step;
+        const int pivot = *next - offset, partner = range.has(pivot) ? pivot : step;
         place = place == step ? partner : place == partner ? step : place;
     }
     moves.member(at.member)(at.first_row, at.col) = place;
