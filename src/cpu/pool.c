@@ -1,6 +1,7 @@
 #include "cpu/pool.h"
 
 #include "base/fp_mode.h"
+#include "base/scalar.h"
 #include "cpu/watch.h"
 
 #include <limits.h>
@@ -14,17 +15,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PAUSES_A_YIELD = 32, YIELDS_BEFORE_SLEEP = 500 };
+enum { PAUSES_A_YIELD = 32, YIELDS_BEFORE_SLEEP = 500, MAX_SHARES = 64, CACHE_LINE_BYTES = 64 };
 
+/* Consecutive tasks, which are handed out in order. */
+typedef struct share {
+    _Alignas(CACHE_LINE_BYTES) _Atomic int64_t next;
+    int64_t end;
+} share;
+
+/* A thread starts with the share of its own number, and then helps with the others. */
 typedef struct job {
     task_body *body;
     const void *data;
     watch *watch;
-    int threads;
-    int64_t count;
-    _Atomic int64_t next;
-    bool has_owners;          /* each thread tries the task of its own number first */
-    _Atomic uint64_t claimed; /* then a bit for each task takes the place of `next` */
+    int threads, share_count;
+    share *shares;
 } job;
 
 /* The pool serves one caller at a time. */
@@ -63,22 +68,15 @@ bool wait_until_at_least(_Atomic int64_t *counter, int64_t least)
     return true;
 }
 
-static bool claim(job *j, int64_t task)
+static void take_tasks(const job *j, int thread)
 {
-    uint64_t bit = (uint64_t)1 << task;
-    return !(atomic_load(&j->claimed) & bit) && !(atomic_fetch_or(&j->claimed, bit) & bit);
-}
-
-static void take_tasks(job *j, int thread)
-{
-    if (j->has_owners) {
-        for (int64_t turn = thread; turn < thread + j->count; turn++)
-            if (claim(j, turn % j->count) && !should_stop())
-                j->body(j->data, turn % j->count, thread);
-        return;
+    for (int turn = thread; turn < thread + j->share_count; turn++) {
+        share *s = &j->shares[turn % j->share_count];
+        /* Looking first leaves a spent share's cache line where it is. */
+        for (int64_t task;
+             atomic_load(&s->next) < s->end && !should_stop() && (task = atomic_fetch_add(&s->next, 1)) < s->end;)
+            j->body(j->data, task, thread);
     }
-    for (int64_t task; !should_stop() && (task = atomic_fetch_add(&j->next, 1)) < j->count;)
-        j->body(j->data, task, thread);
 }
 
 /* A sleeper is woken by its own bit, so that a small job leaves the others asleep. */
@@ -187,12 +185,16 @@ static void run_with_workers(job *j)
     }
 }
 
-static void run(int threads, int64_t count, bool has_owners, task_body *body, const void *data)
+static void run(int threads, int64_t count, int share_count, task_body *body, const void *data)
 {
     for (int64_t task = 0; task < count && !should_stop(); task++) {
         if (threads > 1 && task < count - 1 && !atomic_exchange(&pool.taken, true)) {
-            uint64_t done = has_owners ? ((uint64_t)1 << task) - 1 : 0;
-            run_with_workers(&(job){body, data, current_watch(), threads, count, task, has_owners, done});
+            share shares[MAX_SHARES];
+            for (int i = 0; i < share_count; i++) {
+                atomic_init(&shares[i].next, task + divide_up((count - task) * i, share_count));
+                shares[i].end = task + divide_up((count - task) * (i + 1), share_count);
+            }
+            run_with_workers(&(job){body, data, current_watch(), threads, share_count, shares});
             atomic_store(&pool.taken, false);
             return;
         }
@@ -202,10 +204,10 @@ static void run(int threads, int64_t count, bool has_owners, task_body *body, co
 
 void run_tasks(int threads, int64_t count, task_body *body, const void *data)
 {
-    run(threads, count, false, body, data);
+    run(threads, count, 1, body, data);
 }
 
 void run_independent_tasks(int threads, int64_t count, task_body *body, const void *data)
 {
-    run(threads, count, count <= threads && count <= 64, body, data);
+    run(threads, count, (int)smaller(threads, MAX_SHARES), body, data);
 }

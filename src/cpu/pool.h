@@ -16,8 +16,8 @@ typedef void task_body(const void *data, int64_t task, int thread);
 /* Starts the tasks in order, and returns when all are done. The caller works too, and alone if no worker comes.
  * Once the caller's watch has been cancelled, no more tasks start. */
 void run_tasks(int threads, int64_t count, task_body *body, const void *data);
-/* The same in any order. With one task a thread, each goes to the same thread as last time if it can, whose cache may
- * still hold its data. */
+/* The same in any order. A task goes to the same thread as last time, whose cache may still hold its data, unless
+ * another has finished its own sooner. */
 void run_independent_tasks(int threads, int64_t count, task_body *body, const void *data);
 
 /* A worker has this much memory of its own, aligned for any vector. Thread 0 is the caller, which has none. */

@@ -51,13 +51,17 @@ static void run_piece(const void *job, int64_t task, int thread)
     t->work.body(t->job, p);
 }
 
-/* Members are cut only into a piece a thread, or two for squares, since each piece reads shared operands again. */
+/* Where each piece reads shared operands again, members are cut only into a piece a thread, or two for squares. */
 static piece shared_piece(piece whole, cut how, int64_t threads)
 {
     piece step = whole;
     if (threads == 1)
         return step;
     step.count = divide_up(whole.count, threads * PIECES_A_THREAD);
+    if (how == CUT_SEPARATE_COLUMNS) {
+        step.cols = divide_up(whole.cols, divide_up(threads * PIECES_A_THREAD, whole.count));
+        return step;
+    }
     int64_t parts = divide_up(how == CUT_SQUARES ? 2 * threads : threads, whole.count), across = parts;
     if (how == CUT_NOWHERE || parts == 1)
         return step;
@@ -76,7 +80,7 @@ static piece short_piece(piece step, piece_work work)
 {
     int64_t entries = (int64_t)(MAX_TASK_NANOSECONDS / fmax(work.nanoseconds_an_entry, 0.01));
     step.count = smaller(step.count, larger(1, entries / (step.rows * step.cols)));
-    if (work.cut != CUT_COLUMNS && work.cut != CUT_COLUMNS_THEN_ROWS)
+    if (work.cut == CUT_NOWHERE || work.cut >= CUT_WIDE_COLUMNS)
         return step;
     entries *= TASKS_A_PART;
     step.cols = smaller(step.cols, round_up(entries / step.rows + 1, COLUMN_STEP));

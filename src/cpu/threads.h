@@ -33,9 +33,17 @@ static inline void *workspace_of(workspaces spaces, int thread)
     return spaces.bytes <= WORKER_BYTES ? worker_memory() : spaces.memory + (size_t)thread * spaces.bytes;
 }
 
-/* How a member may be cut, if there are too few to go round or one would take too long. The last two are for kernels
- * that lose speed on small pieces and ask should_stop themselves, so those cuts are made only to share the work. */
-typedef enum cut { CUT_NOWHERE, CUT_COLUMNS, CUT_COLUMNS_THEN_ROWS, CUT_WIDE_COLUMNS, CUT_SQUARES } cut;
+/* How a member may be cut, if there are too few to go round or one would take too long. Separate columns have no
+ * operand in common. The last two are for kernels that lose speed on small pieces and ask should_stop themselves, so
+ * those cuts are made only to share the work. */
+typedef enum cut {
+    CUT_NOWHERE,
+    CUT_SEPARATE_COLUMNS,
+    CUT_COLUMNS,
+    CUT_COLUMNS_THEN_ROWS,
+    CUT_WIDE_COLUMNS,
+    CUT_SQUARES
+} cut;
 
 typedef struct piece_work {
     void (*body)(const void *job, piece p);

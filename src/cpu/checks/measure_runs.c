@@ -86,5 +86,6 @@ static void measure_piece(const void *data, piece p)
 void cpu_measure_runs(queue *q, view out, crout_norm_kind kind, view a)
 {
     double a_run = 8 + 0.1 * (double)(run_length(a, out.rows) * entry_bytes(a.type));
-    run_pieces(q, transposed(out), (piece_work){measure_piece, CUT_COLUMNS, a_run, 0}, &(measuring){out, a, kind});
+    run_pieces(q, transposed(out), (piece_work){measure_piece, CUT_SEPARATE_COLUMNS, a_run, 0},
+               &(measuring){out, a, kind});
 }
