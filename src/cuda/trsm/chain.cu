@@ -205,8 +205,10 @@ cudaError_t solve_in_bands(const launch_target *target, view lower, bool unit, v
     // Clusters would only keep a crowd of blocks from filling the device.
     const int cluster =
         groups * bands > 2 * target->multiprocessors ? 1 : int(smaller(smaller(bands, target->max_cluster), MAX_RELAY));
-    // Without TMA a prefetch would take an instruction for each cache line.
-    const int urgent = target_has(target, GPU_TMA) ? int(target->multiprocessors / 2 / groups) : 0;
+    // Memory keeps up with fewer urgent bands where their tiles are larger. Without TMA a prefetch would take an
+    // instruction for each cache line.
+    const int64_t fed = target->multiprocessors * (sizeof(T) == 4 ? 4 : 3) / 8;
+    const int urgent = target_has(target, GPU_TMA) ? int(fed / groups) : 0;
     const Grid grid{round_up(bands, cluster) * groups, THREADS, sizeof(SharedStorage<T, PER_LANE, COLS>), cluster};
     return launch<solve_band<T, PER_LANE, COLS>>(target, grid, Matrix<T>(lower), unit, Matrix<T>(b),
                                                  ChainLinks(*links, b), cluster, urgent);
