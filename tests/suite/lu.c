@@ -44,17 +44,25 @@ TEST(tall_and_wide, EVERYWHERE)
                 try_lu(uniform_matrix(type, shapes[s][0], shapes[s][1], 1), ANY_DENSE);
 }
 
-/* On a GPU with clusters, a panel and the update before it are one launch. Its slabs end in and between strips. */
+/* On a GPU with clusters, a panel and the update before it are one launch. Its slabs end in and between strips.
+ * In f32, rows are read 16 bytes at a time if they both start and end at a multiple of that. */
 TEST(panels_that_follow_each_other, ON_CUDA)
 {
-    const int shapes[][3] = {{200, 200, 60},     {290, 97, 60},    {193, 330, 60},     {577, 130, 300},
-                             {1030, 70, 60},     {1217, 130, 300}, {2090, 2075, 1500}, {2300, 150, 60},
-                             {2370, 2370, 1500}, {4161, 160, 600}};
+    const int shapes[][3] = {{200, 200, 60},  {290, 97, 60},      {290, 108, 60},   {193, 330, 60},
+                             {577, 130, 300}, {1030, 70, 60},     {1217, 130, 300}, {2090, 2075, 1500},
+                             {2300, 148, 60}, {2370, 2370, 1500}, {4161, 160, 600}};
+    const struct {
+        int type;
+        test_layout layout;
+    } forms[] = {{CROUT_F64, ODD_COLS},
+                 {CROUT_F64, BY_ROWS},
+                 {CROUT_F32, ODD_COLS},
+                 {CROUT_F32, ODD_ROWS},
+                 {CROUT_F32, PADDED_ROWS}};
     FOR_EACH (s, shapes)
-        for (int form = 0; form < 4; form++)
+        FOR_EACH (f, forms)
             if (begin_case(shapes[s][2], "lu"))
-                try_lu(uniform_matrix(form % 2 ? CROUT_F32 : CROUT_F64, shapes[s][0], shapes[s][1], 1),
-                       form < 2 ? ODD_COLS : BY_ROWS);
+                try_lu(uniform_matrix(forms[f].type, shapes[s][0], shapes[s][1], 1), forms[f].layout);
 }
 
 /* A caller's swaps may point upwards, which LU's own never do, and on a GPU a member's may be out of range. */

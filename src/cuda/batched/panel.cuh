@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cuda/batched/shared_storage.cuh"
+#include "cuda/ptx/frequency.cuh"
 
 namespace batched {
 
@@ -153,8 +154,11 @@ template <class S, Method METHOD> struct Panel {
             in_doubt |= keys[r] != best && keys[r] >= (best & ~POSITION_BITS);
             made.multipliers[r] = weights[r][k] * inverse;
         }
-        if (__builtin_expect(__any_sync(ALL_LANES, in_doubt), false))
+        if (__any_sync(ALL_LANES, in_doubt)) {
+            mark_rare();
             redo_exactly(made, k, step, moderate);
+        }
+        mark_usual();
         return made;
     }
 

@@ -4,6 +4,7 @@
 #include "cuda/elementwise/sweep.cuh"
 #include "cuda/lu/launchers.h"
 #include "cuda/ptx/async_copy.cuh"
+#include "cuda/ptx/uniform.cuh"
 
 namespace {
 
@@ -70,7 +71,7 @@ __global__ void __launch_bounds__(TRACE_WARPS *WARP) trace_rows(Matrix<int> pivo
                                                                 Matrix<int> findings, int blocks_down, int rows_a_warp)
 {
     const int depth = int(pivots.rows), lane = threadIdx.x % WARP;
-    const int top = (blockIdx.x % blocks_down * TRACE_WARPS + threadIdx.x / WARP) * rows_a_warp;
+    const int top = (blockIdx.x % blocks_down * TRACE_WARPS + warp_uniform(threadIdx.x / WARP)) * rows_a_warp;
     const int column = blockIdx.x / blocks_down % int(moves.cols), member = blockIdx.x / blocks_down / int(moves.cols);
     const int rows = min(rows_a_warp, depth - top);
     await_previous_kernel();

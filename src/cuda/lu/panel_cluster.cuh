@@ -5,8 +5,6 @@
 #include "cuda/lu/panel_offers.cuh"
 #include "cuda/ptx/cluster.cuh"
 
-#include <cstring>
-
 namespace register_panel {
 
 template <class T, int WIDTH> class ClusterExchange {
@@ -123,13 +121,12 @@ template <class T, int WIDTH> class ClusterExchange {
         // The narrowest rows go whole, since their many rows a thread leave no register for the test.
         if constexpr (WIDTH == MIN_WIDTH)
             live = WIDTH;
-        uint4 bits;
-        memcpy(&bits, &piece, sizeof bits);
         if (live > sends_above) {
 #pragma unroll
             for (int i = 0; i < SENDS_PER_WARP; i++)
                 st_async(at.warp * SENDS_PER_WARP + i,
-                         reinterpret_cast<uint4 *>(&round.from_blocks[at.rank].offer) + at.lane, bits, &round.arrived);
+                         reinterpret_cast<Pack<T> *>(&round.from_blocks[at.rank].offer) + at.lane, piece,
+                         &round.arrived);
         }
         if (at.warp == at.warps - 1 && at.lane == 0)
             round.arrived.arrive_expecting(at.blocks * 16 * (PIECES - ROW_PIECES + unsigned(live + PACK - 1) / PACK));

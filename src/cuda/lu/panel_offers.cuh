@@ -3,6 +3,7 @@
 
 #include "cuda/lu/launchers.h"
 #include "cuda/lu/pivot.cuh"
+#include "cuda/ptx/frequency.cuh"
 
 namespace register_panel {
 
@@ -29,8 +30,11 @@ __device__ auto read_best(const Slot<T, WIDTH> (&slots)[COUNT], int lane, Read r
     const Candidate<T> candidate[] = {slots[lane & (COUNT - 1)].offer.candidate};
     const Search<COUNT, T, 1> search(candidate, lane & (COUNT - 1));
     auto taken = read(search.likely_index());
-    if (__builtin_expect(search.is_near_tie(), false))
+    if (search.is_near_tie()) {
+        mark_rare();
         taken = read(search.exact_index());
+    }
+    mark_usual();
     return taken;
 }
 

@@ -4,6 +4,7 @@
 //  - Only the next column is updated at once. The rest of the update waits until the next offers are in flight.
 //  - Rows stay in their threads and track their positions. They move once, when the panel is written back.
 //  - The registers shift left a column a step, so the loop needs no unrolling and stays in the instruction cache.
+//  - Its rare branches lie out of line, and the compiler is shown that whole warps take the others.
 #pragma once
 
 #include "cuda/launch.cuh"
@@ -11,6 +12,7 @@
 #include "cuda/lu/panel_grid.cuh"
 #include "cuda/lu/panel_rows.cuh"
 #include "cuda/lu/panel_staging.cuh"
+#include "cuda/ptx/uniform.cuh"
 
 namespace register_panel {
 
@@ -28,11 +30,10 @@ template <template <class, int> class Exchange, int WIDTH, int ROWS, class T, cl
 __device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &pivots, int offset, Matrix<int> &moves,
                                                     int blocks, int threads, uint64_t *mailbox, Fill fill)
 {
-    auto &shared = *kept_in_register(dynamic_shared<typename Exchange<T, WIDTH>::SharedStorage>());
-    const PanelCoords at{kept_in_register(threadIdx.x % WARP), kept_in_register(threadIdx.x % threads / WARP),
-                         kept_in_register(threads / WARP), kept_in_register(blockIdx.x % blocks),
-                         kept_in_register(blocks)};
-    const int lane = at.lane, width = kept_in_register(int(a.cols));
+    auto &shared = *warp_uniform(dynamic_shared<typename Exchange<T, WIDTH>::SharedStorage>());
+    const PanelCoords at{kept_in_register(threadIdx.x % WARP), warp_uniform(threadIdx.x % threads / WARP),
+                         warp_uniform(threads / WARP), warp_uniform(blockIdx.x % blocks), blocks};
+    const int lane = at.lane, width = int(a.cols);
     const int member = blockIdx.x / blocks, top = (at.rank * at.warps + at.warp) * ROWS * WARP;
     constexpr int PITCH = staged_pitch(ROWS);
     T *const first_staged = reinterpret_cast<T *>(&shared + 1) + at.warp * width * PITCH;
@@ -42,7 +43,7 @@ __device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &p
     await_previous_kernel();
 
     fill(staged, top);
-    if (int(threadIdx.x) >= threads)
+    if (warp_uniform(threadIdx.x) >= threads)
         return;
     await_all_copies();
     __syncwarp();
@@ -60,6 +61,7 @@ __device__ __forceinline__ void factor_staged_panel(Matrix<T> &a, Matrix<int> &p
     int swapped_with = 0;
 #pragma unroll 1
     for (int j = 0; j < width; j++) {
+        mark_usual();
         pivot = exchange.find_pivot(rows, j, width - 1 - j, pivot);
         rows.eliminate(pivot, j, first_staged + j * PITCH + lane);
         swapped_with = lane == j ? pivot.position : swapped_with;

@@ -52,12 +52,15 @@ template <class T, int WIDTH, int ROWS> struct Rows {
         if (HOPEFUL && int(best % WARP) == lane)
             offer<true>(slot, best / WARP, candidates, live);
         if (const bool tie = search.is_near_tie(); tie | search.is_extreme() | !HOPEFUL) {
+            if (HOPEFUL)
+                mark_rare();
             if (tie)
                 best = search.exact_index();
             __syncwarp();
             if (int(best % WARP) == lane)
                 offer<false>(slot, best / WARP, candidates, live);
         }
+        mark_usual();
     }
 
     // Applies the update of column j - 1. The branches skip finished columns, and also keep the compiler from moving

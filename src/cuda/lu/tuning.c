@@ -157,7 +157,7 @@ panel_shape choose_step_shape(queue *q, view a)
     for (int rows_per_thread = 1; rows_per_thread <= 2; rows_per_thread++)
         for (int warps = 2; warps * WARP_THREADS <= SMALL_PANEL_THREADS && !shape.blocks; warps++)
             shape = in_cluster(target, a, PANEL_STEP_WIDTH, rows_per_thread, warps * WARP_THREADS);
-    return shape;
+    return shape.blocks > 1 ? shape : (panel_shape){0};
 }
 
 size_t cuda_panel_mailbox_bytes(queue *q, view a)

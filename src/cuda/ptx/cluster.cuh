@@ -4,6 +4,8 @@
 
 #include "cuda/ptx/mbarrier.cuh"
 
+#include <cstring>
+
 __device__ inline void sync_cluster()
 {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
@@ -11,14 +13,16 @@ __device__ inline void sync_cluster()
 
 // Stores 16 bytes at `to` in block `rank`, and counts them on that block's `barrier`. Both are given by their place in
 // this block's dynamic shared memory.
-__device__ inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrier)
+template <class Piece> __device__ inline void st_async(int rank, Piece *to, const Piece &piece, Mbarrier *barrier)
 {
+    static_assert(sizeof(Piece) == 16);
+    uint64_t bits[2];
+    memcpy(bits, &piece, sizeof bits);
     asm volatile("{.reg .b32 to, barrier;"
                  "mapa.shared::cluster.u32 to, %0, %2; mapa.shared::cluster.u32 barrier, %1, %2;"
-                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, [barrier];}"
+                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [to], {%3, %4}, [barrier];}"
                  :
-                 : "r"(shared_address(to)), "r"(shared_address(barrier)), "r"(rank), "r"(bits.x), "r"(bits.y),
-                   "r"(bits.z), "r"(bits.w)
+                 : "r"(shared_address(to)), "r"(shared_address(barrier)), "r"(rank), "l"(bits[0]), "l"(bits[1])
                  : "memory");
 }
 

@@ -104,11 +104,9 @@ template <class T> class ClusterExchange {
                         a.entries[e] = combine(a.entries[e], b.entries[e]);
                     return a;
                 });
-            uint4 bits;
-            memcpy(&bits, &sums, sizeof bits);
 #pragma unroll 1
             for (int to = threadIdx.x / PIECES; to < blocks; to += QR_PANEL_THREADS / PIECES)
-                st_async(to, reinterpret_cast<uint4 *>(round.from_blocks[rank]) + piece, bits, &round.arrived);
+                st_async(to, reinterpret_cast<Pack<T> *>(round.from_blocks[rank]) + piece, sums, &round.arrived);
         }
         __syncwarp();
     }

@@ -45,6 +45,7 @@ inline void __threadfence_block() {}
 inline void __threadfence_system() {}
 inline void __nanosleep(unsigned) { emulator::yield(); }
 [[noreturn]] inline void __trap() { emulator::fail("trap"); }
+#define __builtin_assume(fact) ((fact) ? void() : emulator::fail("a false assumption"))
 
 inline void __syncthreads() { emulator::sync_named(0, 0); }
 inline int __syncthreads_count(int vote) { return emulator::sync_named(0, 0, vote); }

@@ -10,7 +10,7 @@ inline void sync_cluster()
     emulator::await_cluster();
 }
 
-inline void st_async(int rank, void *to, uint4 bits, Mbarrier *barrier)
+template <class Piece> void st_async(int rank, Piece *to, Piece bits, Mbarrier *barrier)
 {
     emulator::require_alignment(to, sizeof bits, "st_async's target");
     void *target = emulator::in_block(rank, to);

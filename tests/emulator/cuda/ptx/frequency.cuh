@@ -1,0 +1,9 @@
+// Twin of the hints to ptxas, which have no effect that can be seen.
+#pragma once
+
+inline void mark_usual()
+{
+}
+inline void mark_rare()
+{
+}
