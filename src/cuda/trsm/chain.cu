@@ -5,10 +5,9 @@
 #include "cuda/ptx/prefetch.cuh"
 #include "cuda/skip.cuh"
 #include "cuda/trsm/chain_links.cuh"
+#include "cuda/trsm/mailbox.cuh"
 #include "cuda/trsm/relay.cuh"
 #include "cuda/trsm/triangle.cuh"
-
-#include <cstring>
 
 namespace {
 
@@ -25,42 +24,19 @@ template <class T, int PER_LANE, int COLS> struct SharedStorage {
     Relay<T, Diagonal::SIZE, COLS> relay;
 };
 
-// A solved entry is its own signal: the mailbox starts with all bits set, which is a NaN that is never posted.
-template <class T> using Word = decltype(magnitude_bits(Real<T>{}));
-
-template <class T> __device__ void post(T *box, T value)
-{
-    Word<T> words[sizeof(T) / sizeof(Word<T>)];
-    memcpy(words, &value, sizeof value);
-    volatile Word<T> *to = reinterpret_cast<Word<T> *>(box);
-    for (const Word<T> word : words)
-        *to++ = word == ~Word<T>{} ? word >> 1 : word;
-}
-
-template <class T> __device__ T collect(const T *box)
-{
-    Word<T> words[sizeof(T) / sizeof(Word<T>)];
-    const volatile Word<T> *from = reinterpret_cast<const Word<T> *>(box);
-    for (Word<T> &word : words) {
-        do
-            word = *from;
-        while (word == ~Word<T>{});
-        from++;
-    }
-    T value;
-    memcpy(&value, words, sizeof value);
-    return value;
-}
-
 // A thread's share of the dot products of a band's rows.
 template <class T, int PER_LANE, int COLS> struct BandSums {
     static constexpr int SIZE = PER_LANE * WARP, ROWS = SIZE / ROWS_AT_ONCE, TERMS = SIZE / PARTS;
+    using Known = T[COLS][SIZE];
     SharedStorage<T, PER_LANE, COLS> &shared;
     const int row, part, depth, width;
+    const T *const mailbox;
+    const int64_t height; // of a column of the mailbox
     // Whatever follows the last wait is on the chain, so addresses are worked out before it.
     T *const own_partial =
         kept_in_register(&shared.partial[0][part][unsigned(row) % PER_LANE][unsigned(row) / PER_LANE]);
-    T sums[ROWS][COLS];
+    T sums[ROWS][COLS], tile[ROWS][TERMS];
+    Letter<T> letters[(COLS * SIZE + THREADS - 1) / THREADS];
 
     __device__ void start(const Matrix<T> &b)
     {
@@ -71,32 +47,81 @@ template <class T, int PER_LANE, int COLS> struct BandSums {
         }
     }
 
-    // `rows` are the band's own rows of the triangle. The mailbox has `height` entries for each column.
-    __device__ void subtract(const Matrix<T> &rows, int above, const T *mailbox, int64_t height, bool is_relayed)
+    // Starts to read some terms of a tile. `rows` are the band's own rows of the triangle.
+    __device__ void load(const Matrix<T> &rows, int above, int first = 0, int end = TERMS)
     {
-        T tile[ROWS][TERMS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const T *entry = &rows(min(row + r * ROWS_AT_ONCE, depth - 1), int64_t(above) * SIZE + part);
+            const T *entry =
+                &rows(min(row + r * ROWS_AT_ONCE, depth - 1), int64_t(above) * SIZE + part + first * PARTS);
 #pragma unroll
-            for (int k = 0; k < TERMS; k++, entry += PARTS * rows.col_stride)
+            for (int k = first; k < end; k++, entry += PARTS * rows.col_stride)
                 tile[r][k] = *entry;
         }
-        auto &known = is_relayed ? shared.relay.from_above : shared.known[above % 2];
-        if (is_relayed) {
-            shared.relay.await(width);
-        } else {
-            for (int e = threadIdx.x; e < COLS * SIZE; e += THREADS)
-                known[e / SIZE][e % SIZE] =
-                    e / SIZE < width ? collect(mailbox + e / SIZE * height + above * SIZE + e % SIZE) : T{};
-            __syncthreads();
-        }
+    }
+
+    // Visits the thread's letters of a band. Columns past the last have no box.
+    template <class Visit> __device__ void each_letter(int above, Visit visit)
+    {
 #pragma unroll
-        for (int k = 0; k < TERMS; k++)
+        for (int first = 0; first < COLS * SIZE; first += THREADS)
+            if (const int e = first + threadIdx.x; e < COLS * SIZE)
+                visit(letters[first / THREADS],
+                      e / SIZE < width ? mailbox + above * SIZE + e / SIZE * height + e % SIZE : nullptr, e);
+    }
+
+    // A look that follows a tile's loads would have to wait for them all, so the first one goes before.
+    __device__ void look(int above)
+    {
+        each_letter(above, [](Letter<T> &letter, const T *box, int) {
+            if (box)
+                letter.look(box);
+        });
+    }
+
+    __device__ Known &collect(int above)
+    {
+        Known &known = shared.known[above % 2];
+        each_letter(above, [&](Letter<T> &letter, const T *box, int e) {
+            known[e / SIZE][e % SIZE] = box ? letter.collect(box) : T{};
+        });
+        __syncthreads();
+        return known;
+    }
+
+    __device__ void subtract(const Known &known, bool conjugated, int first = 0, int end = TERMS)
+    {
+#pragma unroll
+        for (int k = first; k < end; k++)
 #pragma unroll
             for (int e = 0; e < ROWS * COLS; e++)
-                sums[e / COLS][e % COLS] = multiply_add(-conjugate_if(rows.conjugated, tile[e / COLS][k]),
+                sums[e / COLS][e % COLS] = multiply_add(-conjugate_if(conjugated, tile[e / COLS][k]),
                                                         known[e % COLS][part + k * PARTS], sums[e / COLS][e % COLS]);
+    }
+
+    // Subtracts so many bands, of which the last may come by the relay. Each half of a tile is replaced as soon as it
+    // has been used, so that loads are always in flight.
+    __device__ void subtract_bands(const Matrix<T> &rows, int bands, bool is_relayed, int urgent)
+    {
+        look(0);
+        load(rows, 0);
+#pragma unroll 1
+        for (int above = 0; above < bands - 1; above++) {
+            // Memory can't keep up with a long chain. Two tiles in flight give the bands that are due soon more of it.
+            if (bands - above <= urgent)
+                prefetch(rows, above + 1);
+            const Known &known = collect(above);
+            look(above + 1);
+#pragma unroll
+            for (int first = 0; first < TERMS; first += TERMS / 2) {
+                subtract(known, rows.conjugated, first, first + TERMS / 2);
+                load(rows, above + 1, first, first + TERMS / 2);
+                __syncwarp();
+            }
+        }
+        if (is_relayed)
+            shared.relay.await(width);
+        subtract(is_relayed ? shared.relay.from_above : collect(bands - 1), rows.conjugated);
     }
 
     // Brings a later tile into L2, a line for each of the last threads, which don't poll.
@@ -160,8 +185,13 @@ __global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
     Matrix<T> square = lower;
     square.data += top * lower.col_stride;
     shared.diagonal.template fetch<THREADS>(square, depth, unit);
-    BandSums<T, PER_LANE, COLS> sums{shared, lower.along_rows ? thread / PARTS : thread % ROWS_AT_ONCE,
-                                     lower.along_rows ? thread % PARTS : thread / ROWS_AT_ONCE, depth, width};
+    BandSums<T, PER_LANE, COLS> sums{shared,
+                                     lower.along_rows ? thread / PARTS : thread % ROWS_AT_ONCE,
+                                     lower.along_rows ? thread % PARTS : thread / ROWS_AT_ONCE,
+                                     depth,
+                                     width,
+                                     mailbox,
+                                     b.rows};
     sums.start(b);
     await_all_copies();
     __syncthreads();
@@ -169,13 +199,8 @@ __global__ void __launch_bounds__(THREADS, PER_LANE == MAX_ROWS_PER_LANE<T> ? 1
         static_cast<T *>(links.mailbox) + from_lane((member * b.cols + left + warp) * b.rows + top + lane, lane);
     const auto corner = shared.diagonal.corner(depth, unit, lower.conjugated);
 
-#pragma unroll 1
-    for (int above = 0; above < band; above++) {
-        // Memory can't keep up with a long chain. Two tiles in flight give the bands that are due soon more of it.
-        if (above + 1 < band && band - above <= urgent)
-            sums.prefetch(lower, above + 1);
-        sums.subtract(lower, above, mailbox, b.rows, rank > 0 && above == band - 1);
-    }
+    if (band > 0)
+        sums.subtract_bands(lower, band, rank > 0, urgent);
     T x[PER_LANE] = {};
     sums.gather(x);
     if (warp >= width)
