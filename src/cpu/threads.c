@@ -80,7 +80,7 @@ static piece short_piece(piece step, piece_work work)
 {
     int64_t entries = (int64_t)(MAX_TASK_NANOSECONDS / fmax(work.nanoseconds_an_entry, 0.01));
     step.count = smaller(step.count, larger(1, entries / (step.rows * step.cols)));
-    if (work.cut == CUT_NOWHERE || work.cut >= CUT_WIDE_COLUMNS)
+    if (work.cut == CUT_NOWHERE || work.cut == CUT_WIDE_COLUMNS || work.cut == CUT_SQUARES)
         return step;
     entries *= TASKS_A_PART;
     step.cols = smaller(step.cols, round_up(entries / step.rows + 1, COLUMN_STEP));
